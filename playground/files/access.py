@@ -1,0 +1,73 @@
+"""Opening and writing files, with errors that name the file and the cause."""
+
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from playground.nn.base import PlaygroundError
+
+PathLike = str | os.PathLike[str]
+MAX_FILE_BYTES = 1024**3
+
+
+def as_path(path: PathLike) -> Path:
+    if not isinstance(path, str | os.PathLike) or "\0" in os.fspath(path):
+        raise PlaygroundError(f"A file name is needed here, not {path!r:.40}.")
+    return Path(os.path.expanduser(path))  # noqa: PTH111 - Path.expanduser raises on Office's ~$name files
+
+
+@contextmanager
+def reading(path: PathLike) -> Iterator[BinaryIO]:
+    """Open a file. Any refusal inside the block gains the file's name."""
+    path = as_path(path)
+    try:
+        info = path.stat()
+        if not stat.S_ISREG(info.st_mode):
+            raise PlaygroundError(f"It is {'a folder, ' if path.is_dir() else ''}not a file. Choose a file.")
+        if not info.st_size:
+            raise PlaygroundError("The file is empty. Save or download it again.")
+        if info.st_size > MAX_FILE_BYTES:
+            raise PlaygroundError(f"The file is larger than the limit of {MAX_FILE_BYTES >> 30} GB.")
+        with path.open("rb") as file:
+            yield file
+    except FileNotFoundError:
+        raise PlaygroundError(
+            f"Cannot open {path}. There is no such file: check the name and the folder."
+        ) from None
+    except OSError as error:
+        raise PlaygroundError(f"Cannot open {path.name or path}. {error.strerror or error}.") from None
+    except PlaygroundError as error:
+        raise PlaygroundError(f"Cannot open {path.name or path}. {error}") from None
+
+
+@contextmanager
+def writing(path: PathLike) -> Iterator[BinaryIO]:
+    """Write beside the file and then take its place, so that a failure leaves the old one whole."""
+    path = as_path(path)
+    target = Path(os.path.realpath(path))
+    draft = target.parent / f".playground-{os.urandom(6).hex()}.part"
+    try:
+        if target.exists() and not target.is_file():
+            raise OSError("That name belongs to a folder or a device")
+        if target.exists() and not os.access(target, os.W_OK):
+            raise OSError("The file is read-only")
+        with draft.open("xb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        if target.exists():
+            draft.chmod(stat.S_IMODE(target.stat().st_mode))
+        draft.replace(target)
+    except OSError as error:
+        cause = (
+            "Its folder does not exist" if isinstance(error, FileNotFoundError) else error.strerror or error
+        )
+        raise PlaygroundError(
+            f"Cannot write {path}. {cause}. Nothing was changed; choose another place or name."
+        ) from None
+    finally:
+        with suppress(OSError):
+            draft.unlink()

@@ -1,0 +1,31 @@
+"""The pictures of the Picture menu."""
+
+from dataclasses import replace
+
+from playground.files.pictures import load_picture
+from playground.files.resources import resource
+from playground.scene.picture import Picture
+
+FIRST_EXAMPLE = "Bar with a foot"
+GRIDS = {
+    FIRST_EXAMPLE: "bar-with-a-foot.csv",
+    "Edge": "edge.csv",
+    "Horizontal bar": "horizontal-bar.csv",
+    "Rising diagonal": "rising.csv",
+    "Falling diagonal": "falling.csv",
+    "Uniform": "uniform.csv",
+    "Single dot": "dot.csv",
+    "Numbers 1 to 36": "one-to-36.csv",
+    "Blank grid": "blank.csv",
+}
+PHOTOS = {
+    "Cat": "chelsea.png",
+    "Coffee": "coffee.png",
+    "Rocket": "rocket.jpg",
+    "Photographer": "camera.png",
+    "Brick wall": "brick.png",
+}
+
+
+def load_example(name: str) -> Picture:
+    return replace(load_picture(resource("pictures", (GRIDS | PHOTOS)[name])), name=name, note="")

@@ -1,0 +1,119 @@
+"""The one reader of pictures, for Open, drop, paste, the command line and `load_picture`."""
+
+import re
+from math import prod
+from typing import BinaryIO
+
+import numpy as np
+
+from playground.files.access import PathLike, as_path, reading
+from playground.files.grids import MAX_TEXT_BYTES, Table, parse_grid
+from playground.files.scenes import is_scene, read_scene
+from playground.nn.base import PlaygroundError
+from playground.scene.numbers import LARGEST
+from playground.scene.picture import MAX_SIDE, Picture
+
+_NETPBM = re.compile(rb"P[1-6f]\s+(#.*\s+)*\d+\s+(#.*\s+)*\d+")
+_OTHER_KINDS = {
+    (b"\xff\xfe", b"\xfe\xff"): "It is UTF-16 text. Save it again as UTF-8 (in Excel: CSV UTF-8).",
+    (
+        b"\xd0\xcf\x11\xe0",
+    ): "It is an Office document. Copy its cells and paste them here, or save it as CSV.",
+    (b"%PDF", b"%!PS"): "It is a PDF or PostScript document. Take a screenshot and paste that.",
+    (
+        b"<?xml",
+        b"<svg",
+        b"<!DOCTYPE",
+        b"<!doctype",
+        b"<html",
+    ): "It is an SVG drawing or a web page. Save the picture as PNG.",
+}
+
+
+def load_picture(path: PathLike) -> Picture:
+    """Read an image, a grid of numbers or a scene's picture. The content tells which, not the name."""
+    with reading(path) as file:
+        return read_picture(file, as_path(path).name)
+
+
+def read_picture(file: BinaryIO, name: str) -> Picture:
+    if is_scene(file):
+        return read_scene(file)[0].picture
+    head = file.read(4096)
+    size = file.seek(0, 2)
+    file.seek(0)
+    for starts, refusal in _OTHER_KINDS.items():
+        if head.startswith(starts):
+            raise PlaygroundError(refusal)
+    if head.startswith(b"\x93NUMPY"):
+        return _picture_of(_read_npy(file), name)
+    if re.search(rb"[\0-\x08\x0e-\x19]", head.rstrip(b"\0") or head) or _NETPBM.match(head):
+        from playground.files.images import read_image  # Pillow is slow to import
+
+        return read_image(file, name)
+    if size > MAX_TEXT_BYTES:
+        raise PlaygroundError(
+            f"A text file can be {MAX_TEXT_BYTES >> 20} MB at most. Save the numbers as .npy."
+        )
+    # A letter in another encoding can only be in a heading, which is skipped, or in a cell, which is refused.
+    return picture_from_text(file.read().decode("utf-8-sig", errors="replace"), name)
+
+
+def picture_from_text(text: str, name: str) -> Picture:
+    return _picture_of(parse_grid(text), name)
+
+
+def _picture_of(table: Table, name: str) -> Picture:
+    values, notes = table.values.astype(np.float32), list(table.notes)
+    changed = np.argwhere(
+        (values != table.values) & (table.values == table.values.round()) & (np.abs(values) < 1e15)
+    )
+    if len(changed):
+        cell = tuple(changed[0])
+        notes.append(f"Numbers keep about 7 digits here: {table.values[cell]:.0f} became {values[cell]:.0f}.")
+    return Picture(values, _white_for(float(values.max())), name=name, note=" ".join(notes))
+
+
+def _white_for(largest: float) -> float:
+    """The usual white of a grid with this largest value. It changes the shading, never the numbers."""
+    if 0 < largest <= 1:
+        return 1
+    return 9 if largest <= 9 else 255 if 100 < largest <= 255 else largest
+
+
+def _read_npy(file: BinaryIO) -> Table:
+    npy = np.lib.format
+    try:
+        read_header = (
+            npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0
+        )
+        shape, _, dtype = read_header(file)
+        if dtype.kind not in "biuf":
+            raise PlaygroundError(f"The array holds {dtype.name} values. Save plain real numbers.")
+        if max(shape, default=0) > MAX_SIDE or prod(shape) > 3 * MAX_SIDE**2:
+            raise PlaygroundError(f"The array is {shape}, and the limit is {MAX_SIDE} rows and columns.")
+        file.seek(0)
+        values = npy.read_array(file, allow_pickle=False)
+    except PlaygroundError:
+        raise
+    except Exception:  # the header is parsed as Python, which fails in many ways
+        raise PlaygroundError("The .npy file is damaged or cut short. Save it again.") from None
+    while values.ndim > 3 and len(values) == 1:
+        values = values[0]
+    if values.ndim == 2:
+        values = values[None]
+    elif values.ndim == 3 and len(values) not in (1, 3):
+        values = values.transpose(2, 0, 1)
+    if values.ndim != 3 or len(values) not in (1, 3) or not values.size:
+        raise PlaygroundError(
+            f"The array is {shape}. Save (rows, columns), with or without an axis of 3 colours."
+        )
+    with np.errstate(all="ignore"):
+        numbers = values.astype(np.float64)
+    unfit = np.argwhere(~(np.abs(numbers) <= LARGEST))
+    if len(unfit):
+        _, row, column = unfit[0] + 1
+        raise PlaygroundError(
+            f"Row {row}, column {column} is {numbers[tuple(unfit[0])]}. Use numbers from −3.4e38 to 3.4e38."
+        )
+    return Table(numbers)

@@ -1,0 +1,159 @@
+"""The .convscene file: a zip of scene.json and raw arrays. docs/files.md describes it."""
+
+import zipfile
+import zlib
+from collections.abc import Callable
+from math import prod
+from typing import Annotated, Any, BinaryIO, Literal
+
+import msgspec
+import numpy as np
+
+from playground.files.access import PathLike, writing
+from playground.nn.base import Array, PlaygroundError, sealed
+from playground.nn.network import LAYER_KINDS, MAX_LAYERS, Network
+from playground.nn.prepare import Preparation
+from playground.scene.picture import MAX_SIDE, Picture
+from playground.scene.scene import Scene
+from playground.scene.selection import Selection
+
+SUFFIX = ".convscene"
+VERSION = 1
+MAX_UNPACKED_BYTES = 1024**3
+MAX_DESCRIPTION_BYTES = 8 * 1024**2
+
+ArrayReader = Callable[[type, Any], Array]
+
+
+class _Version(msgspec.Struct):
+    version: Annotated[int, msgspec.Meta(ge=1)]
+
+
+class _StoredArray(msgspec.Struct):
+    number: int
+    shape: Annotated[list[Annotated[int, msgspec.Meta(ge=1)]], msgspec.Meta(max_length=4)]
+    type: Literal["float32", "uint8"]
+
+
+class StoredNetwork(msgspec.Struct):
+    layers: Annotated[list[dict[str, Any]], msgspec.Meta(min_length=1)]
+    classes: tuple[str, ...] = ()
+    name: str = ""
+    preparation: Preparation = Preparation()
+    untrained: bool = False
+
+    def build(self, read_array: ArrayReader) -> Network:
+        if len(self.layers) > MAX_LAYERS:
+            raise PlaygroundError(
+                f"Its network has {len(self.layers)} layers, and the limit is {MAX_LAYERS}."
+            )
+        layers = []
+        for fields in self.layers:
+            kind = LAYER_KINDS.get(str(fields.get("kind")))
+            if kind is None:
+                raise ValueError(f"no layer is of the kind {fields.get('kind')!r:.40}")
+            layers.append(msgspec.convert(fields, kind, dec_hook=read_array))
+        return Network(**{**msgspec.structs.asdict(self), "layers": tuple(layers)})
+
+
+class _StoredScene(msgspec.Struct):
+    version: int
+    picture: Picture
+    network: StoredNetwork
+    original: Picture | None = None
+    selection: Selection = Selection()
+
+
+def save_scene(path: PathLike, scene: Scene, selection: Selection) -> None:
+    with writing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+
+        def store(array: Array) -> _StoredArray:
+            small = array.clip(0, 255).astype(np.uint8)
+            whole = bool((small == array).all())
+            stored = _StoredArray(len(archive.filelist), list(array.shape), "uint8" if whole else "float32")
+            # Floats hardly compress, and trying takes most of the time.
+            how = zipfile.ZIP_DEFLATED if whole else zipfile.ZIP_STORED
+            archive.writestr(
+                f"arrays/{stored.number}", (small if whole else array.astype("<f4")).tobytes(), how
+            )
+            return stored
+
+        layers = [{"kind": layer.kind, **vars(layer)} for layer in scene.network.layers]
+        network = StoredNetwork(**{**vars(scene.network), "layers": layers})
+        stored = _StoredScene(VERSION, scene.picture, network, scene.original, selection)
+        archive.writestr("scene.json", msgspec.json.format(msgspec.json.encode(stored, enc_hook=store)))
+
+
+def is_scene(file: BinaryIO) -> bool:
+    """Any zip file counts, so that the refusal can say what is wrong with it."""
+    start = file.read(4)
+    file.seek(0)
+    return start == b"PK\x03\x04"
+
+
+def read_scene(file: BinaryIO) -> tuple[Scene, Selection]:
+    try:
+        with zipfile.ZipFile(file) as archive:
+            description = _description(archive)
+            read_array = _array_reader(archive)
+            stored = msgspec.json.decode(description, type=_StoredScene, dec_hook=read_array)
+            scene = Scene(stored.picture, stored.network.build(read_array), stored.original)
+    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError):
+        raise PlaygroundError("The file is damaged or cut short. Use another copy of it.") from None
+    except (msgspec.MsgspecError, ValueError, KeyError) as error:
+        raise PlaygroundError(f"The scene is damaged ({str(error)[:150]}). Use another copy of it.") from None
+    if max(*scene.picture.size, *(scene.original or scene.picture).size) > MAX_SIDE:
+        raise PlaygroundError(f"Its picture has more than {MAX_SIDE} rows or columns, which is the limit.")
+    scene.network.shapes(scene.input_shape)
+    return scene, stored.selection
+
+
+def _description(archive: zipfile.ZipFile) -> bytes:
+    if "scene.json" not in archive.namelist():
+        raise PlaygroundError(
+            "It is a zip archive or an Office document, not a scene. For a spreadsheet, copy its cells and "
+            "paste them here, or save it as CSV."
+        )
+    if (
+        sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES
+        or archive.getinfo("scene.json").file_size > MAX_DESCRIPTION_BYTES
+    ):
+        raise PlaygroundError(
+            f"Unpacked, the scene is over the limit: {MAX_UNPACKED_BYTES >> 30} GB in all, and "
+            f"{MAX_DESCRIPTION_BYTES >> 20} MB for its description."
+        )
+    description = _member(archive, "scene.json")
+    version = msgspec.json.decode(description, type=_Version).version
+    if version > VERSION:
+        raise PlaygroundError(
+            f"A newer Convolution Playground saved it (format {version}; this one reads up to {VERSION}). "
+            "Update the app to open it."
+        )
+    return description
+
+
+def _member(archive: zipfile.ZipFile, name: str) -> bytes:
+    info = archive.getinfo(name)
+    if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise zipfile.BadZipFile  # other methods unpack without regard to the stated size
+    with archive.open(info) as member:
+        return member.read(info.file_size)
+
+
+def _array_reader(archive: zipfile.ZipFile) -> ArrayReader:
+    total = 0
+
+    def read(_: type, reference: Any) -> Array:
+        nonlocal total
+        stored = msgspec.convert(reference, _StoredArray)
+        total += 4 * prod(stored.shape)
+        if total > MAX_UNPACKED_BYTES:
+            raise PlaygroundError(
+                f"Unpacked, its numbers are over the limit of {MAX_UNPACKED_BYTES >> 30} GB."
+            )
+        name, dtype = f"arrays/{stored.number}", np.dtype(stored.type).newbyteorder("<")
+        if archive.getinfo(name).file_size != prod(stored.shape) * dtype.itemsize:
+            raise ValueError(f"{name} does not hold {stored.shape} numbers")
+        return sealed(np.frombuffer(_member(archive, name), dtype).reshape(stored.shape).astype(np.float32))
+
+    return read

@@ -1,0 +1,1 @@
+"""The engine: operations, layers and networks, in numpy alone."""

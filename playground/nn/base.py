@@ -1,0 +1,50 @@
+"""The error, the array types and the checks that the whole engine shares."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[np.float32]
+Shape = tuple[int, ...]
+Cell = tuple[int, ...]
+"""(channel, row, column) in a stack of maps, or (index,) in a list of numbers."""
+Pair = tuple[int, int]
+"""(rows, columns)."""
+
+
+class PlaygroundError(Exception):
+    """Something a user can get wrong. The message names the cause and the remedy."""
+
+
+def times(sizes: Sequence[int], gap: str = "") -> str:
+    """Sizes as people write them: 3×3."""
+    return f"{gap}×{gap}".join(str(size) for size in sizes)
+
+
+def as_float32(values: ArrayLike, what: str) -> Array:
+    """`values` as float32, copied only if they are something else."""
+    try:
+        array = np.asarray(values)
+        if array.dtype.kind not in "biufO":
+            raise TypeError
+        with np.errstate(over="ignore"):
+            return array.astype(np.float32, copy=False)
+    except (TypeError, ValueError, OverflowError):
+        raise PlaygroundError(f"{what} must be real numbers, in rows of equal length.") from None
+
+
+def frozen(values: ArrayLike, what: str) -> Array:
+    """Finite float32 numbers that nobody can change, so that scenes can share them."""
+    array = as_float32(values, what)
+    if not np.isfinite(array).all():
+        raise PlaygroundError(f"{what} must be finite numbers between −3.4e38 and 3.4e38.")
+    if not array.flags.c_contiguous or array.base is not None or (array is values and array.flags.writeable):
+        array = array.copy()
+    return sealed(array)
+
+
+def sealed(array: Array) -> Array:
+    """Make a new array read-only, which also spares `frozen` its copy."""
+    array.flags.writeable = False
+    return array

@@ -1,0 +1,154 @@
+"""Convolution: y[f,i,j] = Σc Σm Σn w[f,c,m,n] · x[c, i+m, j+n] + b[f]. The kernel is not flipped."""
+
+from dataclasses import dataclass
+from math import prod
+
+import numpy as np
+
+from playground.nn.base import Array, Cell, Pair, PlaygroundError, Shape, frozen, times
+from playground.nn.explain import WindowSum
+from playground.nn.layer import Layer
+from playground.nn.parallel import in_parts
+from playground.nn.window import NO_PADDING, Padding, Window
+
+_BAND = 400_000  # numbers copied at a time: few enough to stay in the cache
+_LONG_ROW = 256  # from here on, one matrix product a row is worth its overhead
+_TIDY_UP_TO = 8_000_000  # multiply-adds
+
+
+def convolve(x: Array, weight: Array, bias: Array | None, window: Window) -> Array:
+    """x: (channels, rows, columns, ...), weight: (filters, channels, rows, columns).
+
+    Write each window's cells as a column of a matrix, and convolution is one matrix product.
+    """
+    patches = window.slide(window.pad(x))
+    y = np.empty((len(weight), *patches.shape[3:]), x.dtype)
+    rows = y.reshape(*y.shape[:2], -1)
+    offsets = bias[:, None, None] if bias is not None and bias.any() else None
+    if rows.shape[2] >= _LONG_ROW and window.dilation[0] == 1 and window.stride[0] == 1:
+        in_parts(
+            lambda part: _by_rows(patches[:, :, :, part], weight, offsets, rows[:, part]),
+            y.shape[1],
+            x.size + y.size,
+        )
+    else:
+        _by_bands(patches, weight, offsets, rows)
+    return y
+
+
+def _by_bands(patches: Array, weight: Array, offsets: Array | None, y: Array) -> None:
+    matrix = weight.reshape(len(weight), -1)
+    # With many filters the product outweighs the copy, and it runs best in one piece.
+    step = max(1, _BAND * max(1, len(weight) // 8) // (matrix.shape[1] * y.shape[2]))
+    for top in range(0, y.shape[1], step):
+        band = y[:, top : top + step]
+        columns = patches[:, :, :, top : top + step].reshape(matrix.shape[1], -1)
+        np.matmul(matrix, columns, out=band.reshape(len(weight), -1))
+        if offsets is not None:
+            band += offsets
+
+
+def _by_rows(patches: Array, weight: Array, offsets: Array | None, y: Array) -> None:
+    """The same product with a third of the copying: neighbouring output rows share their input rows."""
+    channels, height, width, count = patches.shape[:4]
+    matrix = weight.transpose(0, 2, 1, 3).reshape(len(weight), -1)
+    step = min(count, max(1, _BAND // (channels * width * y.shape[2])))
+    shifted = np.empty((step + height - 1, channels, width, *patches.shape[4:]), y.dtype)
+    columns = np.lib.stride_tricks.as_strided(
+        shifted, (step, matrix.shape[1], y.shape[2]), (shifted.strides[0], shifted.strides[2], y.itemsize)
+    )
+    for top in range(0, count, step):
+        band = y[:, top : top + step]
+        rows = band.shape[1]
+        shifted[:rows] = np.moveaxis(patches[:, 0, :, top : top + rows], 2, 0)
+        shifted[rows : rows + height - 1] = patches[:, 1:, :, top + rows - 1].swapaxes(0, 1)
+        np.matmul(matrix, columns[:rows], out=band.swapaxes(0, 1))
+        if offsets is not None:
+            band += offsets
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Conv(Layer):
+    weight: Array
+    bias: Array
+    stride: Pair = (1, 1)
+    padding: Padding = NO_PADDING
+    dilation: Pair = (1, 1)
+    names: tuple[str, ...] = ()
+    """One a filter, or none. An empty name leaves the filter to be named by its weights."""
+    switched_off: frozenset[int] = frozenset()
+
+    kind = "conv"
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "weight", frozen(self.weight, "The weights"))
+        object.__setattr__(self, "bias", frozen(self.bias, "The bias"))
+        if self.weight.ndim != 4 or not self.weight.size:
+            raise PlaygroundError("The weights must have the shape (filters, channels, rows, columns).")
+        filters = len(self.weight)
+        if self.bias.shape != (filters,) or len(self.names) not in (0, filters):
+            raise PlaygroundError(f"There are {filters} filters, and each needs one bias and one name.")
+        if not self.switched_off <= set(range(filters)):
+            raise PlaygroundError("A filter that is switched off does not exist.")
+        _ = self.window  # checks the stride, padding and dilation
+
+    @property
+    def title(self) -> str:
+        return "Convolution"
+
+    @property
+    def window(self) -> Window:
+        return Window((self.weight.shape[2], self.weight.shape[3]), self.stride, self.padding, self.dilation)
+
+    def window_on(self, shape: Shape) -> Window:
+        return self.window
+
+    def output_shape(self, *shapes: Shape) -> Shape:
+        self.need_maps(shapes[0])
+        return conv_shape(shapes[0], self.weight.shape, self.window)
+
+    def forward(self, *x: Array) -> Array:
+        y = convolve(x[0], self.weight, self.bias, self.window)
+        if y.ndim == 3 and y.size * self.weight[0].size <= _TIDY_UP_TO:
+            # 0.1 + 0.2 − 0.3 leaves 1e-8 in float32. Where people read the numbers, it must be 0.
+            size_of_terms = convolve(np.abs(x[0]), np.abs(self.weight), None, self.window)
+            y[np.abs(y) < np.minimum(size_of_terms * 2.0**-23, 0.5)] = 0
+        y[list(self.switched_off)] = 0
+        return y
+
+    def explain(self, cell: Cell, result: float, *x: Array) -> WindowSum:
+        index, row, column = cell
+        window = self.window
+        inside, padding = window.read(x[0], row, column)
+        return WindowSum(
+            result,
+            inputs=Window(window.size, padding=padding).pad(inside),
+            weights=self.weight[index],
+            bias=float(self.bias[index]),
+            rows=window.taps(0, row),
+            columns=window.taps(1, column),
+            padding=padding,
+            switched_off=index in self.switched_off,
+        )
+
+    @property
+    def parameter_count(self) -> int:
+        return self.weight.size + self.bias.size
+
+    def multiply_adds(self, shape: Shape) -> int:
+        return prod(self.output_shape(shape)[1:]) * self.weight.size
+
+
+def conv_shape(shape: Shape, weight_shape: Shape, window: Window) -> Shape:
+    channels, rows, columns = shape
+    if channels != weight_shape[1]:
+        raise PlaygroundError(
+            f"The input has {channels} channels but each filter has {weight_shape[1]} slices. "
+            "A filter needs one slice for each channel."
+        )
+    if not window.fits(rows, columns):
+        raise PlaygroundError(
+            f"A kernel of {window} does not fit on an input of {times((rows, columns))}. "
+            "Use a smaller kernel, more padding or a larger picture."
+        )
+    return (weight_shape[0], *window.output_size(rows, columns))

@@ -1,0 +1,107 @@
+"""What made one output cell. Each kind of layer answers with one of these.
+
+`result` is the cell as the network computed it; the other fields are enough to work it out again.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from playground.nn.base import Array, Cell, Pair
+from playground.nn.window import Padding
+
+PoolMode = Literal["max", "average"]
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    result: float
+
+
+@dataclass(frozen=True, eq=False)
+class WeightedSum(Explanation):
+    """result = Σ inputs × weights + bias."""
+
+    inputs: Array
+    weights: Array
+    bias: float
+
+    @property
+    def products(self) -> NDArray[np.float64]:
+        return self.inputs.astype(np.float64) * self.weights
+
+
+@dataclass(frozen=True, eq=False)
+class WindowSum(WeightedSum):
+    """A weighted sum over (channels, window rows, window columns). Padding cells hold 0."""
+
+    rows: range
+    columns: range
+    padding: Padding
+    switched_off: bool
+    """The filter gives 0 whatever the sum is."""
+
+    @property
+    def channel_sums(self) -> NDArray[np.float64]:
+        return np.asarray(self.products.sum(axis=(1, 2)))
+
+
+@dataclass(frozen=True, eq=False)
+class Rectified(Explanation):
+    """result = max(0, input)."""
+
+    input: float
+
+
+@dataclass(frozen=True, eq=False)
+class Pooled(Explanation):
+    """result = the largest, or the average, of a block of one map."""
+
+    mode: PoolMode
+    block: Array
+    rows: range
+    columns: range
+
+    @property
+    def winner(self) -> Pair | None:
+        """Where in the block the largest value is; of a tie, the first in reading order."""
+        return divmod(int(self.block.argmax()), self.block.shape[1]) if self.mode == "max" else None
+
+
+@dataclass(frozen=True, eq=False)
+class Copied(Explanation):
+    """result = one input cell, unchanged."""
+
+    source: Cell
+
+
+@dataclass(frozen=True, eq=False)
+class ShareOfTotal(Explanation):
+    """result = parts[index] ÷ Σ |parts|, or 0 when they are all 0."""
+
+    parts: Array
+    index: int
+
+    @property
+    def total(self) -> float:
+        return float(np.abs(self.parts).sum(dtype=np.float64))
+
+
+@dataclass(frozen=True, eq=False)
+class Probability(Explanation):
+    """result = e^(scores[index] − shift) ÷ Σ e^(scores − shift)."""
+
+    scores: Array
+    index: int
+
+    @property
+    def shift(self) -> float:
+        """Nothing while the exponentials are easy to read; otherwise the top score, which cancels out."""
+        top = float(self.scores.max())
+        return 0.0 if -3 <= top <= 9 else top
+
+    @property
+    def exponentials(self) -> NDArray[np.float64]:
+        return np.exp(self.scores.astype(np.float64) - self.shift)

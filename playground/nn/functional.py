@@ -1,0 +1,94 @@
+"""The operations as plain functions, with PyTorch's meaning and axis order."""
+
+import operator
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from playground.nn.base import Array, Pair, PlaygroundError, as_float32
+from playground.nn.conv import conv_shape, convolve
+from playground.nn.pool import Pool
+from playground.nn.window import Padding, Window
+
+Size = int | Sequence[int]
+
+
+def conv2d(
+    x: ArrayLike,
+    weight: ArrayLike,
+    bias: ArrayLike | None = None,
+    stride: Size = 1,
+    padding: Size | str = 0,
+    dilation: Size = 1,
+) -> Array:
+    """Slide `weight` (filters, channels, rows, columns) over `x` ([batch,] channels, rows, columns).
+
+    The kernel is not flipped. Sizes are one number or (rows, columns); padding may be "same" or "valid".
+    """
+    maps = _maps(x)
+    kernels = as_float32(weight, "weight")
+    if kernels.ndim != 4 or not kernels.size:
+        raise PlaygroundError(
+            f"weight has the shape {kernels.shape}, but needs (filters, channels, rows, columns). "
+            "For one kernel, pass weight[None, None]."
+        )
+    offsets = None if bias is None else as_float32(bias, "bias")
+    if offsets is not None and offsets.shape != kernels.shape[:1]:
+        raise PlaygroundError(
+            f"bias has the shape {offsets.shape}, but needs {kernels.shape[:1]}: one a filter."
+        )
+    size = kernels.shape[2], kernels.shape[3]
+    bare = Window(size, _pair(stride, "stride"), dilation=_pair(dilation, "dilation"))
+    window = Window(size, bare.stride, _padding(padding, bare), bare.dilation)
+    conv_shape(maps.shape[-3:], kernels.shape, window)
+    return _batched(lambda batch: convolve(batch, kernels, offsets, window), maps)
+
+
+def max_pool2d(x: ArrayLike, size: Size = 2, stride: Size | None = None) -> Array:
+    """The largest value of each block of `x` ([batch,] channels, rows, columns). Leftovers are dropped."""
+    maps = _maps(x)
+    layer = Pool(size=_pair(size, "size"), stride=_pair(size if stride is None else stride, "stride"))
+    layer.output_shape(maps.shape[-3:])
+    # Pooling treats every map alike, so a batch is just more maps.
+    pooled = layer.forward(maps.reshape(-1, *maps.shape[-2:]))
+    return pooled.reshape(*maps.shape[:-2], *pooled.shape[1:])
+
+
+def _maps(x: ArrayLike) -> Array:
+    maps = as_float32(x, "x")
+    if maps.ndim not in (3, 4) or not maps.size:
+        raise PlaygroundError(
+            f"x has the shape {maps.shape}, but needs (channels, rows, columns), with or without "
+            "a batch axis in front. For one grid, pass x[None]."
+        )
+    return maps
+
+
+def _batched(operation: Callable[[Array], Array], x: Array) -> Array:
+    if x.ndim == 3:
+        return operation(x)
+    if len(x) == 1:
+        return operation(x[0])[None]
+    if x[0].size > 100_000:  # large pictures keep the processor busy one at a time
+        return np.stack([operation(picture) for picture in x])
+    batch_last = np.ascontiguousarray(np.moveaxis(x, 0, -1))
+    return np.ascontiguousarray(np.moveaxis(operation(batch_last), -1, 0))
+
+
+def _pair(size: Any, name: str) -> Pair:
+    try:
+        rows, columns = np.broadcast_to(size, 2)
+        return operator.index(rows), operator.index(columns)
+    except (TypeError, ValueError):
+        raise PlaygroundError(f"{name} must be a whole number or a pair of them, not {size!r}.") from None
+
+
+def _padding(padding: Size | str, window: Window) -> Padding:
+    if isinstance(padding, str) and padding == "same":
+        if window.stride != (1, 1):
+            raise PlaygroundError('padding="same" needs a stride of 1. Give the padding as a number.')
+        rows, columns = window.span[0] - 1, window.span[1] - 1
+        return rows // 2, columns // 2, rows - rows // 2, columns - columns // 2
+    return 2 * _pair(0 if isinstance(padding, str) and padding == "valid" else padding, "padding")

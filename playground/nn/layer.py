@@ -1,0 +1,66 @@
+"""What every kind of layer provides.
+
+A layer is immutable and caches nothing. Its input is a stack of maps (channels, rows, columns) or a
+list of numbers (features,). A batch of pictures adds one axis at the end, where it keeps rows of
+memory long, and the same code serves both.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar
+
+from playground.nn.base import Array, Cell, PlaygroundError, Shape
+from playground.nn.explain import Explanation
+from playground.nn.window import Window
+
+PICTURE = -1
+"""Stands for the prepared picture where a layer's index is expected."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Layer(ABC):
+    inputs: tuple[int, ...] = ()
+    """The layers that this one reads; empty for the one before it."""
+
+    kind: ClassVar[str]
+    """Its name in files."""
+    input_count: ClassVar[int] = 1
+    can_overflow: ClassVar[bool] = True
+
+    @property
+    @abstractmethod
+    def title(self) -> str: ...
+
+    @abstractmethod
+    def output_shape(self, *shapes: Shape) -> Shape:
+        """Raises PlaygroundError, saying why, if the layer cannot read such an input."""
+
+    @abstractmethod
+    def forward(self, *x: Array) -> Array: ...
+
+    @abstractmethod
+    def explain(self, cell: Cell, result: float, *x: Array) -> Explanation: ...
+
+    def window_on(self, shape: Shape) -> Window | None:
+        """How the layer slides over maps of this shape, if it does."""
+        return None
+
+    @property
+    def parameter_count(self) -> int:
+        return 0
+
+    def multiply_adds(self, shape: Shape) -> int:
+        return 0
+
+    def need_maps(self, shape: Shape) -> None:
+        if len(shape) != 3:
+            raise PlaygroundError(
+                f"{self.title} needs maps, but here they have become a list of numbers. Put it earlier."
+            )
+
+    def need_list(self, shape: Shape) -> None:
+        if len(shape) != 1:
+            raise PlaygroundError(
+                f"{self.title} needs a list of numbers, but here there are maps. "
+                "Put Flatten or Global average before it."
+            )

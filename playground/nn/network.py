@@ -1,0 +1,162 @@
+"""A network is a list of layers. Running it is pure, and keeps every layer's output."""
+
+from dataclasses import dataclass, field, replace
+from math import isfinite, prod
+
+import numpy as np
+
+from playground.nn.activation import ReLU
+from playground.nn.base import Array, Cell, PlaygroundError, Shape, sealed
+from playground.nn.conv import Conv
+from playground.nn.explain import Explanation
+from playground.nn.head import Dense, Flatten, Share, Softmax
+from playground.nn.layer import PICTURE, Layer
+from playground.nn.parallel import in_parts
+from playground.nn.pool import GlobalPool, Pool
+from playground.nn.prepare import PictureLike, Preparation, Prepared
+
+LAYER_KINDS: dict[str, type[Layer]] = {
+    layer.kind: layer for layer in (Conv, ReLU, Pool, GlobalPool, Flatten, Share, Dense, Softmax)
+}
+MAX_LAYERS = 500
+MAX_RUN_BYTES = 2 * 1024**3
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    layers: tuple[Layer, ...]
+    classes: tuple[str, ...] = ()
+    name: str = ""
+    preparation: Preparation = field(default_factory=Preparation)
+    untrained: bool = False
+
+    def __post_init__(self) -> None:
+        if not 1 <= len(self.layers) <= MAX_LAYERS:
+            raise PlaygroundError(f"A network must have 1 to {MAX_LAYERS} layers, not {len(self.layers)}.")
+        for index, layer in enumerate(self.layers):
+            sources = self.sources(index)
+            if len(sources) != layer.input_count or not all(PICTURE <= i < index for i in sources):
+                raise PlaygroundError(
+                    f"Layer {index + 1} must read {layer.input_count} of the earlier layers."
+                )
+
+    @property
+    def parameter_count(self) -> int:
+        return sum(layer.parameter_count for layer in self.layers)
+
+    def sources(self, index: int) -> tuple[int, ...]:
+        """The layers that layer `index` reads."""
+        return self.layers[index].inputs or (index - 1,)
+
+    def with_layer(self, index: int, layer: Layer) -> "Network":
+        return replace(self, layers=(*self.layers[:index], layer, *self.layers[index + 1 :]))
+
+    def shapes(self, input_shape: Shape) -> dict[int, Shape]:
+        """Each layer's output shape, and the input's under PICTURE. Raises if the network cannot run."""
+        shapes = {PICTURE: input_shape}
+        numbers = 0
+        for index, layer in enumerate(self.layers):
+            inputs = [shapes[i] for i in self.sources(index)]
+            shapes[index] = layer.output_shape(*inputs)
+            numbers += prod(shapes[index])
+            window = layer.window_on(inputs[0])
+            padded = inputs[0][0] * prod(window.padded(*inputs[0][1:])) if window else 0
+            if 4 * (numbers + padded) > MAX_RUN_BYTES:
+                raise PlaygroundError(
+                    f"One run would need more than {MAX_RUN_BYTES >> 30} GB of memory. "
+                    "Use a smaller picture, fewer filters or less padding."
+                )
+        if isinstance(self.layers[-1], Softmax) and shapes[len(self.layers) - 1] != (len(self.classes),):
+            raise PlaygroundError(
+                f"Softmax needs one score for each of the {len(self.classes)} classes, but gets "
+                f"{shapes[len(self.layers) - 1][0]}. Keep a dense layer before it."
+            )
+        return shapes
+
+    def fitted_to(self, picture: PictureLike) -> "Network":
+        """A network that takes grey or colour gets one kernel slice for each of the picture's channels."""
+        network, channels = self, self.preparation.shape_for(picture)[0]
+        for index, layer in enumerate(self.layers):
+            if isinstance(layer, Conv):
+                if self.preparation.channels is None and layer.weight.shape[1] != channels:
+                    one_slice = layer.weight.mean(axis=1, keepdims=True, dtype=np.float64)
+                    network = self.with_layer(
+                        index, replace(layer, weight=one_slice.repeat(channels, axis=1))
+                    )
+                break
+        return network
+
+    def run(self, picture: PictureLike, previous: "Trace | None" = None) -> "Trace":
+        """Prepare the picture and pass it through. Whatever `previous` already computed is reused."""
+        if not hasattr(picture, "white"):
+            raise PlaygroundError(
+                "A network runs on a Picture. Use Picture(values, white=9) or load_picture()."
+            )
+        network = self.fitted_to(picture)
+        network.shapes(network.preparation.shape_for(picture))
+        outputs: list[Array] = []
+        with np.errstate(over="ignore", invalid="ignore"):
+            if previous and previous.picture is picture and previous.network.preparation == self.preparation:
+                prepared = previous.prepared
+                for old, new, output in zip(
+                    previous.network.layers, network.layers, previous.outputs, strict=False
+                ):
+                    if old is not new:
+                        break
+                    outputs.append(output)
+            else:
+                prepared = network.preparation.apply(picture)
+                if prepared.steps:
+                    _refuse_overflow(prepared.values, "Preparing the picture")
+            for index, layer in enumerate(network.layers[len(outputs) :], len(outputs)):
+                inputs = (prepared.values if i == PICTURE else outputs[i] for i in network.sources(index))
+                outputs.append(sealed(layer.forward(*inputs)))
+                if layer.can_overflow:
+                    _refuse_overflow(outputs[-1], layer.title)
+        return Trace(network, picture, prepared, tuple(outputs))
+
+
+def _refuse_overflow(values: Array, where: str) -> None:
+    flat = values.reshape(-1)
+
+    def finite(part: slice) -> bool:
+        return isfinite(flat[part].min()) and isfinite(flat[part].max())
+
+    if not all(in_parts(finite, flat.size, flat.size)):
+        raise PlaygroundError(
+            f"{where} would give a number beyond 3.4e38, the largest that the network can hold. "
+            "Use smaller values or weights."
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """One run: what went in, and what every layer gave."""
+
+    network: Network
+    picture: PictureLike
+    prepared: Prepared
+    outputs: tuple[Array, ...]
+
+    @property
+    def probabilities(self) -> Array:
+        """One a class. Empty if the network does not end in a softmax."""
+        return self.outputs[-1] if isinstance(self.network.layers[-1], Softmax) else np.empty(0, np.float32)
+
+    def output(self, layer: int) -> Array:
+        return self.prepared.values if layer == PICTURE else self.outputs[layer]
+
+    def input(self, layer: int) -> Array:
+        return self.output(self.network.sources(layer)[0])
+
+    def explain(self, layer: int, cell: Cell) -> Explanation:
+        """The inputs and weights that made one cell of one layer's output."""
+        shape = self.outputs[layer].shape if 0 <= layer < len(self.outputs) else ()
+        if (
+            not shape
+            or len(cell) != len(shape)
+            or not all(0 <= i < n for i, n in zip(cell, shape, strict=True))
+        ):
+            raise PlaygroundError(f"Layer {layer} has no cell {cell}. See the shapes of trace.outputs.")
+        inputs = (self.output(i) for i in self.network.sources(layer))
+        return self.network.layers[layer].explain(cell, float(self.outputs[layer][tuple(cell)]), *inputs)

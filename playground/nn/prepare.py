@@ -1,0 +1,105 @@
+"""From a picture to the numbers that a network reads. Each step is reported, so none is hidden."""
+
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+import numpy as np
+
+from playground.nn.base import Array, Pair, PlaygroundError, Shape, sealed, times
+
+LUMA = np.array([0.299, 0.587, 0.114], np.float32)
+
+
+class PictureLike(Protocol):
+    @property
+    def values(self) -> Array: ...
+
+    @property
+    def white(self) -> float: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    values: Array
+    white: float
+    box: tuple[float, float, float, float]
+    """The part of the picture that `values` shows: top, left, height, width."""
+    steps: tuple[str, ...]
+    """What was done, in words. Empty if `values` is the picture itself."""
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """What a network expects. None takes the picture as it comes."""
+
+    channels: Literal[1, 3] | None = None
+    size: Pair | None = None
+    white: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.size is not None and not 1 <= min(self.size) <= max(self.size) <= 2048:
+            raise PlaygroundError("A network's input must have 1 to 2048 rows and columns.")
+        if self.white is not None and not 0 < self.white < 1e38:
+            raise PlaygroundError("A network's white must be a positive number.")
+
+    def shape_for(self, picture: PictureLike) -> Shape:
+        channels, rows, columns = picture.values.shape
+        return (self.channels or channels, *(self.size or (rows, columns)))
+
+    def apply(self, picture: PictureLike) -> Prepared:
+        values, white, steps = picture.values, picture.white, []
+        channels, rows, columns = values.shape
+        top, left, height, width = 0, 0, rows, columns
+        if self.size not in (None, (rows, columns)):
+            assert self.size is not None
+            scale = min(rows / self.size[0], columns / self.size[1])
+            height, width = (max(1, round(side * scale)) for side in self.size)
+            top, left = (rows - height) // 2, (columns - width) // 2
+            if (height, width) != (rows, columns):
+                values = values[:, top : top + height, left : left + width]
+                steps.append(f"cropped to the middle {times((height, width))}")
+            if (height, width) != self.size:
+                values = resize_legibly(values, self.size)
+                steps.append(f"resized to {times(self.size)}")
+        if self.channels == 1 and channels == 3:
+            values = to_grey(values)
+            steps.append("made grey")
+        elif self.channels == 3 and channels == 1:
+            values = values.repeat(3, axis=0)
+            steps.append("grey copied to red, green and blue")
+        if self.white is not None and self.white != white:
+            values = (values * np.float64(self.white / white)).astype(np.float32)
+            steps.append(f"white {white:g} scaled to {self.white:g}")
+            white = self.white
+        return Prepared(sealed(values) if steps else values, white, (top, left, height, width), tuple(steps))
+
+
+def to_grey(values: Array) -> Array:
+    """Brightness as the eye weighs it. Written around green so that a grey pixel keeps its exact value."""
+    red, green, blue = values
+    return np.asarray(green + LUMA[0] * (red - green) + LUMA[2] * (blue - green))[None]
+
+
+def resize(values: Array, size: Pair) -> Array:
+    """Resample (channels, rows, columns): each new cell is the average of the area that it covers."""
+    return _coverage(values.shape[1], size[0]) @ values @ _coverage(values.shape[2], size[1]).T
+
+
+def resize_legibly(values: Array, size: Pair) -> Array:
+    """Resize, and give a line drawing back the contrast that averaging takes from its thin strokes."""
+    sample = values[:, :: 1 + values.shape[1] // 64, :: 1 + values.shape[2] // 64]
+    background = np.median(sample, axis=(1, 2), keepdims=True)
+    if (sample == background).mean() < 0.8:
+        return resize(values, size)
+    strokes = values - background
+    shrunk = resize(strokes, size)
+    strongest = np.abs(shrunk).max()
+    return np.asarray(background + (shrunk / strongest * np.abs(strokes).max() if strongest else shrunk))
+
+
+def _coverage(old: int, new: int) -> Array:
+    """(new, old): the part of each new cell that each old cell fills."""
+    edges = np.linspace(0, old, new + 1)[:, None]
+    cells = np.arange(old)
+    overlap = np.clip(np.minimum(edges[1:], cells + 1) - np.maximum(edges[:-1], cells), 0, None)
+    return np.asarray(overlap * (new / old), np.float32)

@@ -1,0 +1,99 @@
+"""Where a sliding window sits. Convolution, pooling and every overlay read it from here."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from playground.nn.base import Array, Pair, PlaygroundError, times
+
+Padding = tuple[int, int, int, int]
+"""(top, left, bottom, right)."""
+NO_PADDING: Padding = (0, 0, 0, 0)
+
+
+@dataclass(frozen=True)
+class Window:
+    size: Pair
+    stride: Pair = (1, 1)
+    padding: Padding = NO_PADDING
+    dilation: Pair = (1, 1)
+
+    def __post_init__(self) -> None:
+        for name, least in (("size", 1), ("stride", 1), ("padding", 0), ("dilation", 1)):
+            if min(getattr(self, name)) < least:
+                raise PlaygroundError(f"The {name} must be {least} or more.")
+
+    @property
+    def span(self) -> Pair:
+        """Rows and columns from the window's first cell to its last, gaps included."""
+        return (self.dilation[0] * (self.size[0] - 1) + 1, self.dilation[1] * (self.size[1] - 1) + 1)
+
+    def padded(self, rows: int, columns: int) -> Pair:
+        top, left, bottom, right = self.padding
+        return rows + top + bottom, columns + left + right
+
+    def fits(self, rows: int, columns: int) -> bool:
+        return min(self.output_size(rows, columns)) >= 1
+
+    def output_size(self, rows: int, columns: int) -> Pair:
+        """floor((size + padding − span) / stride) + 1, each way."""
+        height, width = self.padded(rows, columns)
+        return (height - self.span[0]) // self.stride[0] + 1, (width - self.span[1]) // self.stride[1] + 1
+
+    def taps(self, axis: int, position: int) -> range:
+        """The input rows (axis 0) or columns (1) that an output reads. Those outside the map are padding."""
+        first = position * self.stride[axis] - self.padding[axis]
+        return range(first, first + self.span[axis], self.dilation[axis])
+
+    def nearest_position(self, axis: int, index: float, count: int) -> int:
+        """Of `count` positions, the one whose middle is nearest to input row or column `index`."""
+        middle_of_first = (self.span[axis] - 1) / 2 - self.padding[axis]
+        return min(max(round((index - middle_of_first) / self.stride[axis]), 0), count - 1)
+
+    def unused(self, rows: int, columns: int) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+        """Which rows and which columns of the padded input no position reads."""
+        height, width = self.padded(rows, columns)
+        masks = np.ones(height, bool), np.ones(width, bool)
+        for axis, count in enumerate(self.output_size(rows, columns)):
+            for first in range(0, self.span[axis], self.dilation[axis]):
+                masks[axis][first :: self.stride[axis]][:count] = False
+        return masks
+
+    def pad(self, x: Array, fill: float = 0) -> Array:
+        """x: (channels, rows, columns, ...) inside its border."""
+        if self.padding == NO_PADDING:
+            return x
+        top, left = self.padding[:2]
+        channels, rows, columns, *batch = x.shape
+        padded = np.full((channels, *self.padded(rows, columns), *batch), fill, x.dtype)
+        padded[:, top : top + rows, left : left + columns] = x
+        return padded
+
+    def slide(self, padded: Array) -> Array:
+        """Every position, as a view: (channels, window row, window column, row, column, ...)."""
+        channels, height, width, *batch = padded.shape
+        channel_step, row_step, column_step, *batch_steps = padded.strides
+        positions = [(n - self.span[axis]) // self.stride[axis] + 1 for axis, n in enumerate((height, width))]
+        within = row_step * self.dilation[0], column_step * self.dilation[1]
+        between = row_step * self.stride[0], column_step * self.stride[1]
+        return np.lib.stride_tricks.as_strided(
+            padded,
+            (channels, *self.size, *positions, *batch),
+            (channel_step, *within, *between, *batch_steps),
+        )
+
+    def read(self, x: Array, row: int, column: int) -> tuple[Array, Padding]:
+        """The cells of x under one position, and how many of the window's cells are padding on each side."""
+        inside, before, after = [], [], []
+        for axis, position in enumerate((row, column)):
+            taps = self.taps(axis, position)
+            inside.append([tap for tap in taps if 0 <= tap < x.shape[axis + 1]])
+            before.append(sum(tap < 0 for tap in taps))
+            after.append(len(taps) - len(inside[-1]) - before[-1])
+        rows, columns = (np.array(taps, np.intp) for taps in inside)
+        return x[:, rows[:, None], columns], (before[0], before[1], after[0], after[1])
+
+    def __str__(self) -> str:
+        spread = "" if self.span == self.size else f", spread over {times(self.span)} by its dilation,"
+        return times(self.size) + spread

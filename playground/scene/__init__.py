@@ -1,0 +1,1 @@
+"""What the user works on, and the pure edits that change it."""

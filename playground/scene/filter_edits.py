@@ -1,0 +1,135 @@
+"""Pure edits of weights and filters. One that changes nothing returns its argument."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from playground.nn.base import Array, Cell, PlaygroundError, sealed
+from playground.nn.conv import Conv
+from playground.nn.head import Dense
+from playground.scene import layer_edits
+from playground.scene.kernels import centred
+from playground.scene.scene import Scene
+
+MAX_FILTERS = 2048
+MAX_KERNEL = 11
+
+
+def weighted_layer(scene: Scene, index: int) -> Conv | Dense:
+    layer = scene.network.layers[index]
+    assert isinstance(layer, Conv | Dense)
+    return layer
+
+
+def conv_layer(scene: Scene, index: int) -> Conv:
+    layer = scene.network.layers[index]
+    assert isinstance(layer, Conv)
+    return layer
+
+
+def _set(scene: Scene, index: int, field: str, where: Cell, value: float | Array) -> Scene:
+    layer = weighted_layer(scene, index)
+    numbers = getattr(layer, field).copy()
+    numbers[where] = value
+    if np.array_equal(numbers[where], getattr(layer, field)[where]):
+        return scene
+    return scene.with_network(scene.network.with_layer(index, replace(layer, **{field: sealed(numbers)})))  # type: ignore[arg-type]
+
+
+def set_weight(scene: Scene, index: int, where: Cell, value: float | Array) -> Scene:
+    return _set(scene, index, "weight", where, value)
+
+
+def set_bias(scene: Scene, index: int, output: int, value: float) -> Scene:
+    return _set(scene, index, "bias", (output,), value)
+
+
+def transform_kernel(scene: Scene, index: int, which: int, change: Callable[[Array], Array]) -> Scene:
+    return set_weight(scene, index, (which,), change(conv_layer(scene, index).weight[which]))
+
+
+def set_kernel(scene: Scene, index: int, where: Cell, grid: Array) -> Scene:
+    """Put (1 or 3, rows, columns) into a filter or one slice of it. A larger grid enlarges every kernel."""
+    conv, (slices, rows, columns) = conv_layer(scene, index), grid.shape
+    if slices not in (1, conv.weight.shape[1]):
+        raise PlaygroundError(
+            "These are three grids, for red, green and blue, but this kernel is not for colour."
+        )
+    if max(rows, columns) > MAX_KERNEL:
+        raise PlaygroundError(
+            f"These numbers make a grid of {rows}×{columns}, and a kernel can be "
+            f"{MAX_KERNEL}×{MAX_KERNEL} at most. To use them as the picture, put them on the Input."
+        )
+    size = max(conv.window.size[0], rows), max(conv.window.size[1], columns)
+    return set_weight(
+        set_kernel_size(scene, index, size), index, where, centred(grid[0] if slices == 1 else grid, size)
+    )
+
+
+def set_kernel_size(scene: Scene, index: int, size: tuple[int, int]) -> Scene:
+    conv = conv_layer(scene, index)
+    return (
+        scene
+        if size == conv.window.size
+        else layer_edits.configure(scene, index, weight=centred(conv.weight, size))
+    )
+
+
+def rename_filter(scene: Scene, index: int, which: int, name: str) -> Scene:
+    conv = conv_layer(scene, index)
+    names = list(conv.names or [""] * len(conv.weight))
+    names[which] = " ".join(name.split())
+    return layer_edits.configure(scene, index, names=tuple(names) if any(names) else ())
+
+
+def switch_filter(scene: Scene, index: int, which: int) -> Scene:
+    return layer_edits.configure(scene, index, switched_off=conv_layer(scene, index).switched_off ^ {which})
+
+
+def add_filter(scene: Scene, index: int, kernel: Array) -> Scene:
+    """The next layer gives the new map weights of 0, until the user gives it a say."""
+    conv = conv_layer(scene, index)
+    if len(conv.weight) >= MAX_FILTERS:
+        raise PlaygroundError(f"A layer can have {MAX_FILTERS} filters at most.")
+    grown = replace(
+        conv,
+        weight=np.concatenate([conv.weight, np.broadcast_to(kernel, conv.weight[:1].shape)]),
+        bias=np.append(conv.bias, np.float32(0)),
+        names=(*conv.names, "") if conv.names else (),
+    )
+    return _rewired(scene, index, grown, lambda w: np.concatenate([w, np.zeros_like(w[:, :1])], axis=1))
+
+
+def remove_filter(scene: Scene, index: int, which: int) -> Scene:
+    conv = conv_layer(scene, index)
+    if len(conv.weight) == 1:
+        raise PlaygroundError(
+            "A convolution needs at least one filter. Add another before removing this one."
+        )
+    shrunk = replace(
+        conv,
+        weight=np.delete(conv.weight, which, axis=0),
+        bias=np.delete(conv.bias, which),
+        names=conv.names[:which] + conv.names[which + 1 :],
+        switched_off=frozenset(i - (i > which) for i in conv.switched_off - {which}),
+    )
+    return _rewired(scene, index, shrunk, lambda w: np.delete(w, which, axis=1))
+
+
+def _rewired(scene: Scene, index: int, conv: Conv, change: Callable[[Array], Array]) -> Scene:
+    """Put `conv` in place, and `change` the weights (outputs, channels, ...) of whatever reads its maps."""
+    network, channels = scene.network, len(conv_layer(scene, index).weight)
+    layers, carriers = list(network.with_layer(index, conv).layers), {index}
+    for later, layer in enumerate(network.layers):
+        if not carriers.intersection(network.sources(later)):
+            continue
+        if isinstance(layer, Conv):
+            layers[later] = replace(layer, weight=change(layer.weight))
+        elif isinstance(layer, Dense):
+            outputs = len(layer.weight)
+            by_map = layer.weight.reshape(outputs, channels, -1)
+            layers[later] = replace(layer, weight=change(by_map).reshape(outputs, -1))
+        else:
+            carriers.add(later)
+    return scene.with_network(replace(network, layers=tuple(layers)))

@@ -1,0 +1,106 @@
+"""Undo and redo: a list of scenes that share their arrays."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from playground.scene.scene import Scene
+
+MAX_BYTES = 400 * 1024**2
+MAX_STEPS = 20_000
+
+
+@dataclass
+class Document:
+    """The file that a run of steps belongs to, so that undoing an Open also undoes where Save writes."""
+
+    path: Path | None = None
+
+
+@dataclass
+class Step:
+    scene: Scene
+    label: str = ""
+    unsaved_work: bool = False
+    """The user made this step, and no file holds it or anything after it."""
+    replaces: bool = False
+    """It put something else in the place of the picture or the network."""
+    document: Document = field(default_factory=Document)
+    gesture: object = None
+    """Consecutive steps with the same gesture, such as one stroke, merge."""
+
+
+class History:
+    def __init__(self, first: Step, max_bytes: int = MAX_BYTES) -> None:
+        self._steps: list[Step] = []
+        self._position = 0
+        self._max_bytes = max_bytes
+        self._users: Counter[int] = Counter()
+        self.bytes = 0
+        self._append(first)
+
+    @property
+    def current(self) -> Step:
+        return self._steps[self._position]
+
+    def neighbour(self, direction: int) -> Step | None:
+        """The step that undo (−1) or redo (+1) leads to."""
+        index = self._position + direction
+        return self._steps[index] if 0 <= index < len(self._steps) else None
+
+    def move(self, direction: int) -> None:
+        self.current.gesture = None
+        self._position += direction
+
+    def push(self, step: Step) -> None:
+        merges = step.gesture is not None and step.gesture == self.current.gesture
+        while len(self._steps) > self._position + (not merges):
+            self._remove(-1)
+        self._append(step)
+        while (self.bytes > self._max_bytes or len(self._steps) > MAX_STEPS) and len(self._steps) > 3:
+            self._remove(self._least_missed())
+        self._position = len(self._steps) - 1
+
+    @property
+    def has_unsaved_work(self) -> bool:
+        return any(step.unsaved_work for step in self._steps[: self._position + 1])
+
+    @property
+    def has_replaced_work(self) -> bool:
+        """Whether some of it is no longer on screen, so that only undo leads to it."""
+        return any(self._ends_work(index) for index in range(self._position))
+
+    def mark_saved(self, path: Path) -> None:
+        self.current.document.path = path
+        self.current.gesture = None
+        for step in self._steps[: self._position + 1]:
+            # Work on another file, still reachable by undo, is not in this one.
+            step.unsaved_work &= step.document is not self.current.document
+
+    def _least_missed(self) -> int:
+        """The oldest step that frees real memory, sparing the last state of any work that was replaced."""
+        candidates = range(1, len(self._steps) - 2)
+        if self.bytes <= self._max_bytes:
+            return next((i for i in candidates if not self._ends_work(i)), 1)
+
+        def size(index: int) -> int:
+            return sum(array.nbytes for array in self._steps[index].scene.arrays())
+
+        average = self.bytes // len(self._steps)
+        return min(candidates, key=lambda i: (size(i) < average // 2, self._ends_work(i), i), default=1)
+
+    def _ends_work(self, index: int) -> bool:
+        return self._steps[index].unsaved_work and self._steps[index + 1].replaces
+
+    def _append(self, step: Step) -> None:
+        self._steps.append(step)
+        for array in step.scene.arrays():
+            self._users[id(array)] += 1
+            self.bytes += array.nbytes if self._users[id(array)] == 1 else 0
+
+    def _remove(self, index: int) -> None:
+        for array in self._steps.pop(index).scene.arrays():
+            self._users[id(array)] -= 1
+            if not self._users[id(array)]:
+                del self._users[id(array)]
+                self.bytes -= array.nbytes

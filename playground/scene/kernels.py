@@ -1,0 +1,94 @@
+"""Well-known kernels, and what can be done to one. A kernel is (slices, rows, columns)."""
+
+from functools import cache
+from math import comb
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from playground.nn.base import Array, Pair, PlaygroundError, sealed
+from playground.nn.conv import Conv
+
+_THREE_BY_THREE = {
+    "Vertical edge": [[-1, 0, 1], [-1, 0, 1], [-1, 0, 1]],
+    "Horizontal edge": [[-1, -1, -1], [0, 0, 0], [1, 1, 1]],
+    "Rising edge": [[-1, -1, 0], [-1, 0, 1], [0, 1, 1]],
+    "Falling edge": [[0, 1, 1], [-1, 0, 1], [-1, -1, 0]],
+    "Sobel vertical": [[-1, 0, 1], [-2, 0, 2], [-1, 0, 1]],
+    "Sobel horizontal": [[-1, -2, -1], [0, 0, 0], [1, 2, 1]],
+    "Laplacian": [[0, 1, 0], [1, -4, 1], [0, 1, 0]],
+    "Sharpen": [[0, -1, 0], [-1, 5, -1], [0, -1, 0]],
+    "Emboss": [[-2, -1, 0], [-1, 1, 1], [0, 1, 2]],
+}
+
+
+@cache
+def presets(size: Pair) -> dict[str, Array]:
+    """The presets that exist at this size. Blurs grow with it; the others gain a border of zeros."""
+    grids: dict[str, ArrayLike] = dict(_THREE_BY_THREE) if min(size) >= 3 else {}
+    down, across = ([comb(side - 1, i) / 2 ** (side - 1) for i in range(side)] for side in size)
+    if size != (1, 1):
+        grids["Box blur"] = np.ones(size) / (size[0] * size[1])
+    if min(size) >= 3:
+        grids["Gaussian blur"] = np.outer(down, across)
+    grids["Identity"] = [[1]]
+    return {name: sealed(centred(np.array(grid, np.float32), size)) for name, grid in grids.items()}
+
+
+def random_kernel(shape: tuple[int, ...], rng: np.random.Generator) -> Array:
+    """Small whole numbers, so that the sum can still be done by hand."""
+    return rng.integers(-2, 3, shape).astype(np.float32)
+
+
+def filter_name(conv: Conv, index: int) -> str:
+    """The user's name for it; else the preset that it still is; else its number."""
+    if conv.names and conv.names[index]:
+        return conv.names[index]
+    kernel = conv.weight[index]
+    if (kernel == kernel[0]).all():
+        for name, preset in presets(conv.window.size).items():
+            if (kernel[0] == preset).all():
+                return name
+            if (kernel[0] == -preset).all():
+                return f"−{name}"
+    return f"Filter {index + 1}"
+
+
+def centred(weights: Array, size: Pair) -> Array:
+    """Crop the last two axes, or extend them with zeros, around their middle."""
+    out = np.zeros((*weights.shape[:-2], *size), np.float32)
+    rows, columns = min(size[0], weights.shape[-2]), min(size[1], weights.shape[-1])
+
+    def middle(array: Array) -> Array:
+        top, left = (array.shape[-2] - rows) // 2, (array.shape[-1] - columns) // 2
+        return array[..., top : top + rows, left : left + columns]
+
+    middle(out)[...] = middle(weights)
+    return out
+
+
+def rotate(kernel: Array) -> Array:
+    if kernel.shape[1] != kernel.shape[2]:
+        raise PlaygroundError("Only a square kernel can be rotated.")
+    return np.rot90(kernel, -1, axes=(1, 2))
+
+
+def flip_left_right(kernel: Array) -> Array:
+    return kernel[:, :, ::-1]
+
+
+def flip_up_down(kernel: Array) -> Array:
+    return kernel[:, ::-1]
+
+
+def negate(kernel: Array) -> Array:
+    return 0 - kernel
+
+
+def normalise(kernel: Array) -> Array:
+    """Make the weights add up to 1. If they cancel, make the positive ones add up to 1."""
+    weights = kernel.astype(np.float64)
+    total, size = weights.sum(), np.abs(weights).sum()
+    if not size:
+        raise PlaygroundError("Every weight is 0, so there is nothing to normalise.")
+    return np.asarray(weights / (total if abs(total) > size * 1e-6 else size / 2), np.float32)

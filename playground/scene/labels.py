@@ -1,0 +1,36 @@
+"""What to call a layer's maps and cells."""
+
+from playground.nn.conv import Conv
+from playground.nn.head import Dense, Flatten, Softmax
+from playground.nn.layer import PICTURE
+from playground.nn.network import Network, Trace
+from playground.scene.kernels import filter_name
+
+PLANES = ("red", "green", "blue")
+
+
+def scores_layer(network: Network) -> int | None:
+    """The layer whose outputs the final softmax reads."""
+    last = len(network.layers) - 1
+    return network.sources(last)[0] if isinstance(network.layers[last], Softmax) else None
+
+
+def channel_name(trace: Trace, layer: int, index: int) -> str:
+    """A map, or an entry of a list, is named after the filter, class or colour that it comes from."""
+    network = trace.network
+    if layer == PICTURE:
+        return PLANES[index] if len(trace.prepared.values) == 3 else "picture"
+    made_by = network.layers[layer]
+    if isinstance(made_by, Conv):
+        return filter_name(made_by, index)
+    if layer == scores_layer(network) and index < len(network.classes):
+        return network.classes[index]
+    if isinstance(made_by, Dense):
+        return f"Neuron {index + 1}"
+    source = network.sources(layer)[0]
+    if isinstance(made_by, Flatten):
+        _, rows, columns = trace.output(source).shape
+        channel, place = divmod(index, rows * columns)
+        where = f" ({place // columns}, {place % columns})" if rows * columns > 1 else ""
+        return channel_name(trace, source, channel) + where
+    return channel_name(trace, source, index)

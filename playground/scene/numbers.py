@@ -1,0 +1,95 @@
+"""Reading and writing one number, the same in every locale."""
+
+import re
+from fractions import Fraction
+from functools import lru_cache
+
+import numpy as np
+
+from playground.nn.base import PlaygroundError
+
+LARGEST = float(np.finfo(np.float32).max)
+SMALLEST = float(np.finfo(np.float32).smallest_subnormal)
+MINUS_SIGNS = str.maketrans({"−": "-", "–": "-", "\u2010": "-", "\u2011": "-", "\u2044": "/"})
+
+_DECIMAL = r"(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:[eE][+-]?[0-9]{1,4})?"
+_NUMBER = re.compile(rf"([+-]?) ?({_DECIMAL})(?: ?/ ?([+-]?{_DECIMAL}))?")
+MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
+
+
+def parse_number(text: str, comma_is_decimal: bool = False) -> float:
+    """Read -1, −1, 0.5, 0,5, 1e3 or 1/9. 1,000 has two readings, so it needs `comma_is_decimal`."""
+    shown = text.strip() if len(text.strip()) <= 30 else text.strip()[:29] + "…"
+    plain = text.strip().translate(MINUS_SIGNS)
+    match = _NUMBER.fullmatch(plain)
+    if not plain:
+        raise PlaygroundError("A number is needed here, such as -1, 0.5 or 1/9.")
+    if not match:
+        raise PlaygroundError(f"“{shown}” is not a number. Write it like -1, 0.5 or 1/9.")
+    if not comma_is_decimal and any(MAYBE_THOUSANDS.fullmatch(part or "") for part in match.groups()):
+        raise PlaygroundError(
+            f"“{shown}” could mean {plain.replace(',', '')} or {plain.replace(',', '.')}. Write one of those."
+        )
+    top, bottom = (float((part or "1").replace(",", ".")) for part in match.groups()[1:])
+    if bottom == 0:
+        raise PlaygroundError(f"“{shown}” divides by zero.")
+    value = top / bottom
+    if not abs(value) <= LARGEST:
+        raise PlaygroundError(f"“{shown}” is too large: the limit is 3.4e38.")
+    if 0 < abs(value) < SMALLEST:
+        raise PlaygroundError(f"“{shown}” is too close to zero: the limit is 1.4e-45. Write 0.")
+    return -value + 0.0 if match[1] == "-" else value
+
+
+def whole_number(value: float, what: str, least: int, most: int) -> int:
+    if value != int(value) or not least <= value <= most:
+        raise PlaygroundError(f"{what} must be a whole number from {least} to {most}.")
+    return int(value)
+
+
+@lru_cache(maxsize=20_000)
+def show(value: float, digits: int = 4, fractions: bool = False) -> str:
+    """For reading: `digits` significant digits but every whole one, and 1/9 for a weight that is one."""
+    size = abs(value)
+    if size == 0:
+        return "0"
+    if size >= 1e7 or size < 10.0 ** -max(digits, 3):
+        mantissa, exponent = f"{value:.{max(digits - 2, 0)}e}".split("e")
+        text = f"{float(mantissa):g}e{int(exponent)}"
+    elif size >= 10 ** (digits - 1):
+        text = str(round(value))
+    else:
+        text = (fractions and _as_fraction(value)) or f"{value:.{digits}g}"
+    return text.replace("-", "−")
+
+
+def show_exactly(value: float, fractions: bool = False) -> str:
+    """For editing and copying: the shortest text that reads back as the same float32."""
+    single = np.float32(value)
+    if single == 0:
+        return "0"
+    if 1e-4 <= abs(value) < 1e15:
+        return (fractions and _as_fraction(value)) or np.format_float_positional(single, trim="-")
+    return np.format_float_scientific(single, trim="-", exp_digits=1).replace("+", "")
+
+
+def show_percent(probability: float) -> str:
+    """Never 0% or 100%: a softmax is never certain."""
+    percent = round(100 * probability)
+    return "<1%" if percent == 0 else ">99%" if percent == 100 else f"{percent}%"
+
+
+def value_as_written(text: str) -> Fraction:
+    """The exact value of what `show` wrote."""
+    return Fraction(text.replace("−", "-"))
+
+
+def _as_fraction(value: float) -> str:
+    """Empty where a decimal is as short, or no small fraction is exact."""
+    if np.float32(round(value, 2)) == np.float32(value):
+        return ""
+    fraction = Fraction(value).limit_denominator(256)
+    if abs(fraction.numerator) > 99 or np.float32(float(fraction)) != np.float32(value):
+        return ""
+    decimal = f"{value:.3g}"
+    return "" if fraction.denominator % 10 == 0 and Fraction(decimal) == fraction else str(fraction)

@@ -1,0 +1,44 @@
+"""A picture is numbers."""
+
+from dataclasses import KW_ONLY, dataclass
+from numbers import Real
+
+from playground.nn.base import Array, Pair, PlaygroundError, frozen
+
+MAX_SIDE = 2048
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    values: Array
+    """float32 (channels, rows, columns), with 1 channel or 3. A plain grid gets its channel axis added."""
+    white: float = 9
+    """The value drawn as white."""
+    _: KW_ONLY
+    name: str = ""
+    is_image: bool = False
+    """An image is resampled to a new size; a grid of numbers is cropped or extended."""
+    note: str = ""
+    """What the reader changed on the way in, for the window to say."""
+
+    def __post_init__(self) -> None:
+        values = frozen(self.values, "A picture's values")
+        if values.ndim == 2:
+            values = frozen(values[None], "A picture's values")
+        if values.ndim != 3 or len(values) not in (1, 3) or not values.size:
+            raise PlaygroundError(
+                "A picture needs the shape (rows, columns), or (channels, rows, columns) with 1 or 3 "
+                f"channels, not {values.shape}. If the colours come last, pass values.transpose(2, 0, 1)."
+            )
+        if not isinstance(self.white, Real) or not 0 < float(self.white) < 3.403e38:
+            raise PlaygroundError(f"A picture's white must be a positive number, not {self.white!r}.")
+        object.__setattr__(self, "values", values)
+        object.__setattr__(self, "white", float(self.white))
+
+    @property
+    def size(self) -> Pair:
+        return self.values.shape[1], self.values.shape[2]
+
+    @property
+    def is_colour(self) -> bool:
+        return len(self.values) == 3

@@ -1,0 +1,103 @@
+"""Pure edits of the picture. One that changes nothing returns its argument."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from playground.nn.base import Array, Pair, PlaygroundError, sealed
+from playground.nn.prepare import resize_legibly, to_grey
+from playground.scene.picture import MAX_SIDE, Picture
+from playground.scene.scene import Scene
+
+MIN_SIDE = 3
+
+
+def _edited(picture: Picture, values: Array) -> Picture:
+    name = picture.name.removesuffix(", edited")
+    return replace(picture, values=sealed(values), name=name and f"{name}, edited")
+
+
+def _with_values(picture: Picture, values: Array) -> Picture:
+    return picture if np.array_equal(values, picture.values) else _edited(picture, values)
+
+
+def _planes(channel: int | None) -> slice:
+    return slice(None) if channel is None else slice(channel, channel + 1)
+
+
+def paint(
+    picture: Picture, path: Sequence[Pair], ink: float, brush: int = 1, channel: int | None = None
+) -> Picture:
+    """Drag a round brush along (row, column) points, which may lie outside the picture."""
+    offsets = np.arange(brush) - (brush - 1) / 2
+    tip = offsets[:, None] ** 2 + offsets**2 <= (brush / 2) ** 2
+    rows, columns = picture.size
+    values, changed = picture.values.copy(), False
+    for start, end in pairwise([path[0], *path]):
+        steps = max(abs(end[0] - start[0]), abs(end[1] - start[1]))
+        corners = np.floor(np.linspace(start, end, steps + 1) + 0.5).astype(int) - (brush - 1) // 2
+        for top, left in corners.tolist():
+            if -brush < top < rows and -brush < left < columns:
+                under = values[_planes(channel), max(top, 0) : top + brush, max(left, 0) : left + brush]
+                covered = tip[max(-top, 0) : rows - top, max(-left, 0) : columns - left]
+                changed = changed or bool((under[:, covered] != np.float32(ink)).any())
+                np.copyto(under, ink, where=covered)
+    return _edited(picture, values) if changed else picture
+
+
+def set_cell(picture: Picture, cell: Pair, value: float, channel: int | None = None) -> Picture:
+    return paint(picture, [cell], value, 1, channel)
+
+
+def clear(picture: Picture) -> Picture:
+    return _with_values(picture, np.zeros_like(picture.values))
+
+
+def invert(picture: Picture) -> Picture:
+    with np.errstate(over="ignore"):
+        return _with_values(picture, np.float32(picture.white) - picture.values)
+
+
+def nudge(picture: Picture, down: int, right: int) -> Picture:
+    """Move by whole pixels. The edge left behind is repeated, so that no new edge appears."""
+    rows, columns = (np.arange(side) for side in picture.size)
+    moved = picture.values.take(rows - down, axis=1, mode="clip").take(columns - right, axis=2, mode="clip")
+    return _with_values(picture, moved)
+
+
+def resize(scene: Scene, size: Pair) -> Scene:
+    """A grid keeps its numbers and gains zeros. An image is resampled, unsquashed, to fit within `size`."""
+    if not MIN_SIDE <= min(size) <= max(size) <= MAX_SIDE:
+        raise PlaygroundError(f"A picture can have {MIN_SIDE} to {MAX_SIDE} rows and columns.")
+    picture = scene.picture
+    if picture.is_image:
+        return _restyled(scene, fitted_size(scene.original or picture, size), picture.is_colour)
+    values = np.zeros((len(picture.values), *size), np.float32)
+    values[:, : picture.size[0], : picture.size[1]] = picture.values[:, : size[0], : size[1]]
+    return scene.with_picture(_with_values(picture, values))
+
+
+def fitted_size(picture: Picture, bounds: Pair) -> Pair:
+    scale = min(bounds[0] / picture.size[0], bounds[1] / picture.size[1])
+    return max(MIN_SIDE, round(picture.size[0] * scale)), max(MIN_SIDE, round(picture.size[1] * scale))
+
+
+def set_colour(scene: Scene, colour: bool) -> Scene:
+    return _restyled(scene, scene.picture.size, colour)
+
+
+def _restyled(scene: Scene, size: Pair, colour: bool) -> Scene:
+    if (size, colour) == (scene.picture.size, scene.picture.is_colour):
+        return scene
+    original = scene.original or scene.picture
+    values = original.values
+    if colour != original.is_colour:
+        values = values.repeat(3, axis=0) if colour else to_grey(values)
+    if size != original.size:
+        values = resize_legibly(values, size)
+    if values is original.values:
+        return scene.with_picture(original)
+    values = values.round() if original.is_image else values
+    return replace(scene, picture=replace(original, values=values), original=original)

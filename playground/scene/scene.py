@@ -1,0 +1,38 @@
+"""The scene: everything that can be saved and undone."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from playground.nn.base import Array, PlaygroundError, Shape
+from playground.nn.conv import Conv
+from playground.nn.network import Network
+from playground.scene.picture import Picture
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    picture: Picture
+    network: Network
+    original: Picture | None = None
+    """The image before it was shrunk or made grey, kept until it is edited so that both can be taken back."""
+
+    def __post_init__(self) -> None:
+        if not any(isinstance(layer, Conv) for layer in self.network.layers):
+            raise PlaygroundError("The playground needs a network with at least one convolution.")
+        object.__setattr__(self, "network", self.network.fitted_to(self.picture))
+
+    @property
+    def input_shape(self) -> Shape:
+        return self.network.preparation.shape_for(self.picture)
+
+    def with_picture(self, picture: Picture) -> "Scene":
+        return self if picture is self.picture else replace(self, picture=picture, original=None)
+
+    def with_network(self, network: Network) -> "Scene":
+        return self if network is self.network else replace(self, network=network)
+
+    def arrays(self) -> Iterator[Array]:
+        for part in (self.picture, self.original or self.picture, *self.network.layers):
+            yield from (value for value in vars(part).values() if isinstance(value, np.ndarray))

@@ -1,0 +1,186 @@
+"""What the user is looking at. Changing it computes nothing and is no undo step."""
+
+from dataclasses import dataclass, replace
+from math import prod
+from typing import Literal
+
+from playground.nn.base import Cell, Pair
+from playground.nn.explain import Pooled
+from playground.nn.network import Trace
+from playground.nn.window import Window
+from playground.scene.stages import Stage, stage_at, stages
+
+Colours = Literal["auto", "signed", "picture"]
+
+
+@dataclass(frozen=True)
+class Selection:
+    layer: int = 0
+    cell: tuple[int, ...] = (0, 0, 0)
+    """The cell of `layer` whose arithmetic is shown."""
+    conv: int = 0
+    """The convolution whose stage Explore shows."""
+    filter: int = 0
+    position: Pair = (0, 0)
+    """Where that convolution's window is, as a cell of its feature map."""
+    channel: int | None = None
+    """The plane of the stage's input on show; None for red, green and blue together."""
+    reveal: bool = False
+    colours: Colours = "auto"
+    zoom: float = 1
+    centre: tuple[float, float] = (0.5, 0.5)
+    """The middle of the zoomed view, as fractions of the stage's input."""
+
+
+def window_of(trace: Trace, layer: int) -> Window:
+    window = trace.network.layers[layer].window_on(trace.input(layer).shape)
+    assert window is not None
+    return window
+
+
+def select(selection: Selection, trace: Trace, layer: int, cell: Cell) -> Selection:
+    """Select a cell. If it belongs to a stage, the filter window goes to where its value came from."""
+    shape = trace.outputs[layer].shape
+    cell = _within(cell, shape)
+    selection = replace(selection, layer=layer, cell=cell)
+    stage = next((stage for stage in stages(trace.network) if layer in stage), None)
+    if stage is None:
+        return selection
+    position = cell[1], cell[2]
+    if layer == stage.pool:
+        pooled = trace.explain(layer, cell)
+        assert isinstance(pooled, Pooled)
+        row, column = pooled.winner or (0, 0)
+        position = pooled.rows[row], pooled.columns[column]
+    if stage.conv != selection.conv:
+        selection = replace(selection, zoom=1, channel=None)
+    return _with_valid_channel(replace(selection, conv=stage.conv, filter=cell[0], position=position), trace)
+
+
+def select_filter(selection: Selection, trace: Trace, index: int) -> Selection:
+    if selection.layer in stage_at(trace.network, selection.conv):
+        return select(selection, trace, selection.layer, (index, *selection.cell[1:]))
+    return replace(selection, filter=index)
+
+
+def stepped_cell(selection: Selection, trace: Trace) -> tuple[int, Cell]:
+    """The map cell that stepping moves: the selected one, or the filter window if that is no map cell."""
+    if len(selection.cell) == 3:
+        return selection.layer, selection.cell
+    return selection.conv, (selection.filter, *selection.position)
+
+
+def progress(selection: Selection, trace: Trace) -> Pair:
+    """The stepped cell's place in reading order, from 0, and how many places there are."""
+    layer, (_, row, column) = stepped_cell(selection, trace)
+    size = trace.outputs[layer].shape[1:]
+    return row * size[1] + column, prod(size)
+
+
+def go_to(selection: Selection, trace: Trace, place: int) -> Selection:
+    layer, cell = stepped_cell(selection, trace)
+    _, rows, columns = trace.outputs[layer].shape
+    return select(selection, trace, layer, (cell[0], *divmod(place % (rows * columns), columns)))
+
+
+def move(selection: Selection, trace: Trace, down: int, right: int) -> Selection:
+    if len(selection.cell) == 1 and down:
+        return select(selection, trace, selection.layer, (selection.cell[0] + down,))
+    layer, (channel, row, column) = stepped_cell(selection, trace)
+    return select(selection, trace, layer, (channel, row + down, column + right))
+
+
+def next_layer(selection: Selection, trace: Trace, direction: int) -> Selection:
+    """Follow the selected value along the stage: feature map, ReLU, pool, then the likeliest class."""
+    stage, which = stage_at(trace.network, selection.conv), selection.filter
+    stops: dict[int, Cell] = dict.fromkeys((stage.conv, stage.before_pool), (which, *selection.position))
+    if stage.pool is not None:
+        stops[stage.pool] = (which, *(pool_cell(selection, trace, stage) or selection.position))
+    if trace.probabilities.size:
+        stops[len(trace.outputs) - 1] = (int(trace.probabilities.argmax()),)
+    layers = list(stops)
+    layer = layers[
+        (layers.index(selection.layer) + direction) % len(layers) if selection.layer in stops else 0
+    ]
+    return select(selection, trace, layer, stops[layer])
+
+
+def next_filter(selection: Selection, trace: Trace, direction: int) -> Selection:
+    return select_filter(
+        selection, trace, (selection.filter + direction) % len(trace.outputs[selection.conv])
+    )
+
+
+def pool_cell(selection: Selection, trace: Trace, stage: Stage) -> Pair | None:
+    """The pooled cell in play: the selected one, or the first whose block holds the window's cell."""
+    if stage.pool is None:
+        return None
+    if selection.layer == stage.pool:
+        return selection.cell[1], selection.cell[2]
+    window, found = window_of(trace, stage.pool), []
+    for axis, index in enumerate(selection.position):
+        place = min(
+            (index + window.padding[axis]) // window.stride[axis],
+            trace.outputs[stage.pool].shape[axis + 1] - 1,
+        )
+        if index not in window.taps(axis, place):
+            return None
+        found.append(place)
+    return found[0], found[1]
+
+
+def revealed(selection: Selection, trace: Trace, layer: int) -> int | None:
+    """How many of a layer's cells, in reading order, "Reveal as I go" shows. None is all of them."""
+    stage = stage_at(trace.network, selection.conv)
+    if not selection.reveal or selection.layer not in stage:
+        return None
+    reached = progress(selection, trace)[0] + 1
+    if selection.layer == stage.pool:
+        return reached if layer == stage.pool else None
+    if layer != stage.pool:
+        return reached
+    # A pooled cell is known once the window has passed the last cell of its block.
+    window = window_of(trace, layer)
+    _, rows, columns = trace.outputs[layer].shape
+    _, height, width = trace.input(layer).shape
+    row, column = selection.position
+    bottoms = [min(window.taps(0, i)[-1], height - 1) for i in range(rows)]
+    passed = sum(min(window.taps(1, j)[-1], width - 1) <= column for j in range(columns))
+    return int(columns) * sum(bottom < row for bottom in bottoms) + passed * (row in bottoms)
+
+
+def carried_over(selection: Selection, trace: Trace, previous: Trace | None = None) -> Selection:
+    """The nearest selection that is valid for `trace`."""
+    layers = trace.network.layers
+    conv = min((stage.conv for stage in stages(trace.network)), key=lambda i: abs(i - selection.conv))
+    which, row, column = _within((selection.filter, *selection.position), trace.outputs[conv].shape)
+    kept = replace(selection, conv=conv, filter=which, position=(row, column))
+    if previous and previous.prepared.values.shape[1:] != trace.prepared.values.shape[1:]:
+        kept = replace(kept, zoom=1, centre=(0.5, 0.5))
+        _, rows, columns = trace.outputs[conv].shape
+        if max(rows, columns) > 64:  # the corner of a photo is rarely worth looking at
+            return select(kept, trace, conv, (which, rows // 2, columns // 2))
+    layer = selection.layer
+    if previous and layer == len(previous.outputs) - 1 and len(selection.cell) == 1:
+        layer = len(layers) - 1
+    same_kind = 0 <= layer < len(layers) and (
+        not previous or type(layers[layer]) is type(previous.network.layers[selection.layer])
+    )
+    if same_kind and trace.outputs[layer].ndim == len(selection.cell):
+        return _with_valid_channel(select(kept, trace, layer, selection.cell), trace)
+    return select(kept, trace, conv, (which, row, column))
+
+
+def reads_picture(selection: Selection, trace: Trace) -> bool:
+    return trace.input(selection.conv) is trace.prepared.values
+
+
+def _with_valid_channel(selection: Selection, trace: Trace) -> Selection:
+    channels = len(trace.input(selection.conv))
+    if reads_picture(selection, trace) and (selection.channel is None or channels == 1):
+        return replace(selection, channel=None)
+    return replace(selection, channel=min(max(selection.channel or 0, 0), channels - 1))
+
+
+def _within(cell: Cell, shape: tuple[int, ...]) -> Cell:
+    return tuple(min(max(index, 0), size - 1) for index, size in zip(cell, shape, strict=True))

@@ -1,0 +1,123 @@
+"""Explanations written out as arithmetic. A line says = only if it is true exactly as written."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from playground.nn.explain import Pooled, Probability, Rectified, ShareOfTotal, WeightedSum, WindowSum
+from playground.scene.numbers import show, show_percent, value_as_written
+
+
+@dataclass(frozen=True)
+class Line:
+    left: str
+    relation: str
+    result: str
+
+    def __str__(self) -> str:
+        return f"{self.left} {self.relation} {self.result}"
+
+
+def _line(left: str, exact: Fraction, result: float) -> Line:
+    text = show(float(result))
+    return Line(left, "=" if value_as_written(text) == exact else "≈", text)
+
+
+def _term(text: str) -> str:
+    return f"({text})" if text.startswith("−") else text
+
+
+def _total(texts: Iterable[str]) -> Fraction:
+    return sum(map(value_as_written, texts), Fraction())
+
+
+def products_line(weights: Sequence[float], inputs: Sequence[float]) -> Line:
+    pairs = [(show(w, fractions=True), show(x)) for w, x in zip(weights, inputs, strict=True)]
+    return _line(
+        " + ".join(f"{_term(w)}×{_term(x)}" for w, x in pairs),
+        sum((value_as_written(w) * value_as_written(x) for w, x in pairs), Fraction()),
+        without_noise([w * x for w, x in zip(weights, inputs, strict=True)]),
+    )
+
+
+def without_noise(terms: Sequence[float]) -> float:
+    """Their sum, or 0 if all that is left of them is float32's rounding."""
+    total = sum(terms)
+    return 0.0 if abs(total) < min(sum(map(abs, terms)) * 2.0**-23, 0.5) else total
+
+
+def total_line(parts: Sequence[float], bias: float, result: float) -> Line:
+    texts, bias_text = [show(part) for part in parts], show(bias, fractions=True)
+    return _line(
+        " + ".join([*map(_term, texts), f"bias {_term(bias_text)}"]), _total([*texts, bias_text]), result
+    )
+
+
+def window_parts(cell: WindowSum) -> list[float]:
+    """The partial sums: one a channel, or one a row where there is only one channel."""
+    products = cell.products
+    parts = products[0] if len(products) == 1 else products.reshape(len(products), -1)
+    return [without_noise(part) for part in parts.tolist()]
+
+
+def window_total(cell: WindowSum) -> float:
+    """The sum as the network computed it, or as it would have been had the filter been on."""
+    return without_noise([*window_parts(cell), cell.bias]) if cell.switched_off else cell.result
+
+
+def window_lines(cell: WindowSum) -> list[Line]:
+    """A line for each row of a small one-channel kernel, then the total."""
+    channels, _, width = cell.weights.shape
+    rows = zip(cell.weights[0].tolist(), cell.inputs[0].tolist(), strict=True)
+    lines = [products_line(*row) for row in rows] if channels == 1 and width <= 5 else []
+    return [*lines, total_line(window_parts(cell), cell.bias, window_total(cell))]
+
+
+def relu_line(cell: Rectified) -> Line:
+    text = show(cell.input)
+    return _line(f"max(0, {text})", max(Fraction(), value_as_written(text)), cell.result)
+
+
+def pool_line(cell: Pooled) -> Line:
+    count = cell.block.size
+    if cell.mode == "max" and count > 9:
+        return Line(f"largest of {count}", "=", show(cell.result))
+    if count > 9:
+        total = show(float(cell.block.sum(dtype=np.float64)))
+        return _line(f"sum {total} ÷ {count}", value_as_written(total) / count, cell.result)
+    texts = [show(value) for value in cell.block.ravel().tolist()]
+    if cell.mode == "max":
+        return _line(f"max({', '.join(texts)})", max(map(value_as_written, texts)), cell.result)
+    return _line(f"({' + '.join(map(_term, texts))}) ÷ {count}", _total(texts) / count, cell.result)
+
+
+def share_line(cell: ShareOfTotal) -> Line:
+    part, total = show(float(cell.parts[cell.index])), show(cell.total)
+    if not cell.total:
+        return Line("nothing to share", "=", "0")
+    return _line(f"{part} ÷ {total}", value_as_written(part) / value_as_written(total), cell.result)
+
+
+def strongest(cell: WeightedSum, count: int) -> list[int]:
+    """Which inputs to show: all of a short list, otherwise those that weigh most in the sum."""
+    if len(cell.inputs) <= count:
+        return list(range(len(cell.inputs)))
+    return [int(i) for i in np.argsort(-np.abs(cell.products), kind="stable")[: count - 1]]
+
+
+def dense_parts(cell: WeightedSum, shown: Sequence[int]) -> list[float]:
+    """The products of the inputs shown, then the sum of all the others if there are any."""
+    products = cell.products
+    others = np.delete(products, list(shown))
+    return [*products[list(shown)].tolist(), *([float(others.sum())] if others.size else [])]
+
+
+def probability_line(cell: Probability) -> Line:
+    part, total = show(float(cell.exponentials[cell.index])), show(float(cell.exponentials.sum()))
+    percent = show_percent(cell.result)
+    if percent[0] in "<>":
+        return Line(f"{part} ÷ {total}", percent[0], percent[1:])
+    exact = 100 * value_as_written(part) / value_as_written(total) == int(percent[:-1])
+    return Line(f"{part} ÷ {total}", "=" if exact else "≈", percent)
