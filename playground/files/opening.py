@@ -11,9 +11,8 @@ from playground.files.scenes import is_scene, read_scene
 from playground.nn.base import PlaygroundError
 from playground.scene.picture import Picture
 from playground.scene.scene import Scene
-from playground.scene.selection import Selection
-
-FIRST_SELECTION = Selection(cell=(0, 1, 1), position=(1, 1))
+from playground.scene.selection import Selection, first_position
+from playground.scene.stages import stages
 
 
 @dataclass(frozen=True)
@@ -39,7 +38,9 @@ def starting_scene(path: PathLike | None = None, network: PathLike | None = None
         opened = opened.scene.picture
     scene = Scene(opened, load_network(network or DEFAULT_NETWORK))
     try:
-        scene.network.shapes(scene.input_shape)
+        shapes = scene.network.shapes(scene.input_shape)
     except PlaygroundError as error:
         raise PlaygroundError(f"Cannot open {opened.name}. {error}") from None
-    return OpenedScene(scene, FIRST_SELECTION)
+    conv = stages(scene.network)[0].conv
+    position = first_position(shapes[conv])
+    return OpenedScene(scene, Selection(conv, (0, *position), conv, position=position))

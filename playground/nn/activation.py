@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from playground.nn.base import Array, Cell, Shape
+from playground.nn.buffers import empty
 from playground.nn.explain import Rectified
 from playground.nn.layer import Layer
 from playground.nn.parallel import in_parts
@@ -15,7 +16,6 @@ class ReLU(Layer):
     """y = max(0, x)."""
 
     kind = "relu"
-    can_overflow = False
 
     @property
     def title(self) -> str:
@@ -25,10 +25,13 @@ class ReLU(Layer):
         return shapes[0]
 
     def forward(self, *x: Array) -> Array:
-        y = np.empty_like(x[0])
+        y = empty(x[0].shape, x[0].dtype)
         # clip takes half the time of np.maximum(x, 0).
         in_parts(lambda part: x[0][part].clip(0, np.inf, out=y[part]), len(y), y.size)
         return y
+
+    def largest_output(self, largest_input: float) -> float:
+        return largest_input
 
     def explain(self, cell: Cell, result: float, *x: Array) -> Rectified:
         return Rectified(result, float(x[0][cell]))

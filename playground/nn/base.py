@@ -1,6 +1,7 @@
 """The error, the array types and the checks that the whole engine shares."""
 
 from collections.abc import Sequence
+from math import isfinite
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -34,14 +35,20 @@ def as_float32(values: ArrayLike, what: str) -> Array:
         raise PlaygroundError(f"{what} must be real numbers, in rows of equal length.") from None
 
 
+def all_finite(values: Array) -> bool:
+    # One quick pass settles it, unless the squares themselves overflow.
+    flat = values.reshape(-1)
+    with np.errstate(over="ignore", invalid="ignore"):
+        return isfinite(flat @ flat) or bool(np.isfinite(flat).all())
+
+
 def frozen(values: ArrayLike, what: str) -> Array:
     """Finite float32 numbers that nobody can change, so that scenes can share them."""
     array = as_float32(values, what)
-    if not np.isfinite(array).all():
+    if not all_finite(array):
         raise PlaygroundError(f"{what} must be finite numbers between −3.4e38 and 3.4e38.")
-    if not array.flags.c_contiguous or array.base is not None or (array is values and array.flags.writeable):
-        array = array.copy()
-    return sealed(array)
+    is_sealed = array is values and not array.flags.writeable and array.flags.c_contiguous
+    return array if is_sealed else sealed(array.copy())
 
 
 def sealed(array: Array) -> Array:

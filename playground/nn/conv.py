@@ -1,11 +1,13 @@
 """Convolution: y[f,i,j] = Σc Σm Σn w[f,c,m,n] · x[c, i+m, j+n] + b[f]. The kernel is not flipped."""
 
 from dataclasses import dataclass
-from math import prod
+from functools import lru_cache
+from math import inf, prod
 
 import numpy as np
 
 from playground.nn.base import Array, Cell, Pair, PlaygroundError, Shape, frozen, times
+from playground.nn.buffers import empty
 from playground.nn.explain import WindowSum
 from playground.nn.layer import Layer
 from playground.nn.parallel import in_parts
@@ -14,6 +16,7 @@ from playground.nn.window import NO_PADDING, Padding, Window
 _BAND = 400_000  # numbers copied at a time: few enough to stay in the cache
 _LONG_ROW = 256  # from here on, one matrix product a row is worth its overhead
 _TIDY_UP_TO = 8_000_000  # multiply-adds
+_window = lru_cache(maxsize=256)(Window)  # the views ask for it many times a frame
 
 
 def convolve(x: Array, weight: Array, bias: Array | None, window: Window) -> Array:
@@ -22,7 +25,7 @@ def convolve(x: Array, weight: Array, bias: Array | None, window: Window) -> Arr
     Write each window's cells as a column of a matrix, and convolution is one matrix product.
     """
     patches = window.slide(window.pad(x))
-    y = np.empty((len(weight), *patches.shape[3:]), x.dtype)
+    y = empty((len(weight), *patches.shape[3:]), x.dtype)
     rows = y.reshape(*y.shape[:2], -1)
     offsets = bias[:, None, None] if bias is not None and bias.any() else None
     if rows.shape[2] >= _LONG_ROW and window.dilation[0] == 1 and window.stride[0] == 1:
@@ -53,7 +56,7 @@ def _by_rows(patches: Array, weight: Array, offsets: Array | None, y: Array) -> 
     channels, height, width, count = patches.shape[:4]
     matrix = weight.transpose(0, 2, 1, 3).reshape(len(weight), -1)
     step = min(count, max(1, _BAND // (channels * width * y.shape[2])))
-    shifted = np.empty((step + height - 1, channels, width, *patches.shape[4:]), y.dtype)
+    shifted = empty((step + height - 1, channels, width, *patches.shape[4:]), y.dtype)
     columns = np.lib.stride_tricks.as_strided(
         shifted, (step, matrix.shape[1], y.shape[2]), (shifted.strides[0], shifted.strides[2], y.itemsize)
     )
@@ -98,7 +101,7 @@ class Conv(Layer):
 
     @property
     def window(self) -> Window:
-        return Window((self.weight.shape[2], self.weight.shape[3]), self.stride, self.padding, self.dilation)
+        return _window(self.weight.shape[2:], self.stride, self.padding, self.dilation)
 
     def window_on(self, shape: Shape) -> Window:
         return self.window
@@ -115,6 +118,13 @@ class Conv(Layer):
             y[np.abs(y) < np.minimum(size_of_terms * 2.0**-23, 0.5)] = 0
         y[list(self.switched_off)] = 0
         return y
+
+    def largest_output(self, largest_input: float) -> float:
+        if self.weight.size > 10_000:
+            return inf  # checking the maps is then quicker than adding up the weights
+        return largest_input * float(np.abs(self.weight).sum(dtype=np.float64)) + float(
+            np.abs(self.bias).max()
+        )
 
     def explain(self, cell: Cell, result: float, *x: Array) -> WindowSum:
         index, row, column = cell

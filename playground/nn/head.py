@@ -15,7 +15,6 @@ class Flatten(Layer):
     """The cells of every map in one list: map by map, each in reading order."""
 
     kind = "flatten"
-    can_overflow = False
 
     @property
     def title(self) -> str:
@@ -101,7 +100,6 @@ class Softmax(Layer):
     """y[k] = e^x[k] ÷ Σ e^x."""
 
     kind = "softmax"
-    can_overflow = False
 
     @property
     def title(self) -> str:

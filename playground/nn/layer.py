@@ -7,6 +7,7 @@ memory long, and the same code serves both.
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from math import inf
 from typing import ClassVar
 
 from playground.nn.base import Array, Cell, PlaygroundError, Shape
@@ -25,7 +26,6 @@ class Layer(ABC):
     kind: ClassVar[str]
     """Its name in files."""
     input_count: ClassVar[int] = 1
-    can_overflow: ClassVar[bool] = True
 
     @property
     @abstractmethod
@@ -40,6 +40,10 @@ class Layer(ABC):
 
     @abstractmethod
     def explain(self, cell: Cell, result: float, *x: Array) -> Explanation: ...
+
+    def largest_output(self, largest_input: float) -> float:
+        """A bound on |output|, which saves searching a photo's maps for overflow. Infinity if unknown."""
+        return inf
 
     def window_on(self, shape: Shape) -> Window | None:
         """How the layer slides over maps of this shape, if it does."""

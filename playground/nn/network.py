@@ -1,17 +1,16 @@
 """A network is a list of layers. Running it is pure, and keeps every layer's output."""
 
 from dataclasses import dataclass, field, replace
-from math import isfinite, prod
+from math import prod
 
 import numpy as np
 
 from playground.nn.activation import ReLU
-from playground.nn.base import Array, Cell, PlaygroundError, Shape, sealed
+from playground.nn.base import Array, Cell, PlaygroundError, Shape, all_finite, sealed
 from playground.nn.conv import Conv
 from playground.nn.explain import Explanation
 from playground.nn.head import Dense, Flatten, Share, Softmax
 from playground.nn.layer import PICTURE, Layer
-from playground.nn.parallel import in_parts
 from playground.nn.pool import GlobalPool, Pool
 from playground.nn.prepare import PictureLike, Preparation, Prepared
 
@@ -93,7 +92,9 @@ class Network:
                 "A network runs on a Picture. Use Picture(values, white=9) or load_picture()."
             )
         network = self.fitted_to(picture)
-        network.shapes(network.preparation.shape_for(picture))
+        shape = network.preparation.shape_for(picture)
+        if not (previous and previous.network is network and previous.prepared.values.shape == shape):
+            network.shapes(shape)
         outputs: list[Array] = []
         with np.errstate(over="ignore", invalid="ignore"):
             if previous and previous.picture is picture and previous.network.preparation == self.preparation:
@@ -108,21 +109,20 @@ class Network:
                 prepared = network.preparation.apply(picture)
                 if prepared.steps:
                     _refuse_overflow(prepared.values, "Preparing the picture")
-            for index, layer in enumerate(network.layers[len(outputs) :], len(outputs)):
-                inputs = (prepared.values if i == PICTURE else outputs[i] for i in network.sources(index))
-                outputs.append(sealed(layer.forward(*inputs)))
-                if layer.can_overflow:
-                    _refuse_overflow(outputs[-1], layer.title)
+            largest = {PICTURE: prepared.largest}
+            for index, layer in enumerate(network.layers):
+                sources = network.sources(index)
+                largest[index] = layer.largest_output(max(largest[i] for i in sources))
+                if index == len(outputs):
+                    inputs = (prepared.values if i == PICTURE else outputs[i] for i in sources)
+                    outputs.append(sealed(layer.forward(*inputs)))
+                    if not largest[index] < 1e38:
+                        _refuse_overflow(outputs[-1], layer.title)
         return Trace(network, picture, prepared, tuple(outputs))
 
 
 def _refuse_overflow(values: Array, where: str) -> None:
-    flat = values.reshape(-1)
-
-    def finite(part: slice) -> bool:
-        return isfinite(flat[part].min()) and isfinite(flat[part].max())
-
-    if not all(in_parts(finite, flat.size, flat.size)):
+    if not all_finite(values):
         raise PlaygroundError(
             f"{where} would give a number beyond 3.4e38, the largest that the network can hold. "
             "Use smaller values or weights."

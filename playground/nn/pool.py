@@ -6,6 +6,7 @@ from math import prod
 import numpy as np
 
 from playground.nn.base import Array, Cell, Pair, PlaygroundError, Shape, times
+from playground.nn.buffers import empty
 from playground.nn.explain import Pooled, PoolMode
 from playground.nn.layer import Layer
 from playground.nn.parallel import in_parts
@@ -16,7 +17,7 @@ def pool(x: Array, window: Window, mode: PoolMode) -> Array:
     """x: (channels, rows, columns, ...). Rows first, then columns: both passes read memory in order."""
     combine = np.maximum if mode == "max" else np.add
     rows, columns = window.output_size(*x.shape[1:3])
-    y = np.empty((len(x), rows, columns, *x.shape[3:]), x.dtype)
+    y = empty((len(x), rows, columns, *x.shape[3:]), x.dtype)
     (height, width), (down, across) = window.size, window.stride
     step = max(1, 100_000 // x[:, 0].size)
 
@@ -75,6 +76,9 @@ class Pool(Layer):
 
     def forward(self, *x: Array) -> Array:
         return pool(x[0], self.window_on(x[0].shape), self.mode)
+
+    def largest_output(self, largest_input: float) -> float:
+        return largest_input * prod(self.size)  # the sum on the way to an average
 
     def explain(self, cell: Cell, result: float, *x: Array) -> Pooled:
         channel, row, column = cell

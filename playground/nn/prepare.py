@@ -1,6 +1,7 @@
 """From a picture to the numbers that a network reads. Each step is reported, so none is hidden."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, Protocol
 
 import numpy as np
@@ -26,6 +27,12 @@ class Prepared:
     """The part of the picture that `values` shows: top, left, height, width."""
     steps: tuple[str, ...]
     """What was done, in words. Empty if `values` is the picture itself."""
+
+    @cached_property
+    def largest(self) -> float:
+        """At least the largest |value|: the square root of the sum of squares takes one quick pass."""
+        flat = self.values.reshape(-1)
+        return float(np.sqrt(flat @ flat))
 
 
 @dataclass(frozen=True)

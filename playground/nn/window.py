@@ -1,9 +1,9 @@
 """Where a sliding window sits. Convolution, pooling and every overlay read it from here."""
 
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 
 from playground.nn.base import Array, Pair, PlaygroundError, times
 
@@ -24,7 +24,7 @@ class Window:
             if min(getattr(self, name)) < least:
                 raise PlaygroundError(f"The {name} must be {least} or more.")
 
-    @property
+    @cached_property
     def span(self) -> Pair:
         """Rows and columns from the window's first cell to its last, gaps included."""
         return (self.dilation[0] * (self.size[0] - 1) + 1, self.dilation[1] * (self.size[1] - 1) + 1)
@@ -51,14 +51,15 @@ class Window:
         middle_of_first = (self.span[axis] - 1) / 2 - self.padding[axis]
         return min(max(round((index - middle_of_first) / self.stride[axis]), 0), count - 1)
 
-    def unused(self, rows: int, columns: int) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-        """Which rows and which columns of the padded input no position reads."""
-        height, width = self.padded(rows, columns)
-        masks = np.ones(height, bool), np.ones(width, bool)
+    @lru_cache(maxsize=64)  # noqa: B019 - a window is a few integers
+    def unused(self, rows: int, columns: int) -> tuple[tuple[int, ...], tuple[int, ...]]:
+        """The rows and the columns, padding included, that no position reads."""
+        left_over = []
         for axis, count in enumerate(self.output_size(rows, columns)):
-            for first in range(0, self.span[axis], self.dilation[axis]):
-                masks[axis][first :: self.stride[axis]][:count] = False
-        return masks
+            read = {tap for position in range(count) for tap in self.taps(axis, position)}
+            whole = range(-self.padding[axis], (rows, columns)[axis] + self.padding[axis + 2])
+            left_over.append(tuple(index for index in whole if index not in read))
+        return left_over[0], left_over[1]
 
     def pad(self, x: Array, fill: float = 0) -> Array:
         """x: (channels, rows, columns, ...) inside its border."""
@@ -88,11 +89,11 @@ class Window:
         inside, before, after = [], [], []
         for axis, position in enumerate((row, column)):
             taps = self.taps(axis, position)
-            inside.append([tap for tap in taps if 0 <= tap < x.shape[axis + 1]])
             before.append(sum(tap < 0 for tap in taps))
-            after.append(len(taps) - len(inside[-1]) - before[-1])
-        rows, columns = (np.array(taps, np.intp) for taps in inside)
-        return x[:, rows[:, None], columns], (before[0], before[1], after[0], after[1])
+            after.append(sum(tap >= x.shape[axis + 1] for tap in taps))
+            kept = taps[before[-1] : len(taps) - after[-1]]
+            inside.append(slice(kept.start, kept.stop, kept.step) if kept else slice(0))
+        return x[:, inside[0], inside[1]], (before[0], before[1], after[0], after[1])
 
     def __str__(self) -> str:
         spread = "" if self.span == self.size else f", spread over {times(self.span)} by its dilation,"

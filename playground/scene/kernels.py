@@ -46,12 +46,20 @@ def filter_name(conv: Conv, index: int) -> str:
         return conv.names[index]
     kernel = conv.weight[index]
     if (kernel == kernel[0]).all():
-        for name, preset in presets(conv.window.size).items():
-            if (kernel[0] == preset).all():
-                return name
-            if (kernel[0] == -preset).all():
-                return f"−{name}"
+        known = _names_by_weights(conv.window.size).get(tuple(kernel[0].ravel().tolist()))
+        if known:
+            return known
     return f"Filter {index + 1}"
+
+
+@cache
+def _names_by_weights(size: Pair) -> dict[tuple[float, ...], str]:
+    signs = {"−": -1, "": 1}
+    return {
+        tuple((sign * grid).ravel().tolist()): mark + name
+        for mark, sign in signs.items()
+        for name, grid in presets(size).items()
+    }
 
 
 def centred(weights: Array, size: Pair) -> Array:

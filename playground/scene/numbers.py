@@ -79,14 +79,16 @@ def show_percent(probability: float) -> str:
     return "<1%" if percent == 0 else ">99%" if percent == 100 else f"{percent}%"
 
 
-def value_as_written(text: str) -> Fraction:
+@lru_cache(maxsize=2_000)
+def value_as_written(text: str) -> Fraction | int:
     """The exact value of what `show` wrote."""
-    return Fraction(text.replace("−", "-"))
+    plain = text.replace("−", "-")
+    return int(plain) if plain.lstrip("-").isdigit() else Fraction(plain)  # ints add ten times faster
 
 
 def _as_fraction(value: float) -> str:
     """Empty where a decimal is as short, or no small fraction is exact."""
-    if np.float32(round(value, 2)) == np.float32(value):
+    if abs(round(value, 2) - value) <= abs(value) * 6e-8:
         return ""
     fraction = Fraction(value).limit_denominator(256)
     if abs(fraction.numerator) > 99 or np.float32(float(fraction)) != np.float32(value):

@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from playground.nn.base import Array, Pair, PlaygroundError, sealed
+from playground.nn.buffers import empty
 from playground.nn.prepare import resize_legibly, to_grey
 from playground.scene.picture import MAX_SIDE, Picture
 from playground.scene.scene import Scene
@@ -34,7 +35,8 @@ def paint(
     offsets = np.arange(brush) - (brush - 1) / 2
     tip = offsets[:, None] ** 2 + offsets**2 <= (brush / 2) ** 2
     rows, columns = picture.size
-    values, changed = picture.values.copy(), False
+    values, changed = empty(picture.values.shape, picture.values.dtype), False
+    values[...] = picture.values
     for start, end in pairwise([path[0], *path]):
         steps = max(abs(end[0] - start[0]), abs(end[1] - start[1]))
         corners = np.floor(np.linspace(start, end, steps + 1) + 0.5).astype(int) - (brush - 1) // 2

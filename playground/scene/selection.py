@@ -4,13 +4,14 @@ from dataclasses import dataclass, replace
 from math import prod
 from typing import Literal
 
-from playground.nn.base import Cell, Pair
+from playground.nn.base import Cell, Pair, Shape
 from playground.nn.explain import Pooled
 from playground.nn.network import Trace
 from playground.nn.window import Window
 from playground.scene.stages import Stage, stage_at, stages
 
 Colours = Literal["auto", "signed", "picture"]
+_LARGE_MAP = 20
 
 
 @dataclass(frozen=True)
@@ -149,6 +150,12 @@ def revealed(selection: Selection, trace: Trace, layer: int) -> int | None:
     return int(columns) * sum(bottom < row for bottom in bottoms) + passed * (row in bottoms)
 
 
+def first_position(shape: Shape) -> Pair:
+    """Where the window starts on a feature map: the corner of a photo is rarely worth looking at."""
+    _, rows, columns = shape
+    return (rows // 2, columns // 2) if max(rows, columns) > _LARGE_MAP else (1, 1)
+
+
 def carried_over(selection: Selection, trace: Trace, previous: Trace | None = None) -> Selection:
     """The nearest selection that is valid for `trace`."""
     layers = trace.network.layers
@@ -157,9 +164,8 @@ def carried_over(selection: Selection, trace: Trace, previous: Trace | None = No
     kept = replace(selection, conv=conv, filter=which, position=(row, column))
     if previous and previous.prepared.values.shape[1:] != trace.prepared.values.shape[1:]:
         kept = replace(kept, zoom=1, centre=(0.5, 0.5))
-        _, rows, columns = trace.outputs[conv].shape
-        if max(rows, columns) > 64:  # the corner of a photo is rarely worth looking at
-            return select(kept, trace, conv, (which, rows // 2, columns // 2))
+        if max(trace.outputs[conv].shape[1:] + previous.prepared.values.shape[1:]) > _LARGE_MAP:
+            return select(kept, trace, conv, (which, *first_position(trace.outputs[conv].shape)))
     layer = selection.layer
     if previous and layer == len(previous.outputs) - 1 and len(selection.cell) == 1:
         layer = len(layers) - 1

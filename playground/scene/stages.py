@@ -1,6 +1,7 @@
 """A stage is a convolution with the ReLU and the pool that follow it: what Explore shows at one time."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from playground.nn.activation import ReLU
 from playground.nn.conv import Conv
@@ -22,6 +23,7 @@ class Stage:
         return layer in (self.conv, self.relu, self.pool)
 
 
+@lru_cache(maxsize=4)
 def stage_at(network: Network, conv: int) -> Stage:
     def following(index: int, kind: type) -> int | None:
         after = index + 1
@@ -32,5 +34,6 @@ def stage_at(network: Network, conv: int) -> Stage:
     return Stage(conv, relu, following(conv if relu is None else relu, Pool))
 
 
+@lru_cache(maxsize=2)
 def stages(network: Network) -> list[Stage]:
     return [stage_at(network, i) for i, layer in enumerate(network.layers) if isinstance(layer, Conv)]

@@ -20,7 +20,7 @@ class Line:
         return f"{self.left} {self.relation} {self.result}"
 
 
-def _line(left: str, exact: Fraction, result: float) -> Line:
+def _line(left: str, exact: Fraction | int, result: float) -> Line:
     text = show(float(result))
     return Line(left, "=" if value_as_written(text) == exact else "≈", text)
 
@@ -29,15 +29,15 @@ def _term(text: str) -> str:
     return f"({text})" if text.startswith("−") else text
 
 
-def _total(texts: Iterable[str]) -> Fraction:
-    return sum(map(value_as_written, texts), Fraction())
+def _total(texts: Iterable[str]) -> Fraction | int:
+    return sum(map(value_as_written, texts))
 
 
 def products_line(weights: Sequence[float], inputs: Sequence[float]) -> Line:
     pairs = [(show(w, fractions=True), show(x)) for w, x in zip(weights, inputs, strict=True)]
     return _line(
         " + ".join(f"{_term(w)}×{_term(x)}" for w, x in pairs),
-        sum((value_as_written(w) * value_as_written(x) for w, x in pairs), Fraction()),
+        sum((value_as_written(w) * value_as_written(x) for w, x in pairs)),
         without_noise([w * x for w, x in zip(weights, inputs, strict=True)]),
     )
 
@@ -77,7 +77,7 @@ def window_lines(cell: WindowSum) -> list[Line]:
 
 def relu_line(cell: Rectified) -> Line:
     text = show(cell.input)
-    return _line(f"max(0, {text})", max(Fraction(), value_as_written(text)), cell.result)
+    return _line(f"max(0, {text})", max(0, value_as_written(text)), cell.result)
 
 
 def pool_line(cell: Pooled) -> Line:
@@ -86,18 +86,18 @@ def pool_line(cell: Pooled) -> Line:
         return Line(f"largest of {count}", "=", show(cell.result))
     if count > 9:
         total = show(float(cell.block.sum(dtype=np.float64)))
-        return _line(f"sum {total} ÷ {count}", value_as_written(total) / count, cell.result)
+        return _line(f"sum {total} ÷ {count}", Fraction(value_as_written(total), count), cell.result)
     texts = [show(value) for value in cell.block.ravel().tolist()]
     if cell.mode == "max":
         return _line(f"max({', '.join(texts)})", max(map(value_as_written, texts)), cell.result)
-    return _line(f"({' + '.join(map(_term, texts))}) ÷ {count}", _total(texts) / count, cell.result)
+    return _line(f"({' + '.join(map(_term, texts))}) ÷ {count}", Fraction(_total(texts), count), cell.result)
 
 
 def share_line(cell: ShareOfTotal) -> Line:
     part, total = show(float(cell.parts[cell.index])), show(cell.total)
     if not cell.total:
         return Line("nothing to share", "=", "0")
-    return _line(f"{part} ÷ {total}", value_as_written(part) / value_as_written(total), cell.result)
+    return _line(f"{part} ÷ {total}", Fraction(value_as_written(part), value_as_written(total)), cell.result)
 
 
 def strongest(cell: WeightedSum, count: int) -> list[int]:
@@ -119,5 +119,5 @@ def probability_line(cell: Probability) -> Line:
     percent = show_percent(cell.result)
     if percent[0] in "<>":
         return Line(f"{part} ÷ {total}", percent[0], percent[1:])
-    exact = 100 * value_as_written(part) / value_as_written(total) == int(percent[:-1])
+    exact = 100 * Fraction(value_as_written(part), value_as_written(total)) == int(percent[:-1])
     return Line(f"{part} ÷ {total}", "=" if exact else "≈", percent)

@@ -1,0 +1,124 @@
+"""Every command of the menu bar, as a table. The menus, the keys and the shortcut sheet are built from it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from playground.scene import selection, viewport
+from playground.scene.selection import Colours
+from playground.ui import exporting
+from playground.ui.appearance import fill_theme_menu
+from playground.ui.widgets import painting
+from playground.ui.widgets.controls import Menu
+
+if TYPE_CHECKING:
+    from playground.ui.window import MainWindow
+
+
+@dataclass(frozen=True)
+class Action:
+    text: str
+    keys: str
+    """Alternatives, separated by spaces."""
+    run: Callable[[], object]
+    in_menu: bool = True
+
+
+@dataclass(frozen=True)
+class Submenu:
+    text: str
+    fill: Callable[[Menu], object]
+
+
+Entry = Action | Submenu | None
+"""None is a separator."""
+
+_COLOURS: dict[Colours, str] = {
+    "auto": "Automatic",
+    "signed": "Orange for positive, blue for negative",
+    "picture": "Like a picture, black to white",
+}
+
+
+def menus(window: "MainWindow") -> dict[str, list[Entry]]:
+    session, documents, explore = window.session, window.documents, window.explore
+    strip, look = explore.strip, session.look
+
+    def fill_colours(menu: Menu) -> None:
+        for colours, text in _COLOURS.items():
+            chosen = replace(session.selection, colours=colours)
+            menu.add(text, partial(session.select, chosen), colours == session.selection.colours)
+
+    return {
+        "&File": [
+            Action("&Open…", "Ctrl+O", documents.choose_and_open),
+            Submenu("Open &recent", documents.fill_recent),
+            Action(
+                "Open numbers as the &kernel…",
+                "",
+                partial(documents.open_numbers, explore.kernel.slices[0].take),
+            ),
+            None,
+            Action("&Save", "Ctrl+S", documents.save),
+            Action("Save &as…", "Ctrl+Shift+S", documents.save_as),
+            Submenu("&Export", lambda menu: exporting.fill_export_menu(menu, window.tab)),
+            Action("Save the window as PNG", "Ctrl+E", lambda: exporting.save_png(window.tab), in_menu=False),
+            Action(
+                "Copy the window", "Ctrl+Shift+C", lambda: exporting.copy_figure(window.tab), in_menu=False
+            ),
+            None,
+            Action("&Quit", "Ctrl+Q", window.close),
+        ],
+        "&Edit": [
+            Action("&Undo", "Ctrl+Z", partial(session.travel, -1)),
+            Action("&Redo", "Ctrl+Shift+Z Ctrl+Y", partial(session.travel, 1)),
+            None,
+            Action("&Copy numbers", "Ctrl+C", window.copy_numbers),
+            Action("&Paste", "Ctrl+V", window.paste),
+            None,
+            *(
+                Action(text, text[0], partial(session.set_brush, tool=tool))
+                for tool, (text, _) in painting.TOOLS.items()
+            ),
+            None,
+            Action("C&lear the picture", "Ctrl+Del Ctrl+Backspace", partial(painting.clear, session)),
+            Action("&Invert the picture", "I", partial(painting.invert, session)),
+            *(
+                Action(f"Nudge {way.lower()}", f"Shift+{way}", partial(painting.nudge, session, way))
+                for way in painting.NUDGES
+            ),
+        ],
+        "&View": [
+            Action("&Step", "PgDown", partial(strip.step, 1)),
+            Action("&Back", "PgUp", partial(strip.step, -1)),
+            Action("Restart", "Home", strip.restart),
+            Action("&Play or pause", "Space", strip.toggle_play),
+            Action("&Reveal as I go", "R", strip.toggle_reveal),
+            *(
+                Action(
+                    f"Move the window {way.lower()}", way, partial(look, selection.move, *step), in_menu=False
+                )
+                for way, step in painting.NUDGES.items()
+            ),
+            None,
+            Action("Explain the next &layer", "L", partial(look, selection.next_layer, 1)),
+            Action(
+                "Explain the layer before", "Shift+L", partial(look, selection.next_layer, -1), in_menu=False
+            ),
+            Action("Next &filter", "F", partial(look, selection.next_filter, 1)),
+            Action("Previous filter", "Shift+F", partial(look, selection.next_filter, -1), in_menu=False),
+            Action("Next input channel", "C", partial(explore.input.next_plane, 1)),
+            None,
+            Action("Zoom &in", "Ctrl++ Ctrl+=", partial(look, viewport.zoom, 1.6)),
+            Action("Zoom &out", "Ctrl+-", partial(look, viewport.zoom, 1 / 1.6)),
+            Action("&Zoom to numbers, or back", "Z", explore.input.toggle_zoom),
+            None,
+            Submenu("&Colours of the maps", fill_colours),
+            Submenu("&Theme", fill_theme_menu),
+        ],
+        "&Help": [
+            Action("&Keys and mouse", "F1", window.show_keys),
+            Action("&About", "", window.show_about),
+        ],
+    }

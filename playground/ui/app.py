@@ -1,0 +1,80 @@
+"""Starting Qt, with a window or without a display."""
+
+import gc
+import signal
+import sys
+
+from PySide6.QtCore import QSize, qInstallMessageHandler
+from PySide6.QtWidgets import QApplication
+
+from playground.files.access import PathLike
+from playground.files.opening import OpenedScene
+from playground.ui.appearance import update_theme
+from playground.ui.errors import ErrorReporter, explain_failed_start
+from playground.ui.explore.input_card import InputCard
+from playground.ui.explore.kernel_card import KernelCard
+from playground.ui.explore.map_cards import FeatureMapCard, PoolCard, ReluCard
+from playground.ui.explore.softmax_card import SoftmaxCard
+from playground.ui.explore.strip import ArithmeticStrip
+from playground.ui.explore.tab import ExploreTab
+from playground.ui.figures import save_figure
+from playground.ui.file_dialogs import remember
+from playground.ui.session import Session
+from playground.ui.theme import DARK, LIGHT, apply_theme
+from playground.ui.widgets.notice import say
+from playground.ui.widgets.panel import Panel
+from playground.ui.window import MainWindow
+
+VIEWS: dict[str, type[Panel]] = {
+    "explore": ExploreTab,
+    "input": InputCard,
+    "kernel": KernelCard,
+    "feature-map": FeatureMapCard,
+    "relu": ReluCard,
+    "pool": PoolCard,
+    "softmax": SoftmaxCard,
+    "arithmetic": ArithmeticStrip,
+}
+_FIRST_SIZE = QSize(1366, 768)
+
+
+def application(*arguments: str) -> QApplication:
+    app = QApplication.instance()
+    if not isinstance(app, QApplication):
+        qInstallMessageHandler(explain_failed_start)
+        app = QApplication(["playground", *arguments])
+        qInstallMessageHandler(None)
+    app.setApplicationName("Convolution Playground")
+    app.setStyle("Fusion")
+    return app
+
+
+def open_window(opened: OpenedScene) -> MainWindow:
+    app = application()
+    update_theme()
+    app.styleHints().colorSchemeChanged.connect(update_theme)
+    window = MainWindow(opened)
+    room = window.screen().availableSize()
+    window.resize(_FIRST_SIZE.boundedTo(room))
+    if room.width() <= _FIRST_SIZE.width() or room.height() <= _FIRST_SIZE.height() + 40:
+        window.showMaximized()
+    else:
+        window.show()
+    gc.freeze()  # or collections that walk all of Qt's classes would drop frames
+    if opened.path:
+        remember(opened.path)
+    elif opened.scene.picture.note:
+        say(window, opened.scene.picture.note)
+    return window
+
+
+def run_window(opened: OpenedScene) -> int:
+    window = open_window(opened)
+    sys.excepthook = ErrorReporter(window)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's handler would never run inside Qt's loop
+    return QApplication.exec()
+
+
+def export(opened: OpenedScene, view: str, scale: float, dark: bool, path: PathLike) -> None:
+    apply_theme(application("-platform", "offscreen"), DARK if dark else LIGHT)
+    save_figure(VIEWS[view], Session(opened), scale, path)

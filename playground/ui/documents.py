@@ -1,0 +1,141 @@
+"""Opening, pasting, dropping and saving, for one window."""
+
+import io
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QMimeData
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+from playground.files.examples import load_example
+from playground.files.networks import load_network
+from playground.files.opening import OpenedScene, open_file
+from playground.files.pictures import load_picture, picture_from_text, read_picture
+from playground.files.scenes import SUFFIX, save_scene
+from playground.nn.base import PlaygroundError
+from playground.scene.picture import Picture
+from playground.ui.figures import png_bytes
+from playground.ui.file_dialogs import choose_file, recent_files, remember
+from playground.ui.jobs import Job
+from playground.ui.session import Session
+from playground.ui.widgets.controls import Menu
+from playground.ui.widgets.notice import attempt, say
+
+_IMAGES = "*.png *.jpg *.jpeg *.jfif *.gif *.bmp *.tif *.tiff *.webp *.avif *.heic *.heif *.pgm *.ppm *.pbm"
+_TABLES = "*.csv *.tsv *.txt *.npy"
+Choice = QMessageBox.StandardButton
+
+
+class Documents:
+    def __init__(self, window: QWidget, session: Session) -> None:
+        self._window, self._session = window, session
+
+    @property
+    def path(self) -> Path | None:
+        return self._session.history.current.document.path
+
+    def choose_and_open(self) -> None:
+        kinds = [f"Scenes, images and numbers (*{SUFFIX} {_IMAGES} {_TABLES})", "All files (*)"]
+        if path := choose_file(self._window, "Open", kinds):
+            self.open(path)
+
+    def open(self, path: Path) -> None:
+        def opened(content: OpenedScene | Picture) -> None:
+            self._show(content)
+            remember(path)
+
+        Job(self._window, f"Opening {path.name}…", partial(open_file, path), opened)
+
+    def open_numbers(self, take: Callable[[Picture], object], path: Path | None = None) -> None:
+        path = path or choose_file(self._window, "Open numbers", [f"Numbers ({_TABLES})", "All files (*)"])
+        if path:
+            Job(self._window, f"Opening {path.name}…", partial(load_picture, path), take)
+
+    def receive(self, data: QMimeData | None) -> None:
+        """Take in what was pasted or dropped."""
+        data = data or QMimeData()
+        files = local_files(data)
+        pasted = partial(self._show, is_work=True)
+        # Spreadsheets put a picture of the cells beside their text, and browsers an address beside an image.
+        if files:
+            self.open(files[0])
+        elif data.hasImage() and "\t" not in data.text():
+            encoded = bytes(data.data("image/png").data()) or png_bytes(QImage(data.imageData()))
+            Job(
+                self._window,
+                "Reading the image…",
+                partial(read_picture, io.BytesIO(encoded), "Pasted image"),
+                pasted,
+            )
+        elif data.hasUrls():
+            raise PlaygroundError(
+                "That is a web address. Copy the image itself, or save it and open the file."
+            )
+        elif data.text().strip():
+            Job(
+                self._window,
+                "Reading the numbers…",
+                partial(picture_from_text, data.text(), "Pasted numbers"),
+                pasted,
+            )
+        else:
+            raise PlaygroundError(
+                "There is nothing to paste. Copy an image, a file or spreadsheet cells first."
+            )
+
+    def _show(self, content: OpenedScene | Picture, is_work: bool = False) -> None:
+        self._session.open(content, is_work)
+        if isinstance(content, Picture) and content.note:
+            say(self._window, content.note)
+
+    def show_example(self, name: str) -> None:
+        self._session.open(load_example(name))
+
+    def use_network(self, name: str) -> None:
+        self._session.switch(f"Use {name}", self._session.scene.with_network(load_network(name)))
+
+    def fill_recent(self, menu: Menu) -> None:
+        for path in recent_files():
+            menu.add(path.name, partial(self.open, path), tip=str(path))
+        if menu.isEmpty():
+            menu.addAction("No files yet").setEnabled(False)
+
+    def save(self) -> bool:
+        return self._write(self.path) if self.path else self.save_as()
+
+    def save_as(self) -> bool:
+        name = self.path.name if self.path else f"scene{SUFFIX}"
+        path = choose_file(self._window, "Save the scene", [f"Scenes (*{SUFFIX})"], name)
+        return path is not None and self._write(path)
+
+    def _write(self, path: Path) -> bool:
+        session = self._session
+        if not attempt(self._window, lambda: save_scene(path, session.scene, session.selection)):
+            return False
+        session.mark_saved(path)
+        remember(path)
+        say(self._window, f"Saved {path.name}.")
+        return True
+
+    def may_close(self) -> bool:
+        history = self._session.history
+        if not history.has_unsaved_work:
+            return True
+        box = QMessageBox(
+            QMessageBox.Icon.Question, "Unsaved work", "Save your work before closing?", parent=self._window
+        )
+        if history.has_replaced_work:
+            box.setInformativeText(
+                "Save keeps what is on screen. For work that you replaced, cancel and undo back to it."
+            )
+        box.setStandardButtons(Choice.Save | Choice.Discard | Choice.Cancel)
+        box.setDefaultButton(Choice.Save)
+        answer = box.exec()
+        box.deleteLater()
+        return answer == Choice.Discard or (answer == Choice.Save and self.save())
+
+
+def local_files(data: QMimeData) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]

@@ -1,0 +1,1 @@
+"""Painting routines, the same for the screen and for figures."""

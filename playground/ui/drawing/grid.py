@@ -1,0 +1,304 @@
+"""The one routine that draws a grid of numbers, from a 3×3 kernel to a whole photo."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import product
+from math import floor
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QImage, QPainter
+
+from playground.nn.base import Array, Pair
+from playground.nn.window import NO_PADDING, Padding
+from playground.scene.viewport import Region
+from playground.ui.drawing.numbers import SMALLEST_TEXT, NumberWriter
+from playground.ui.drawing.scales import Pixels, Scale
+from playground.ui.theme import qcolour, qpen, theme
+
+_SMALLEST_RULED_CELL = 7
+
+
+@lru_cache(maxsize=256)
+def _region(shape: tuple[int, ...], padding: Padding) -> Region:
+    top, left, bottom, right = padding
+    return Region(range(-top, shape[-2] + bottom), range(-left, shape[-1] + right))
+
+
+@dataclass(eq=False, slots=True)
+class Grid:
+    values: Array
+    """(rows, columns), or (3, rows, columns) to show red, green and blue together."""
+    scale: Scale
+    padding: Padding = NO_PADDING
+    unused: tuple[tuple[int, ...], tuple[int, ...]] = ((), ())
+    """The rows and the columns that the next layer never reads."""
+    revealed: int | None = None
+    """Show only this many cells, in reading order."""
+    fractions: bool = False
+
+    @property
+    def whole(self) -> Region:
+        return _region(self.values.shape, self.padding)
+
+    @property
+    def inside(self) -> Region:
+        return _region(self.values.shape, NO_PADDING)
+
+    @property
+    def with_padding(self) -> Array:
+        top, left, bottom, right = self.padding
+        return np.pad(self.values, [(0, 0)] * (self.values.ndim - 2) + [(top, bottom), (left, right)])
+
+    def is_revealed(self, cell: Pair) -> bool:
+        return self.revealed is None or cell[0] * self.values.shape[-1] + cell[1] < self.revealed
+
+    def _looks(self) -> object:
+        # Arrays never change, so for a large one the same memory means the same numbers.
+        numbers = self.values.tobytes() if self.values.size <= 4096 else self.values.__array_interface__
+        return numbers, self.values.shape, self.scale, self.padding, self.unused, self.revealed
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Grid) and self._looks() == other._looks()
+
+
+@dataclass(frozen=True)
+class Mark:
+    """An outline around cells. Rows or columns with gaps, as under dilation, are outlined one by one."""
+
+    rows: range
+    columns: range
+    colour: str
+    """The name of a theme colour."""
+    ring: bool = False
+
+    @staticmethod
+    def cell(cell: Pair, colour: str, ring: bool = False) -> "Mark":
+        return Mark(range(cell[0], cell[0] + 1), range(cell[1], cell[1] + 1), colour, ring)
+
+
+@dataclass(frozen=True)
+class Placement:
+    """Where a region's cells are on the page."""
+
+    region: Region
+    left: float
+    top: float
+    cell: float
+
+    @staticmethod
+    def fit(region: Region, box: QRectF, largest_cell: float = 120) -> "Placement":
+        rows, columns = len(region.rows), len(region.columns)
+        cell = min(box.width() / columns, box.height() / rows, largest_cell)
+        cell = floor(cell) if cell >= _SMALLEST_RULED_CELL else max(cell, 1e-3)
+        middle = box.center()
+        return Placement(
+            region, floor(middle.x() - cell * columns / 2), floor(middle.y() - cell * rows / 2), cell
+        )
+
+    def rect(self, rows: range, columns: range) -> QRectF:
+        return QRectF(
+            self.left + (columns[0] - self.region.columns.start) * self.cell,
+            self.top + (rows[0] - self.region.rows.start) * self.cell,
+            (columns[-1] - columns[0] + 1) * self.cell,
+            (rows[-1] - rows[0] + 1) * self.cell,
+        )
+
+    def cell_rect(self, cell: Pair) -> QRectF:
+        return self.rect(range(cell[0], cell[0] + 1), range(cell[1], cell[1] + 1))
+
+    @cached_property
+    def bounds(self) -> QRectF:
+        return self.rect(self.region.rows, self.region.columns)
+
+    def cell_at(self, point: QPointF) -> Pair:
+        """May lie outside the region."""
+        return (
+            self.region.rows.start + floor((point.y() - self.top) / self.cell),
+            self.region.columns.start + floor((point.x() - self.left) / self.cell),
+        )
+
+
+def _overlap(a: range, b: range) -> range:
+    return range(max(a.start, b.start), min(a.stop, b.stop))
+
+
+def paint_grid(painter: QPainter, grid: Grid, place: Placement) -> None:
+    inside = grid.inside
+    rows, columns = _overlap(place.region.rows, inside.rows), _overlap(place.region.columns, inside.columns)
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    if (rows, columns) != (place.region.rows, place.region.columns):
+        painter.fillRect(place.bounds, qcolour(theme().card))
+        _hatch(painter, place.bounds, theme().outline, max(4.0, place.cell / 5))
+    pixels = None
+    if rows and columns:
+        pixels = _paint_cells(painter, grid, place, rows, columns)
+    _paint_rules(painter, place)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, True)
+    if any(grid.unused):
+        _paint_unused(painter, grid, place)
+    if place.cell >= SMALLEST_TEXT + 3:
+        _paint_numbers(painter, grid, place, rows, columns, pixels)
+    painter.restore()
+
+
+def paint_thumbnail(painter: QPainter, grid: Grid, box: QRectF) -> None:
+    """Only the colours, as large as fits."""
+    place, frame = _thumbnail_place(grid.inside, box.x(), box.y(), box.width(), box.height())
+    painter.fillRect(frame, qcolour(theme().outline))
+    _paint_cells(painter, grid, place, place.region.rows, place.region.columns)
+
+
+@lru_cache(maxsize=1024)
+def _thumbnail_place(
+    whole: Region, x: float, y: float, width: float, height: float
+) -> tuple[Placement, QRect]:
+    rows, columns = len(whole.rows), len(whole.columns)
+    cell = max(min(width / columns, height / rows), 1e-3)
+    place = Placement(
+        whole, round(x + (width - cell * columns) / 2), round(y + (height - cell * rows) / 2), cell
+    )
+    return place, place.bounds.toRect().adjusted(-1, -1, 1, 1)
+
+
+def _paint_cells(painter: QPainter, grid: Grid, place: Placement, rows: range, columns: range) -> Pixels:
+    # Two samples each way for every pixel of the screen, averaged below, are enough to look smooth.
+    step = 1 if place.cell > 2 else max(1, int(0.5 / (place.cell * painter.deviceTransform().m11()) + 0.3))
+    pixels = grid.scale.pixels(
+        grid.values[..., rows.start : rows.stop : step, columns.start : columns.stop : step]
+    )
+    if grid.revealed is not None:
+        order = np.array(rows[::step])[:, None] * grid.values.shape[-1] + np.array(columns[::step])
+        pixels[order >= grid.revealed] = qcolour(theme().card).rgb()
+    whole = (rows, columns) == (place.region.rows, place.region.columns)
+    paint_pixels(painter, pixels, place.bounds if whole else place.rect(rows, columns))
+    return pixels
+
+
+def paint_pixels(painter: QPainter, pixels: Pixels, box: QRectF) -> None:
+    pixels = np.ascontiguousarray(pixels)
+    image = QImage(pixels.data, pixels.shape[1], pixels.shape[0], QImage.Format.Format_RGB32)
+    if box.width() < 2 * pixels.shape[1]:
+        size = (box.size() * painter.deviceTransform().m11()).toSize().expandedTo(QSize(1, 1))
+        image = image.scaled(
+            size, Qt.AspectRatioMode.IgnoreAspectRatio, Qt.TransformationMode.SmoothTransformation
+        )
+    painter.drawImage(box.toRect(), image)
+
+
+@lru_cache(maxsize=256)
+def _rules(place: Placement) -> list[QRectF]:
+    box = place.bounds
+    upright = (
+        QRectF(box.left() + i * place.cell, box.top(), 1, box.height())
+        for i in range(1, len(place.region.columns))
+    )
+    level = (
+        QRectF(box.left(), box.top() + i * place.cell, box.width(), 1)
+        for i in range(1, len(place.region.rows))
+    )
+    return [*upright, *level]
+
+
+def _paint_rules(painter: QPainter, place: Placement) -> None:
+    if place.cell >= _SMALLEST_RULED_CELL * 1.3:
+        colour = qcolour(theme().outline, min(255, int(place.cell * 6.4)))
+        fill = painter.fillRect
+        for rule in _rules(place):
+            fill(rule, colour)
+    painter.setPen(qcolour(theme().outline))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.drawRect(place.bounds.translated(0.499, 0.499))
+
+
+def _hatch(painter: QPainter, box: QRectF, colour: str, gap: float) -> None:
+    """Diagonal lines, cut to the box by arithmetic, since SVG output ignores clipping."""
+    lines = []
+    for reach in np.arange(gap / 2, box.width() + box.height(), gap).tolist():
+        across, down = min(reach, box.width()), min(reach, box.height())
+        lines.append(
+            QLineF(
+                box.left() + across, box.top() + reach - across, box.left() + reach - down, box.top() + down
+            )
+        )
+    painter.setPen(qpen(colour, 1))
+    painter.drawLines(lines)
+
+
+def _paint_unused(painter: QPainter, grid: Grid, place: Placement) -> None:
+    """Struck through and veiled: the next layer never reads these cells."""
+    if place.cell < 2:
+        return
+    veil = qcolour("#8a909c", 115)
+    painter.setPen(qpen(theme().error, 1.5))
+    for axis, indices in enumerate(grid.unused):
+        for index in indices:
+            if index in place.region[axis]:
+                one = range(index, index + 1)
+                band = place.rect(place.region.rows, one) if axis else place.rect(one, place.region.columns)
+                painter.fillRect(band, veil)
+                middle = band.center()
+                painter.drawLine(
+                    QLineF(middle.x(), band.top(), middle.x(), band.bottom())
+                    if axis
+                    else QLineF(band.left(), middle.y(), band.right(), middle.y())
+                )
+
+
+def _paint_numbers(
+    painter: QPainter, grid: Grid, place: Placement, rows: range, columns: range, pixels: Pixels | None
+) -> None:
+    planes = 1 if grid.values.ndim == 2 else 3
+    side = place.cell
+    largest = int(side * 0.29) if planes == 3 else max(int(side * 0.42), min(11, int(side * 0.7)))
+    values = grid.values[..., rows.start : rows.stop, columns.start : columns.stop]
+    numbers: list[float] = [] if pixels is None else values.ravel().tolist()
+    writer = NumberWriter.fitted(painter, numbers or [0], side, largest, grid.fractions)
+    if writer is None:
+        return
+    left = place.left + (0.5 - place.region.columns.start) * side + 0.5
+    top = place.top + (0.5 - place.region.rows.start) * side
+    if (rows, columns) != (place.region.rows, place.region.columns):
+        border = [
+            cell for cell in product(place.region.rows, place.region.columns) if cell not in grid.inside
+        ]
+        middles = [(top + row * side, left + column * side) for row, column in border]
+        writer.write([0] * len(border), middles, [qcolour(theme().card).rgb()] * len(border), quiet_zero=True)
+    if pixels is None:
+        return
+    known = pixels.size
+    if grid.revealed is not None:
+        known = sum(map(grid.is_revealed, product(rows, columns)))
+    backgrounds, across = pixels.ravel().tolist(), [left + column * side for column in columns]
+    quiet_zero = planes == 1 and (grid.scale.signed or grid.scale.low == 0)
+    for plane in range(planes):
+        down = [top + (row + (plane - (planes - 1) / 2) * 0.3) * side for row in rows]
+        first = plane * pixels.size
+        writer.write(numbers[first : first + known], product(down, across), backgrounds, quiet_zero)
+
+
+def paint_marks(painter: QPainter, marks: Sequence[Mark], place: Placement) -> None:
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, True)
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    width = min(max(place.cell / 12, 2), 4.5)
+    for mark in marks:
+        colour = getattr(theme(), mark.colour)
+        gaps = max(mark.rows.step, mark.columns.step) > 1 and place.cell >= _SMALLEST_RULED_CELL
+        boxes = [place.cell_rect((r, c)) for r in mark.rows for c in mark.columns] if gaps else []
+        for box in boxes or [place.rect(mark.rows, mark.columns)]:
+            box = box.intersected(place.bounds).translated(0.5, 0.5)
+            if box.isEmpty():
+                continue
+            # On a photo the window is smaller than a pixel of the screen, and must still be found.
+            grow_x, grow_y = (max(0.0, 4.5 - side / 2) for side in (box.width(), box.height()))
+            box.adjust(-grow_x, -grow_y, grow_x, grow_y)
+            for pen in (qpen(theme().card, width + 1.6), qpen(colour, width)):
+                painter.setPen(pen)
+                if mark.ring:
+                    painter.drawEllipse(box.center(), box.width() * 0.44, box.height() * 0.44)
+                else:
+                    painter.drawRoundedRect(box, 2.5, 2.5)
+    painter.restore()

@@ -1,0 +1,282 @@
+"""The pieces of a worked example, laid out left to right.
+
+A piece is drawn at its natural size, BODY high with a caption below; the strip scales the whole row.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter
+
+from playground.nn.base import Cell
+from playground.scene.working import Line
+from playground.ui.drawing.grid import Grid, Mark, Placement, paint_grid, paint_marks
+from playground.ui.drawing.text import draw_paragraph, draw_text, text_width
+from playground.ui.theme import qcolour, qpen, theme
+
+BODY = 126
+HEIGHT = BODY + 26
+
+
+@dataclass(frozen=True, kw_only=True)
+class Piece:
+    caption: str = ""
+
+    @property
+    def body_width(self) -> float:
+        return 0
+
+    @property
+    def body_height(self) -> float:
+        return BODY
+
+    @cached_property
+    def width(self) -> float:
+        return max(self.body_width, min(text_width(self.caption, 13), 260)) + 12
+
+    def body(self, left: float) -> QRectF:
+        x = round(left + (self.width - self.body_width) / 2)
+        return QRectF(x, round(3 + (BODY - self.body_height) / 2), self.body_width, self.body_height)
+
+    def paint_body(self, painter: QPainter, box: QRectF) -> None: ...
+
+    def paint(self, painter: QPainter, left: float) -> None:
+        box = self.body(left)
+        self.paint_body(painter, box)
+        if self.caption:
+            draw_text(
+                painter,
+                QRectF(left, box.bottom() + 4, self.width, 19),
+                self.caption,
+                13,
+                theme().muted,
+                "centre",
+            )
+
+
+@dataclass(frozen=True)
+class Symbol(Piece):
+    text: str
+
+    @property
+    def body_width(self) -> float:
+        return 18
+
+    def paint_body(self, painter: QPainter, box: QRectF) -> None:
+        draw_text(painter, box, self.text, 22, theme().muted, "centre")
+
+
+@dataclass(frozen=True)
+class Cells(Piece):
+    grid: Grid
+    marks: Sequence[Mark] = ()
+    side: int = BODY
+
+    @cached_property
+    def _cell(self) -> float:
+        longest = max(len(self.grid.whole.rows), len(self.grid.whole.columns))
+        return min(42, self.side // longest) if longest <= 16 else self.side / longest
+
+    @property
+    def body_width(self) -> float:
+        return self._cell * len(self.grid.whole.columns)
+
+    @property
+    def body_height(self) -> float:
+        return self._cell * len(self.grid.whole.rows)
+
+    def paint_body(self, painter: QPainter, box: QRectF) -> None:
+        place = Placement(self.grid.whole, box.left(), box.top(), self._cell)
+        paint_grid(painter, self.grid, place)
+        paint_marks(painter, self.marks, place)
+
+
+def _line_width(line: Line, size: int) -> float:
+    return text_width(f"{line.left} {line.relation} ", size) + text_width(line.result, size, True)
+
+
+def _draw_line(painter: QPainter, box: QRectF, line: Line, size: int) -> None:
+    used = draw_text(painter, box, f"{line.left} {line.relation} ", size)
+    draw_text(painter, box.adjusted(used, 0, 2, 0), line.result, size, bold=True)
+
+
+@dataclass(frozen=True)
+class Lines(Piece):
+    lines: Sequence[Line]
+    size: int = 18
+
+    @property
+    def _size(self) -> int:
+        return min(self.size, int(self.body_height / len(self.lines) * 0.72))
+
+    @property
+    def body_width(self) -> float:
+        return max(_line_width(line, self._size) for line in self.lines) + 20
+
+    @property
+    def body_height(self) -> float:
+        return min(BODY, 31 * len(self.lines)) if len(self.lines) > 1 else 52
+
+    def paint_body(self, painter: QPainter, box: QRectF) -> None:
+        height = box.height() / len(self.lines)
+        for i, line in enumerate(self.lines):
+            _draw_line(
+                painter,
+                QRectF(box.left() + 10, box.top() + i * height, box.width(), height),
+                line,
+                self._size,
+            )
+
+
+@dataclass(frozen=True)
+class Result(Piece):
+    text: str
+    colour: str = "window"
+    size: int = 29
+
+    @property
+    def body_width(self) -> float:
+        return max(2.4 * self.size, text_width(self.text, self.size, True) + 0.8 * self.size)
+
+    @property
+    def body_height(self) -> float:
+        return round(1.8 * self.size)
+
+    def paint_body(self, painter: QPainter, box: QRectF) -> None:
+        painter.setPen(qpen(getattr(theme(), self.colour), self.size / 10))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawRoundedRect(box, 8, 8)
+        draw_text(painter, box, self.text, self.size, align="centre", bold=True)
+
+
+@dataclass(frozen=True)
+class Sentence(Piece):
+    text: str
+    room: int = 330
+
+    @property
+    def body_width(self) -> float:
+        return self.room + 28
+
+    def paint_body(self, painter: QPainter, box: QRectF) -> None:
+        draw_paragraph(painter, box.adjusted(28, 0, 0, 0), self.text, 15)
+
+
+@dataclass(frozen=True)
+class ReluGraph(Piece):
+    at: float
+    """The input, from −1 to 1 across the graph."""
+
+    @property
+    def body_width(self) -> float:
+        return 150
+
+    def paint_body(self, painter: QPainter, box: QRectF) -> None:
+        def point(x: float, y: float) -> QPointF:
+            return QPointF(box.center().x() + x * 66, box.bottom() - 22 - y * 90)
+
+        painter.setPen(qpen(theme().outline, 1))
+        painter.drawLine(point(-1.1, 0), point(1.1, 0))
+        painter.drawLine(point(0, -0.1), point(0, 1.05))
+        painter.setPen(qpen(theme().text, 2.5))
+        painter.drawPolyline([point(-1, 0), point(0, 0), point(1, 1)])
+        painter.setPen(qpen(theme().card, 2))
+        painter.setBrush(qcolour(theme().window))
+        painter.drawEllipse(point(self.at, max(0, self.at)), 7, 7)
+        for text, where in (("in", point(0.95, -0.14)), ("out", point(-0.22, 0.97))):
+            draw_text(
+                painter, QRectF(where.x() - 15, where.y() - 8, 30, 16), text, 12, theme().muted, "centre"
+            )
+
+
+@dataclass(frozen=True)
+class Table(Piece):
+    """Headings along the top and down the left, and perhaps a line of arithmetic underneath."""
+
+    rows: Sequence[Sequence[str]]
+    footer: Line | None = None
+    bold_row: int | None = None
+    bold_column: int | None = None
+    fields: dict[tuple[int, int], Cell] = field(default_factory=dict)
+    """The (row, column) of each number that can be edited, and the weight that it stands for."""
+
+    def _size(self, row: int, column: int) -> int:
+        return 15 if row and column else 13
+
+    @cached_property
+    def _widths(self) -> list[float]:
+        return [
+            round(
+                min(
+                    150,
+                    max(44, *(text_width(row[c], self._size(r, c), True) for r, row in enumerate(self.rows))),
+                )
+                + 16
+            )
+            for c in range(len(self.rows[0]))
+        ]
+
+    @property
+    def body_width(self) -> float:
+        return max(sum(self._widths), _line_width(self.footer, 17) + 8 if self.footer else 0)
+
+    def cell_rects(self, box: QRectF) -> dict[tuple[int, int], QRectF]:
+        height, widths = min(30, (BODY - 2) // len(self.rows)), self._widths
+        top = box.top() + (BODY - 2 - height * len(self.rows)) // 2 - 2
+        return {
+            (r, c): QRectF(box.left() + sum(widths[:c]), top + r * height, width, height)
+            for r in range(len(self.rows))
+            for c, width in enumerate(widths)
+        }
+
+    def paint_body(self, painter: QPainter, box: QRectF) -> None:
+        for (r, c), rect in self.cell_rects(box).items():
+            bold = r == self.bold_row or c == self.bold_column
+            if bold:
+                painter.fillRect(rect, qcolour(theme().track))
+            if (r, c) in self.fields:
+                painter.setPen(qpen(theme().muted, 1))
+                painter.setBrush(Qt.BrushStyle.NoBrush)
+                painter.drawRoundedRect(rect.adjusted(4.5, 1.5, -4.5, -1.5), 5, 5)
+            colour = theme().text if bold or (r and c) else theme().muted
+            text_box, text = rect.adjusted(4, 0, -4, 0), self.rows[r][c]
+            draw_text(painter, text_box, text, self._size(r, c), colour, "centre" if c else "left", bold)
+        if self.footer:
+            _draw_line(painter, QRectF(box.left() + 4, box.bottom() - 1, box.width(), 24), self.footer, 17)
+
+
+@dataclass(frozen=True)
+class Contributions(Piece):
+    """Signed bars from a common zero line: what pushes a sum up, and what pulls it down."""
+
+    items: Sequence[tuple[str, float, str]]
+    """Label, value, and the value as written."""
+    marked: int | None = None
+
+    @property
+    def body_width(self) -> float:
+        return 290
+
+    def paint_body(self, painter: QPainter, box: QRectF) -> None:
+        height = min(24, BODY / len(self.items))
+        largest = max(abs(value) for _, value, _ in self.items) or 1
+        top = box.center().y() - height * len(self.items) / 2
+        for i, (label, value, text) in enumerate(self.items):
+            row, bold = QRectF(box.left(), top + i * height, box.width(), height), i == self.marked
+            draw_text(
+                painter,
+                row.adjusted(0, 0, -166, 0),
+                label,
+                13,
+                None if bold else theme().muted,
+                "right",
+                bold,
+            )
+            bar = QRectF(row.left() + 178, row.top() + 4, 46 * value / largest, height - 8).normalized()
+            painter.fillRect(bar, qcolour(theme().positive if value > 0 else theme().negative))
+            draw_text(painter, row.adjusted(226, 0, 0, 0), text, 14, align="right", bold=bold)
+        painter.fillRect(
+            QRectF(box.left() + 177.5, top, 1, height * len(self.items)), qcolour(theme().outline)
+        )

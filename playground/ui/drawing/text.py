@@ -1,0 +1,83 @@
+"""Plain text, measured and drawn. Nothing here reads markup, so users' names stay text."""
+
+from functools import cache, lru_cache
+from typing import Literal
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QFontMetricsF, QPainter, QStaticText
+
+from playground.ui.theme import font, qcolour, theme
+
+Align = Literal["left", "centre", "right"]
+_ARITHMETIC = frozenset("0123456789.,−+×÷/=≈()% e")
+_ALIGNED = {"left": 0, "centre": 0.5, "right": 1}
+
+
+@cache
+def _metrics(size: int, bold: bool) -> QFontMetricsF:
+    return QFontMetricsF(font(size, bold))
+
+
+@cache
+def _advances(bold: bool) -> dict[str, float]:
+    return {character: _metrics(1000, bold).horizontalAdvance(character) / 1000 for character in _ARITHMETIC}
+
+
+@lru_cache(maxsize=20_000)
+def text_width(text: str, size: int, bold: bool = False) -> float:
+    if _ARITHMETIC.issuperset(text):
+        # New numbers appear every frame, and shaping them just to measure them would double their cost.
+        return sum(map(_advances(bold).__getitem__, text)) * size
+    return _metrics(size, bold).horizontalAdvance(text)
+
+
+def elided(text: str, size: int, width: float, bold: bool = False) -> str:
+    if text_width(text, size, bold) <= width + 0.5:
+        return text
+    return _metrics(size, bold).elidedText(text, Qt.TextElideMode.ElideRight, width)
+
+
+@lru_cache(maxsize=8_000)
+def laid_out_text(text: str, size: int, bold: bool, zoom: float) -> tuple[QStaticText, float, float]:
+    """Text ready to draw, its width, and how far above a line its top must be for digits to look centred.
+
+    Qt lays it out when it is first drawn, and again whenever the zoom differs; hence one for each zoom.
+    """
+    static = QStaticText(text)
+    static.setTextFormat(Qt.TextFormat.PlainText)
+    return static, text_width(text, size, bold), _metrics(size, bold).ascent() - round(0.364 * size)
+
+
+def draw_text(
+    painter: QPainter,
+    box: QRectF,
+    text: str,
+    size: int = 13,
+    colour: str | None = None,
+    align: Align = "left",
+    bold: bool = False,
+) -> float:
+    """One line, cut short with … if need be. Returns its width."""
+    room = box.width()
+    static, width, rise = laid_out_text(
+        elided(text, size, room, bold), size, bold, painter.deviceTransform().m11()
+    )
+    left = box.left() + (room - width) * _ALIGNED[align]
+    painter.setFont(font(size, bold))
+    painter.setPen(qcolour(colour or theme().text))
+    painter.drawStaticText(round(left), round(box.top() + box.height() / 2 - rise), static)
+    return width
+
+
+def draw_paragraph(
+    painter: QPainter,
+    box: QRectF,
+    text: str,
+    size: int = 13,
+    colour: str | None = None,
+    centred: bool = False,
+) -> None:
+    across = Qt.AlignmentFlag.AlignHCenter if centred else Qt.AlignmentFlag.AlignLeft
+    painter.setFont(font(size))
+    painter.setPen(qcolour(colour or theme().muted))
+    painter.drawText(box, across | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap, text)

@@ -1,0 +1,1 @@
+"""The Explore tab: one stage of the network, in numbers."""

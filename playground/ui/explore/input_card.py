@@ -1,0 +1,147 @@
+"""The stage's input: the picture, or in a deeper stage the maps of the one before."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QSize, Qt
+
+from playground.nn.base import times
+from playground.scene import viewport
+from playground.scene.labels import channel_name
+from playground.scene.numbers import show
+from playground.scene.selection import reads_picture, window_of
+from playground.ui.drawing.grid import Grid, Mark
+from playground.ui.drawing.scales import input_scale, picture_scale
+from playground.ui.explore.map_view import InputView
+from playground.ui.session import Session
+from playground.ui.widgets.captions import Caption, Legend
+from playground.ui.widgets.controls import Button, row
+from playground.ui.widgets.painting import PaintControls
+from playground.ui.widgets.panel import Card
+from playground.ui.widgets.thumbnails import Thumbnails
+
+
+class InputCard(Card):
+    title = "Input"
+    figure_size = QSize(460, 500)
+
+    def __init__(self, session: Session, figure: bool = False) -> None:
+        super().__init__(session, figure)
+        self.view = InputView(session, "Input")
+        # Shown beside the input when the network does not get the picture as it is.
+        self.source = InputView(session, "Your picture")
+        self.source.linked, self.source.takes_typing = False, True
+        self.zoom = Button(
+            "",
+            "Zoom in to the window's numbers, or back out (Z). Scroll to zoom freely.",
+            self.toggle_zoom,
+            "Zoom",
+        )
+        self.planes = Thumbnails("Channels", "Choose a channel (C)", self._choose_plane)
+        self.caption = Caption(lines=2)
+        self.legend = Legend()
+        self.controls = PaintControls(session)
+        self.stack(
+            row(self.heading, self.zoom),
+            row(self.source, self.view, spacing=0),
+            self.caption,
+            self.planes,
+            self.legend,
+            *self.controls.rows,
+        )
+
+    @property
+    def picture_view(self) -> InputView:
+        return self.view if self.source.isHidden() else self.source
+
+    @property
+    def _first_plane(self) -> int:
+        """A colour picture has one more thumbnail, in front, for all three planes together."""
+        return int(reads_picture(self.session.selection, self.session.trace))
+
+    def _choose_plane(self, index: int) -> None:
+        channel = index - self._first_plane
+        self.session.select(replace(self.session.selection, channel=None if channel < 0 else channel))
+
+    def next_plane(self, direction: int) -> None:
+        if self.planes.count > 1:
+            self._choose_plane((self.planes.chosen + direction) % self.planes.count)
+
+    def toggle_zoom(self) -> None:
+        if self.session.selection.zoom > 1:
+            self.session.select(replace(self.session.selection, zoom=1))
+        else:
+            self.session.look(viewport.zoom_to_numbers)
+
+    def refresh(self) -> None:
+        selection, trace = self.session.selection, self.session.trace
+        values, window = trace.input(selection.conv), window_of(trace, selection.conv)
+        scale, is_picture = input_scale(trace, selection.conv), reads_picture(selection, trace)
+        source = trace.network.sources(selection.conv)[0]
+        first = self._first_plane
+
+        def plane(index: int) -> Grid:
+            return Grid(
+                values[index - first] if index >= first else values if len(values) == 3 else values[0],
+                scale,
+            )
+
+        def name(index: int) -> str:
+            return channel_name(trace, source, index - first) if index >= first else "red, green and blue"
+
+        chosen = 0 if selection.channel is None else selection.channel + first
+        unused = window.unused(*values.shape[1:])
+        grid = Grid(plane(chosen).values, scale, window.padding, unused)
+        mark = Mark(window.taps(0, selection.position[0]), window.taps(1, selection.position[1]), "window")
+        self.view.show_grid(grid, [mark], viewport.input_region(selection, trace))
+        self.planes.show_choices((len(values) + first) * (len(values) > 1), chosen, plane, name)
+        self._refresh_source(is_picture)
+        self.legend.show_scale(scale)
+
+        detail = times(values.shape[1:], " ")
+        if len(values) > 1:
+            detail = f"{times(values.shape[1:])} × {len(values)}" + (
+                f", {name(chosen)}" if chosen >= first else ""
+            )
+        self.heading.show_text(self.title, detail)
+        session = self.session
+        if not self.is_new(
+            is_picture,
+            trace.prepared.steps,
+            window,
+            values.shape,
+            session.scene.picture.size,
+            selection.zoom,
+            session.brush,
+        ):
+            return
+        self.view.takes_typing = is_picture and not trace.prepared.steps
+        self.view.setCursor(Qt.CursorShape.CrossCursor if self.view.paints else Qt.CursorShape.OpenHandCursor)
+        self.planes.setVisible(len(values) > 1)
+        self.legend.setVisible(not is_picture)
+        notes = (
+            [f"The network gets it {', '.join(trace.prepared.steps)}."]
+            if is_picture and trace.prepared.steps
+            else []
+        )
+        notes += ["Hatched cells are padding: zeros, not picture."] * any(window.padding)
+        notes += ["Struck-out cells are never read."] * any(unused)
+        if self.figure and is_picture:
+            notes.append(f"{show(scale.low)} is black and {show(scale.high)} is white.")
+        self.caption.show_text(" ".join(notes))
+        self.caption.setVisible(bool(notes))
+        self.zoom.setText("Zoom out" if selection.zoom > 1 else "Zoom to numbers")
+        self.zoom.setVisible(not self.figure and (selection.zoom > 1 or max(values.shape[1:]) > 12))
+        for controls in self.controls.rows:
+            controls.setVisible(is_picture and not self.figure)
+        self.controls.refresh()
+
+    def _refresh_source(self, is_picture: bool) -> None:
+        picture = self.session.scene.picture
+        self.source.setVisible(is_picture and bool(self.session.trace.prepared.steps))
+        if not self.source.isHidden():
+            values = picture.values if picture.is_colour else picture.values[0]
+            top, left, height, width = (round(n) for n in self.session.trace.prepared.box)
+            crop = Mark(range(top, top + max(height, 1)), range(left, left + max(width, 1)), "focus")
+            self.source.show_grid(
+                Grid(values, picture_scale(values, picture.white)), [crop] * ((height, width) != picture.size)
+            )

@@ -1,0 +1,63 @@
+"""The shortcut sheet and the About box."""
+
+from html import escape
+
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QDialog, QTextBrowser, QVBoxLayout, QWidget
+
+from playground.files.resources import resource
+from playground.ui.actions import Action, Entry
+
+_POINTER = {
+    "Give a cell any number": "Point at it and type",
+    "Change a weight": "Click and type, scroll, or drag up and down",
+    "See a cell's arithmetic": "Click it, or a softmax bar",
+    "Zoom": "Scroll over a map",
+    "Pan": "Drag a zoomed map, or use the middle button",
+    "Copy, save or export one panel": "Right-click it",
+    "Reach any control": "Tab, then Enter",
+}
+
+
+def _sheet(window: QWidget, title: str, width: int) -> QTextBrowser:
+    dialog = QDialog(window)
+    dialog.setWindowTitle(title)
+    dialog.finished.connect(dialog.deleteLater)
+    browser = QTextBrowser()
+    browser.setOpenLinks(False)
+    browser.setFrameShape(QTextBrowser.Shape.NoFrame)
+    QVBoxLayout(dialog).addWidget(browser)
+    dialog.resize(width, min(660, window.height() - 40))
+    dialog.open()
+    return browser
+
+
+def show_keys(window: QWidget, menus: dict[str, list[Entry]]) -> None:
+    def section(title: str, rows: dict[str, str]) -> str:
+        cells = "".join(
+            f"<tr><td>{escape(what)}&nbsp;&nbsp;</td><td><b>{escape(how)}</b></td></tr>"
+            for what, how in rows.items()
+        )
+        return f"<h3>{title}</h3><table cellpadding='1'>{cells}</table>"
+
+    def keys(menu: str) -> str:
+        actions = (entry for entry in menus[menu] if isinstance(entry, Action) and entry.keys)
+        native = QKeySequence.SequenceFormat.NativeText
+        rows = {
+            a.text.replace("&", "").rstrip("…"): QKeySequence(a.keys.split()[0]).toString(native)
+            for a in actions
+        }
+        return section(menu.replace("&", ""), rows)
+
+    columns = keys("&View"), keys("&Edit") + keys("&File"), section("Mouse", _POINTER)
+    cells = "".join(f"<td valign='top'>{column}</td>" for column in columns)
+    _sheet(window, "Keys and mouse", 1040).setHtml(f"<table cellpadding='10'><tr>{cells}</tr></table>")
+
+
+def show_about(window: QWidget) -> None:
+    from importlib.metadata import version  # slow to import
+
+    opening = f"# Convolution Playground {version('convolution-playground')}\n\n"
+    _sheet(window, "About", 680).setMarkdown(
+        opening + resource("CREDITS.md").read_text("utf-8").replace("# ", "## ")
+    )

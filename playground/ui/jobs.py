@@ -1,0 +1,75 @@
+"""The one way to run long work: on a thread, with plain data, behind a progress bar with Cancel."""
+
+import threading
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QProgressDialog, QWidget
+
+from playground.ui.widgets.controls import label
+from playground.ui.widgets.notice import attempt
+
+T = TypeVar("T")
+
+
+class Task(Generic[T]):
+    """`work` on its own thread. It must hold no Qt object, since those may only be freed on the main one."""
+
+    def __init__(self, work: Callable[[], T]) -> None:
+        self._outcome: list[T] = []
+        self._error: Exception | None = None
+        self.thread = threading.Thread(target=self._run, args=(work,), daemon=True)
+        self.thread.start()
+
+    def _run(self, work: Callable[[], T]) -> None:
+        try:
+            self._outcome.append(work())
+        except Exception as error:
+            self._error = error
+
+    def finished(self, within: float = 0) -> bool:
+        self.thread.join(within)
+        return not self.thread.is_alive()
+
+    def result(self) -> T:
+        self.thread.join()
+        if self._error:
+            raise self._error
+        return self._outcome[0]
+
+
+class Job(QProgressDialog):
+    """Calls `done` with the result on the main thread, or shows the refusal. Cancel discards the result."""
+
+    def __init__(
+        self, window: QWidget, text: str, work: Callable[[], T], done: Callable[[T], object]
+    ) -> None:
+        super().__init__("", "Cancel", 0, 0, window)
+        self.setLabel(label(text, "plain"))
+        self.setWindowTitle("Please wait")
+        self.setWindowModality(Qt.WindowModality.WindowModal)
+        self.setMinimumDuration(300)
+        self.setValue(0)
+        task = Task(work)
+        self._finished = task.finished
+        self._deliver: Callable[[], object] = lambda: attempt(window, lambda: done(task.result()))
+        self._poll = QTimer(self, interval=10)
+        self._poll.timeout.connect(self._check)
+        self.canceled.connect(self._end)
+        self._poll.start()
+        self._check(within=0.02)  # quick work shows in the same frame
+
+    @property
+    def running(self) -> bool:
+        return self._poll.isActive()
+
+    def _check(self, within: float = 0) -> None:
+        if self._finished(within):
+            self._end()
+            self._deliver()
+
+    def _end(self) -> None:
+        self._poll.stop()
+        self.reset()
+        self.deleteLater()

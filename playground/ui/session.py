@@ -1,0 +1,134 @@
+"""The one object that every panel reads from and sends its edits to."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal
+
+from PySide6.QtCore import QObject, Signal
+
+from playground.files.opening import OpenedScene
+from playground.nn.base import PlaygroundError
+from playground.nn.conv import Conv
+from playground.nn.network import Trace
+from playground.scene.filter_edits import conv_layer
+from playground.scene.history import Document, History, Step
+from playground.scene.picture import Picture
+from playground.scene.scene import Scene
+from playground.scene.selection import Selection, carried_over, reads_picture
+from playground.scene.stages import Stage, stage_at
+from playground.scene.viewport import follow_window
+
+Tool = Literal["paint", "erase", "move"]
+
+
+@dataclass(frozen=True)
+class Brush:
+    tool: Tool
+    ink: float
+    size: int | None = None
+    """None follows the zoom, so that a stroke shows on a whole photo and is one cell wide among numbers."""
+
+
+class Session(QObject):
+    scene_changed = Signal()
+    selection_changed = Signal()
+
+    def __init__(
+        self, opened: OpenedScene, parent: QObject | None = None, trace: Trace | None = None
+    ) -> None:
+        super().__init__(parent)
+        self.history = History(Step(opened.scene, document=Document(opened.path)))
+        self.trace = opened.scene.network.run(opened.scene.picture, trace)
+        self.selection = carried_over(opened.selection, self.trace)
+        self.brush = Brush("paint", opened.scene.picture.white)
+
+    @property
+    def scene(self) -> Scene:
+        return self.history.current.scene
+
+    @property
+    def stage(self) -> Stage:
+        return stage_at(self.scene.network, self.selection.conv)
+
+    @property
+    def conv(self) -> Conv:
+        return conv_layer(self.scene, self.selection.conv)
+
+    @property
+    def brush_size(self) -> int:
+        zoomed = not self.trace.prepared.steps and reads_picture(self.selection, self.trace)
+        cells = max(self.scene.picture.size) / (max(self.selection.zoom, 1) if zoomed else 1)
+        return self.brush.size or (1 if cells < 24 else max(2, int(cells / 60)))
+
+    def snapshot(self) -> "Session":
+        """The same view with a life of its own, for a figure."""
+        return Session(OpenedScene(self.scene, self.selection), trace=self.trace)
+
+    def edit(self, label: str, change: Callable[[Scene], Scene], gesture: object = None) -> None:
+        """Make one undo step, or extend the last if it has the same gesture. A refusal changes nothing."""
+        scene = change(self.scene)
+        if scene is not self.scene:
+            self._push(
+                Step(scene, label, unsaved_work=True, document=self.history.current.document, gesture=gesture)
+            )
+
+    def edit_picture(self, label: str, change: Callable[[Picture], Picture], gesture: object = None) -> None:
+        self.edit(label, lambda scene: scene.with_picture(change(scene.picture)), gesture)
+
+    def switch(self, label: str, scene: Scene, is_work: bool = False) -> None:
+        """Bring in another picture or network. It counts as work if no file holds it, as after a paste."""
+        self._push(Step(scene, label, is_work, replaces=True, document=self.history.current.document))
+
+    def open(self, opened: OpenedScene | Picture, is_work: bool = False) -> None:
+        if isinstance(opened, OpenedScene):
+            step = Step(opened.scene, "Open", is_work, replaces=True, document=Document(opened.path))
+            self._push(step, opened.selection)
+            return
+        try:
+            self.switch(f"Open {opened.name}", self.scene.with_picture(opened), is_work)
+        except PlaygroundError as error:
+            raise PlaygroundError(f"Cannot open {opened.name}. {error}") from None
+
+    def mark_saved(self, path: Path) -> None:
+        self.history.mark_saved(path)
+        self.scene_changed.emit()
+
+    def travel(self, direction: int) -> None:
+        """Undo (−1) or redo (+1)."""
+        step = self.history.neighbour(direction)
+        if step:
+            self._show(step.scene, lambda: self.history.move(direction))
+
+    def select(self, selection: Selection) -> None:
+        if selection.position != self.selection.position:
+            selection = follow_window(selection, self.trace)
+        if selection != self.selection:
+            self.selection = selection
+            self.selection_changed.emit()
+
+    def look(self, change: Callable[..., Selection], *arguments: Any) -> None:
+        """Apply one of the functions of (selection, trace, ...) from scene.selection or scene.viewport."""
+        self.select(change(self.selection, self.trace, *arguments))
+
+    def set_brush(self, **settings: Any) -> None:
+        self.brush = replace(self.brush, **settings)
+        self.selection_changed.emit()
+
+    def _push(self, step: Step, selection: Selection | None = None) -> None:
+        self._show(step.scene, lambda: self.history.push(step), selection)
+
+    def _show(self, scene: Scene, record: Callable[[], None], selection: Selection | None = None) -> None:
+        # Run first: if the scene cannot run, nothing below happens and the last good one stays.
+        trace = scene.network.run(scene.picture, self.trace)
+        selection = (
+            carried_over(selection, trace) if selection else carried_over(self.selection, trace, self.trace)
+        )
+        old, new = self.scene.picture, scene.picture
+        if old.white != new.white:
+            self.brush = replace(self.brush, ink=new.white)
+        if old.size != new.size:
+            self.brush = replace(self.brush, size=None)
+        record()
+        self.trace, self.selection = trace, selection
+        self.scene_changed.emit()

@@ -1,0 +1,110 @@
+"""The softmax as bars."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QAccessible, QKeyEvent, QMouseEvent, QPainter
+
+from playground.nn.base import Array
+from playground.scene.numbers import show, show_percent
+from playground.ui.drawing.text import draw_text
+from playground.ui.theme import qcolour, qpen, theme
+from playground.ui.widgets.canvas import Canvas
+
+MOST_BARS = 12
+
+
+def classes_to_show(probabilities: Array, chosen: int | None = None) -> list[int]:
+    """All of a few classes, in their own order; of many, the likeliest five."""
+    if len(probabilities) <= MOST_BARS:
+        return list(range(len(probabilities)))
+    top = [int(i) for i in np.argsort(-probabilities, kind="stable")[:5]]
+    return top if chosen is None or chosen in top else [*top, chosen]
+
+
+def bar_rects(box: QRectF, shown: Sequence[int]) -> dict[int, QRectF]:
+    pitch = min(max(56, box.height() / 7), box.height() / max(len(shown), 1))
+    top = box.center().y() - pitch * len(shown) / 2
+    return {
+        index: QRectF(box.left(), round(top + i * pitch), box.width(), int(pitch))
+        for i, index in enumerate(shown)
+    }
+
+
+def paint_bars(
+    painter: QPainter, box: QRectF, classes: Sequence[str], probabilities: Array, chosen: int | None
+) -> None:
+    # On a tie nothing has won, so no bar is drawn as the answer.
+    leaders = np.flatnonzero(probabilities >= probabilities.max() - 1e-6)
+    for index, rect in bar_rects(box, classes_to_show(probabilities, chosen)).items():
+        share = float(probabilities[index])
+        size = int(min(max(rect.height() / 4, 13), max(14, rect.width() / 12)))
+        thickness = max(3, int(rect.height() * (0.25 if rect.height() > 36 else 0.17)))
+        top = rect.top() + max(0, (rect.height() - size * 1.5 - thickness) // 2)
+        words = QRectF(
+            rect.left() + 5, top, rect.width() - 10, min(size * 1.5, rect.height() - thickness - 2)
+        )
+        used = draw_text(painter, words, show_percent(share), size, align="right", bold=True)
+        draw_text(painter, words.adjusted(0, 0, -used - 6, 0), classes[index], size)
+        track = QRectF(words.left(), round(words.bottom()), words.width(), thickness)
+        fill = theme().text if leaders.tolist() == [index] else theme().bar
+        painter.setPen(Qt.PenStyle.NoPen)
+        for colour, length in ((theme().track, track.width()), (fill, max(track.width() * share, 1.5))):
+            painter.setBrush(qcolour(colour))
+            painter.drawRoundedRect(
+                QRectF(track.left(), track.top(), length, thickness), thickness / 3, thickness / 3
+            )
+        if index == chosen:
+            painter.setPen(qpen(theme().text, 1.5))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRoundedRect(rect.adjusted(1, 1, -1, 0), 6, 6)
+
+
+class Bars(Canvas):
+    def __init__(self, choose: Callable[[int], object]) -> None:
+        super().__init__("Softmax bars", "Click a bar to see how it was worked out")
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setMinimumSize(110, 60)
+        self._choose = choose
+        self.classes: Sequence[str] = ()
+        self.probabilities: Array = np.empty(0, np.float32)
+        self.chosen: int | None = None
+
+    def show_bars(self, classes: Sequence[str], probabilities: Array, chosen: int | None) -> None:
+        self.classes, self.probabilities, self.chosen = classes, probabilities, chosen
+        if QAccessible.isActive():
+            self.setAccessibleDescription(
+                ", ".join(f"{classes[i]} {show_percent(probabilities[i])}" for i in self.rects())
+            )
+        self.update_if_changed(classes, probabilities.tobytes(), chosen)
+
+    def rects(self) -> dict[int, QRectF]:
+        return bar_rects(self.box, classes_to_show(self.probabilities, self.chosen))
+
+    def draw(self, painter: QPainter) -> None:
+        if self.probabilities.size:
+            paint_bars(painter, self.box, self.classes, self.probabilities, self.chosen)
+
+    def _index_at(self, point: QPointF | None) -> int | None:
+        return next(
+            (i for i, rect in self.rects().items() if point is not None and rect.contains(point)), None
+        )
+
+    def readout(self) -> str:
+        index = self._index_at(self.pointer)
+        return "" if index is None else f"{self.classes[index]}: {show(float(self.probabilities[index]))}"
+
+    def numbers(self) -> Array:
+        return self.probabilities[:, None]
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        index = self._index_at(event.position())
+        if index is not None and event.button() == Qt.MouseButton.LeftButton:
+            self._choose(index)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._choose(int(self.probabilities.argmax()))
+        else:
+            event.ignore()

@@ -1,0 +1,93 @@
+"""A canvas is content: it draws itself on any painter, so a figure is the canvases without the buttons."""
+
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QFocusEvent, QMouseEvent, QPainter, QPaintEvent, QRegion
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from playground.nn.base import Array
+from playground.ui.theme import qcolour, qpen, theme
+from playground.ui.widgets.controls import plain_tip
+
+
+class Same:
+    """Compares arrays by identity, which is enough since they never change."""
+
+    def __init__(self, array: Array) -> None:
+        self._array = array
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Same) and other._array is self._array
+
+
+class Canvas(QWidget):
+    pointed = Signal()
+    """The pointer moved over it or left."""
+
+    def __init__(self, name: str = "", tip: str = "", height: int | None = None) -> None:
+        """A canvas with a tip is one that can be used, so it takes the keyboard too."""
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setToolTip(plain_tip(tip))
+        self.setMouseTracking(True)
+        # Opaque, so that a new frame repaints nothing behind it.
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus if tip else Qt.FocusPolicy.NoFocus)
+        policy = QSizePolicy.Policy
+        self.setSizePolicy(policy.Expanding, policy.Expanding if height is None else policy.Fixed)
+        if height is not None:
+            self.setFixedHeight(height)
+        self.pointer: QPointF | None = None
+        self.reached_by_keyboard = False
+        self._state: object = None
+
+    @property
+    def box(self) -> QRectF:
+        return QRectF(self.rect())
+
+    def draw(self, painter: QPainter) -> None:
+        raise NotImplementedError
+
+    def draw_on_screen(self, painter: QPainter, stale: QRegion) -> None:
+        """May skip whatever lies outside `stale`, or use a cache."""
+        self.draw(painter)
+
+    def update_if_changed(self, *state: object) -> None:
+        if state != self._state:
+            self._state = state
+            self.update()
+
+    def readout(self) -> str:
+        """What is under the pointer."""
+        return ""
+
+    def numbers(self) -> Array | None:
+        """The grid to copy or save, if this shows one."""
+        return None
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(event.rect(), qcolour(theme().card))
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self.draw_on_screen(painter, event.region())
+            if self.reached_by_keyboard:
+                painter.resetTransform()
+                painter.setPen(qpen(theme().focus, 2))
+                painter.setBrush(Qt.BrushStyle.NoBrush)
+                painter.drawRoundedRect(self.box.adjusted(1, 1, -1, -1), 5, 5)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self.pointer = event.position() if self.box.contains(event.position()) else None
+        self.pointed.emit()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.pointer = None
+        self.pointed.emit()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        reasons = Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason
+        self.reached_by_keyboard = event.reason() in reasons
+        self.update()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self.reached_by_keyboard = False
+        self.update()

@@ -1,0 +1,84 @@
+"""The words around a grid: its heading, its caption and its legend."""
+
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+
+from playground.scene.numbers import show
+from playground.ui.drawing.grid import paint_pixels
+from playground.ui.drawing.scales import Scale
+from playground.ui.drawing.text import draw_paragraph, draw_text, text_width
+from playground.ui.theme import theme
+from playground.ui.widgets.canvas import Canvas
+
+_RAMP = np.linspace(0, 1, 48)[None]
+
+
+class Heading(Canvas):
+    """A title and a detail. While the pointer is on a cell, its readout stands in for the detail."""
+
+    def __init__(self) -> None:
+        super().__init__(height=26)
+        self.title = self.detail = self.reading = ""
+
+    def show_text(self, title: str, detail: str = "") -> None:
+        self.title, self.detail = title, detail
+        self.setAccessibleName(f"{title} {detail}")
+        self.show_reading(self.reading)
+
+    def show_reading(self, reading: str) -> None:
+        self.reading = reading
+        self.update_if_changed(self.title, self.detail, reading)
+
+    def draw(self, painter: QPainter) -> None:
+        box = self.box.adjusted(3, 0, 0, 0)
+        room = box.width() - text_width(self.title, 15, True) - 5
+        if text_width(self.reading, 13) <= room or not self.reading:
+            box.adjust(draw_text(painter, box, self.title, 15, bold=True) + 5, 0, 0, 0)
+        text = self.reading or self.detail
+        size = 13 if text_width(text, 13) <= box.width() else 11
+        draw_text(painter, box, text, size, None if self.reading else theme().muted)
+
+
+class Caption(Canvas):
+    def __init__(self, lines: int = 1, centred: bool = False) -> None:
+        super().__init__(height=16 * lines + 2)
+        self.text, self._centred = "", centred
+
+    def show_text(self, text: str) -> None:
+        self.text = text
+        self.setAccessibleName(text)
+        self.update_if_changed(text)
+
+    def draw(self, painter: QPainter) -> None:
+        draw_paragraph(painter, self.box.adjusted(3, 0, -3, 0), self.text, 12, centred=self._centred)
+
+
+def paint_legend(
+    painter: QPainter, box: QRectF, scale: Scale, never_negative: bool = False, size: int = 12
+) -> None:
+    cut = never_negative and scale.low < 0 < scale.high
+    low = 0 if cut else scale.low
+    low_text = "≤ " * (scale.clips and not cut) + show(low, 3)
+    left = draw_text(painter, box, low_text, size, theme().muted)
+    right = draw_text(painter, box, "≥ " * scale.clips + show(scale.high, 3), size, theme().muted, "right")
+    bar = QRectF(box.left() + left + 5, box.center().y() - 3.5, box.width() - left - right - 10, 7)
+    if bar.width() > 0:
+        paint_pixels(painter, scale.pixels((low + _RAMP * (scale.high - low)).astype(np.float32)), bar)
+
+
+class Legend(Canvas):
+    def __init__(self) -> None:
+        super().__init__("Legend", height=18)
+        self.setToolTip(
+            "Colour is only for the eye; the arithmetic uses the numbers. View › Colours changes it."
+        )
+        self.scale = Scale(-1, 1, signed=True)
+        self._never_negative = False
+
+    def show_scale(self, scale: Scale, never_negative: bool = False) -> None:
+        self.scale, self._never_negative = scale, never_negative
+        self.update_if_changed(scale, never_negative)
+
+    def draw(self, painter: QPainter) -> None:
+        paint_legend(painter, self.box.adjusted(3, 0, -3, 0), self.scale, self._never_negative)

@@ -1,0 +1,188 @@
+"""Buttons, menus and small dialogs. Each needs a tooltip, and reports a refusal beside itself."""
+
+from collections.abc import Callable, Sequence
+from html import escape
+from math import ceil
+
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtGui import QAction, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QHBoxLayout,
+    QLabel,
+    QLineEdit,
+    QMenu,
+    QPushButton,
+    QWidget,
+)
+
+from playground.nn.base import PlaygroundError
+from playground.ui.drawing.text import draw_text, text_width
+from playground.ui.theme import qcolour, theme
+from playground.ui.widgets.notice import attempt
+from playground.ui.widgets.number_field import finish_typing
+
+Command = Callable[[], object]
+
+
+def plain_tip(text: str) -> str:
+    """Tooltips read markup, and wrap only if they hold some."""
+    return f"<qt>{escape(text)}</qt>" if len(text) > 70 or "<" in text or "&" in text else text
+
+
+class Button(QPushButton):
+    """A click does not take the keyboard, so Space and the arrows go on driving the window."""
+
+    def __init__(self, text: str, tip: str, command: Command | None = None, name: str = "") -> None:
+        super().__init__(text)
+        self.setToolTip(plain_tip(tip))
+        self.setAccessibleName(name or text)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._command = command
+        self.pressed.connect(finish_typing)
+        self.clicked.connect(self._run)
+
+    def _run(self) -> None:
+        if self._command:
+            attempt(self, self._command)
+
+    def event(self, event: QEvent) -> bool:
+        if (
+            isinstance(event, QKeyEvent)
+            and event.type() == QEvent.Type.ShortcutOverride
+            and event.key() == Qt.Key.Key_Space
+        ):
+            event.accept()
+            return True
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.click()
+        else:
+            super().keyPressEvent(event)
+
+
+class Menu(QMenu):
+    """Filled each time it opens, so it never shows a stale choice."""
+
+    def __init__(
+        self, anchor: QWidget, fill: "Callable[[Menu], object] | None" = None, parent: QWidget | None = None
+    ) -> None:
+        super().__init__(parent or anchor)
+        self.setToolTipsVisible(True)
+        self._anchor, self._fill = anchor, fill
+        self.aboutToShow.connect(self.refill)
+
+    def refill(self) -> None:
+        if self._fill:
+            for submenu in self.findChildren(Menu, options=Qt.FindChildOption.FindDirectChildrenOnly):
+                submenu.deleteLater()
+            self.clear()
+            self._fill(self)
+
+    def add(self, text: str, command: Command, checked: bool | None = None, tip: str = "") -> QAction:
+        action = self.addAction(text.replace("&", "&&"))
+        action.setToolTip(plain_tip(tip))
+        action.setCheckable(checked is not None)
+        action.setChecked(bool(checked))
+        anchor = self._anchor
+        action.triggered.connect(lambda: attempt(anchor, command))
+        return action
+
+    def submenu(self, title: str, fill: "Callable[[Menu], object] | None" = None) -> "Menu":
+        menu = Menu(self._anchor, fill, parent=self)
+        menu.setTitle(title)
+        self.addMenu(menu)
+        return menu
+
+
+class Dropdown(Button):
+    def __init__(
+        self, name: str, tip: str, fill: Callable[[Menu], object], text: str = "", widest: int = 190
+    ) -> None:
+        super().__init__("", tip, name=name)
+        self.choice = ""
+        self._arrow_room = 0 if text == "…" else 13
+        self._widest = widest
+        self.setMenu(Menu(self, fill))
+        self.show_choice(text)
+
+    def show_choice(self, text: str) -> None:
+        if text != self.choice:
+            self.choice = text
+            self.setAccessibleDescription(text)
+            self.setFixedWidth(ceil(min(text_width(text, 13), self._widest)) + 18 + self._arrow_room)
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        colour = theme().text if self.isEnabled() else theme().bar
+        with QPainter(self) as painter:
+            draw_text(
+                painter, QRectF(self.rect()).adjusted(9, 0, -9 - self._arrow_room, 0), self.choice, 13, colour
+            )
+            if self._arrow_room:
+                x, y = self.width() - 13, self.height() / 2
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(qcolour(colour))
+                painter.drawPolygon([QPointF(x - 3.5, y - 1.5), QPointF(x + 3.5, y - 1.5), QPointF(x, y + 3)])
+
+
+def label(text: str, flag: str = "muted") -> QLabel:
+    made = QLabel(text)
+    made.setTextFormat(Qt.TextFormat.PlainText)
+    made.setProperty(flag, True)
+    return made
+
+
+def row(*items: QWidget | str | None, spacing: int = 5) -> QWidget:
+    """Widgets side by side. A string is a label, and None is stretch."""
+    holder = QWidget()
+    layout = QHBoxLayout(holder)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(spacing)
+    for item in items:
+        if item is None:
+            layout.addStretch()
+        else:
+            layout.addWidget(label(item) if isinstance(item, str) else item)
+    return holder
+
+
+def ask(
+    parent: QWidget, title: str, fields: dict[str, str], accept: Callable[[Sequence[str]], object]
+) -> None:
+    """Ask for a few texts. If `accept` refuses them, the dialog stays open and says why."""
+    dialog = QDialog(parent.window())
+    dialog.setWindowTitle(title)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setMinimumWidth(340)
+    form = QFormLayout(dialog)
+    edits = [QLineEdit(text) for text in fields.values()]
+    for name, edit in zip(fields, edits, strict=True):
+        edit.setAccessibleName(name)
+        edit.setMaxLength(200)
+        form.addRow(name, edit)
+    reason = label("", "refused")
+    reason.setWordWrap(True)
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+    form.addRow(reason)
+    form.addRow(buttons)
+
+    def submit() -> None:
+        try:
+            accept([edit.text() for edit in edits])
+        except PlaygroundError as error:
+            reason.setText(str(error))
+            dialog.adjustSize()
+        else:
+            dialog.accept()
+
+    buttons.accepted.connect(submit)
+    buttons.rejected.connect(dialog.reject)
+    edits[0].selectAll()
+    dialog.open()

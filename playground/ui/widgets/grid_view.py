@@ -1,0 +1,120 @@
+"""A grid on the screen."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QImage, QPainter, QRegion
+
+from playground.nn.base import Array, Cell
+from playground.scene.numbers import show
+from playground.scene.viewport import Region
+from playground.ui.drawing.grid import Grid, Mark, Placement, paint_grid, paint_marks
+from playground.ui.theme import qcolour, theme
+from playground.ui.widgets.editable import EditableCanvas
+
+_MARGIN = 3  # room for an outline around the outermost cells
+
+
+@lru_cache(maxsize=64)
+def _place(region: Region, width: int, height: int, largest_cell: int) -> Placement:
+    return Placement.fit(
+        region, QRectF(_MARGIN, _MARGIN, width - 2 * _MARGIN, height - 2 * _MARGIN), largest_cell
+    )
+
+
+class GridView(EditableCanvas):
+    takes_typing = False
+    largest_cell = 120
+
+    def __init__(self, name: str, tip: str) -> None:
+        super().__init__(name, tip)
+        self.setMinimumSize(40, 40)
+        self.grid: Grid | None = None
+        self.marks: Sequence[Mark] = ()
+        self.region = Region(range(1), range(1))
+        self._painted: tuple[object, QImage] | None = None
+        self._fresh = True
+
+    def show_grid(self, grid: Grid, marks: Sequence[Mark] = (), region: Region | None = None) -> None:
+        region, changed = region or grid.whole, grid != self.grid
+        if changed:
+            self._painted, self._fresh = None, True
+        if region != self.region:
+            self.update()
+        elif changed or marks != self.marks:
+            self.update(self.place.bounds.toAlignedRect().adjusted(-8, -8, 8, 8))
+        self.grid, self.marks, self.region = grid, marks, region
+
+    @property
+    def place(self) -> Placement:
+        return _place(self.region, self.width(), self.height(), self.largest_cell)
+
+    def cell_rect(self, cell: Cell) -> QRectF:
+        return self.place.cell_rect((cell[0], cell[1]))
+
+    def draw(self, painter: QPainter) -> None:
+        if self.grid:
+            place = self.place
+            paint_grid(painter, self.grid, place)
+            paint_marks(painter, self.marks, place)
+
+    def draw_on_screen(self, painter: QPainter, stale: QRegion) -> None:
+        """Once a grid is painted twice, its cells are kept as an image: stepping then costs only outlines."""
+        if not self.grid or self._fresh:
+            self._fresh = False
+            self.draw(painter)
+            return
+        place, density = self.place, self.devicePixelRatioF()
+        key = place, density, theme(), self.size()
+        if not self._painted or self._painted[0] != key:
+            image = QImage(self.size() * density, QImage.Format.Format_RGB32)
+            image.setDevicePixelRatio(density)
+            image.fill(qcolour(theme().card))
+            with QPainter(image) as cells:
+                paint_grid(cells, self.grid, place)
+            self._painted = key, image
+        painter.drawImage(0, 0, self._painted[1])
+        paint_marks(painter, self.marks, place)
+
+    def readout(self) -> str:
+        cell = self.place.cell_at(self.pointer) if self.pointer is not None else None
+        if not self.grid or cell is None or cell not in self.region:
+            return ""
+        if cell not in self.grid.inside:
+            return "padding: 0"
+        values = self.grid.values[..., cell[0], cell[1]].ravel().tolist()
+        text = ", ".join(show(value, 4, self.grid.fractions) for value in values)
+        unused = any(cell[axis] in self.grid.unused[axis] for axis in (0, 1))
+        return (
+            f"row {cell[0]}, col {cell[1]}: {text if self.grid.is_revealed(cell) else '?'}"
+            + " (unused)" * unused
+        )
+
+    def numbers(self) -> Array | None:
+        return self.grid.values if self.grid else None
+
+    def is_editable(self, cell: Cell) -> bool:
+        return self.takes_typing and self.grid is not None and (cell[0], cell[1]) in self.grid.inside
+
+    def editable_at(self, point: QPointF) -> Cell | None:
+        cell = self.place.cell_at(point)
+        return cell if cell in self.region and self.is_editable(cell) else None
+
+    def neighbour(self, cell: Cell | None, down: int, onward: int) -> Cell | None:
+        if not self.grid or not self.takes_typing:
+            return None
+        rows, columns = (
+            range(max(self.region[i].start, 0), min(self.region[i].stop, len(self.grid.inside[i])))
+            for i in (0, 1)
+        )
+        if not rows or not columns:
+            return None
+        if cell is None:
+            return rows.start, columns.start
+        row, column = divmod((cell[0] + down) * len(columns) + cell[1] - columns.start + onward, len(columns))
+        return (row, columns[column]) if row in rows else None
+
+    def value_of(self, cell: Cell) -> float:
+        assert self.grid is not None
+        return float(self.grid.values[..., cell[0], cell[1]].mean(dtype=float))

@@ -1,0 +1,152 @@
+"""The one field for typing a number. Qt's spin boxes change what was typed, and depend on the locale."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QMouseEvent, QWheelEvent
+from PySide6.QtWidgets import QApplication, QLineEdit
+
+from playground.scene.numbers import parse_number, show_exactly
+from playground.ui.widgets.notice import attempt, dismiss_notice, set_flag
+
+Key = Qt.Key
+
+
+def stepped(value: float, by: float) -> float:
+    """value + by, without the crumbs that binary arithmetic leaves on decimals."""
+    return float(f"{float(show_exactly(value)) + by:.12g}") if abs(value + by) > abs(by) * 1e-5 else 0.0
+
+
+class Wheel:
+    """Turns a wheel's or a trackpad's movement into whole notches."""
+
+    def __init__(self) -> None:
+        self._left_over = 0
+
+    def notches(self, event: QWheelEvent) -> int:
+        self._left_over += event.angleDelta().y()
+        whole = int(self._left_over / 120)
+        self._left_over -= 120 * whole
+        return whole
+
+
+def finish_typing() -> None:
+    """Take a half-typed number as it stands, before a button or a shortcut acts."""
+    field = QApplication.focusWidget()
+    if isinstance(field, NumberField):
+        field.leave()
+
+
+class NumberField(QLineEdit):
+    """Calls `commit` on Enter, Tab or leaving. If that refuses, the reason shows and the old value stays."""
+
+    left = Signal()
+
+    def __init__(
+        self, name: str, tip: str, commit: Callable[[float], object], width: int = 44, step: float = 1
+    ) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setToolTip(tip)
+        self.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
+        self.setAcceptDrops(False)
+        self.setFixedWidth(width)
+        self.step = step
+        self._commit = commit
+        self._value = 0.0
+        self._wheel = Wheel()
+        self._just_focused = False
+        self.textEdited.connect(self._clear_refusal)
+
+    def show_value(self, value: float) -> None:
+        self._value = value
+        text = show_exactly(value, fractions=True).replace("-", "−")
+        if not self.isModified() and text != self.text():
+            self.setText(text)
+            self.setCursorPosition(0)
+
+    def submit(self) -> bool:
+        if not self.isModified():
+            return True
+        if not attempt(self, lambda: self._commit(parse_number(self.text()))):
+            set_flag(self, "refused", True)
+            self.selectAll()
+            return False
+        self.revert()
+        return True
+
+    def revert(self) -> None:
+        set_flag(self, "refused", False)
+        self.setModified(False)
+        self.show_value(self._value)
+
+    def leave(self) -> None:
+        """Hand the arrow keys back to the window."""
+        parent = self.parentWidget()
+        if parent:
+            parent.setFocus()
+
+    def _clear_refusal(self) -> None:
+        set_flag(self, "refused", False)
+        dismiss_notice(self)
+
+    def _nudge(self, notches: int) -> None:
+        if notches and self.submit():
+            attempt(self, lambda: self._commit(stepped(self._value, notches * self.step)))
+
+    def go_up(self, direction: int) -> None:
+        self._nudge(direction)
+
+    def wants(self, event: QKeyEvent) -> bool:
+        """Until something is typed, Space, Undo and Redo still belong to the window."""
+        keys = QKeySequence.StandardKey
+        return self.isModified() or not (
+            event.key() == Key.Key_Space or event.matches(keys.Undo) or event.matches(keys.Redo)
+        )
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            if event.key() in (Key.Key_Up, Key.Key_Down, Key.Key_Escape):
+                event.accept()
+                return True
+            if not self.wants(event):
+                event.ignore()
+                return True
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Key.Key_Return, Key.Key_Enter):
+            if self.submit():
+                self.leave()
+        elif event.key() == Key.Key_Escape:
+            self.revert()
+            dismiss_notice(self)
+            self.leave()
+        elif event.key() in (Key.Key_Up, Key.Key_Down):
+            self.go_up(1 if event.key() == Key.Key_Up else -1)
+        else:
+            super().keyPressEvent(event)
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        return super().focusNextPrevChild(forward) if self.submit() else True
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self._nudge(self._wheel.notches(event))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        fresh, self._just_focused = self._just_focused, False
+        super().mousePressEvent(event)
+        if fresh:
+            self.selectAll()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        self._just_focused = event.reason() == Qt.FocusReason.MouseFocusReason
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        if event.reason() != Qt.FocusReason.ActiveWindowFocusReason:
+            self.submit()
+            self.revert()
+            self.left.emit()

@@ -1,0 +1,102 @@
+"""A panel shows the session. It refreshes when that changes, and does no work while hidden."""
+
+from typing import ClassVar, TypeVar
+
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent, QShowEvent
+from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
+
+from playground.ui.session import Session
+from playground.ui.theme import qcolour, qpen, theme
+from playground.ui.widgets.canvas import Canvas
+from playground.ui.widgets.captions import Heading
+
+W = TypeVar("W", bound=QWidget)
+
+
+class Panel(QWidget):
+    title: ClassVar[str]
+    figure_size: ClassVar[QSize] = QSize(420, 500)
+
+    def __init__(self, session: Session, figure: bool = False) -> None:
+        """`figure` leaves out the controls, for export."""
+        super().__init__()
+        self.session, self.figure = session, figure
+        self._state: object = None
+        self.setAccessibleName(self.title)
+        session.scene_changed.connect(self._changed)
+        session.selection_changed.connect(self._changed)
+
+    @classmethod
+    def applies_to(cls, session: Session) -> bool:
+        """False when the network has nothing for it to show."""
+        return True
+
+    def refresh(self) -> None: ...
+
+    def is_new(self, *state: object) -> bool:
+        """Whether `state` differs from the last time. A frame is 8 ms, so `refresh` skips what it can."""
+        before, self._state = self._state, state
+        return state != before
+
+    def draw(self, painter: QPainter) -> None:
+        """What lies behind its canvases."""
+
+    def _changed(self) -> None:
+        if self.isVisible() and self.applies_to(self.session):
+            self.refresh()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._changed()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self.draw(painter)
+
+    def control(self, widget: W) -> W:
+        """Mark a widget as something to press, which a figure leaves out."""
+        if self.figure:
+            widget.hide()
+        return widget
+
+    def figure_only(self, widget: W) -> W:
+        """Mark a caption that says in a figure what the controls say on screen."""
+        if not self.figure:
+            widget.hide()
+        return widget
+
+
+class Card(Panel):
+    def __init__(self, session: Session, figure: bool = False) -> None:
+        super().__init__(session, figure)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
+        self.heading = Heading()
+        self.column = QVBoxLayout(self)
+        self.column.setContentsMargins(8, 9, 8, 10)
+        self.column.setSpacing(5)
+        self._watched: list[Canvas] = []
+
+    def stack(self, *widgets: QWidget) -> None:
+        for widget in widgets:
+            self.column.addWidget(widget)
+        for canvas in self.findChildren(Canvas):
+            if canvas not in self._watched:
+                self._watched.append(canvas)
+                canvas.pointed.connect(self._read_pointer)
+
+    def _changed(self) -> None:
+        if self.isVisible() and self.applies_to(self.session):
+            self.refresh()
+            self._read_pointer()
+
+    def _read_pointer(self) -> None:
+        pointed = (canvas for canvas in self._watched if canvas.pointer is not None and canvas.isVisible())
+        self.heading.show_reading("".join(canvas.readout() for canvas in pointed))
+
+    def draw(self, painter: QPainter) -> None:
+        painter.setPen(qpen(theme().border, 1))
+        painter.setBrush(qcolour(theme().card))
+        painter.drawRoundedRect(
+            QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 10, 10, Qt.SizeMode.AbsoluteSize
+        )

@@ -1,0 +1,114 @@
+"""A row of small maps to choose from. When they do not all fit, it shows the page with the chosen one."""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QRegion, QResizeEvent, QWheelEvent
+
+from playground.ui.drawing.grid import Grid, paint_thumbnail
+from playground.ui.drawing.text import draw_text
+from playground.ui.theme import qpen, theme
+from playground.ui.widgets.canvas import Canvas
+from playground.ui.widgets.number_field import Wheel
+
+_SMALLEST, _ARROW = 28, 11
+
+
+@lru_cache(maxsize=64)
+def _slots(count: int, chosen: int, width: int, height: int) -> dict[int, QRectF]:
+    paged = count * _SMALLEST > width
+    room = width - 2 * _ARROW * paged
+    per_page = max(1, room // _SMALLEST if paged else count)
+    first = chosen // per_page * per_page
+    pitch = min(room // per_page, height + 6)
+    side = min(pitch, height)
+    left = (width - pitch * per_page + pitch - side) // 2
+    return {
+        index: QRectF(left + (index - first) * pitch, (height - side) // 2, side, side)
+        for index in range(first, min(first + per_page, count))
+    }
+
+
+class Thumbnails(Canvas):
+    def __init__(self, name: str, tip: str, choose: Callable[[int], object]) -> None:
+        super().__init__(name, tip, height=46)
+        self._choose = choose
+        self._grid_of: Callable[[int], Grid] | None = None
+        self._name_of: Callable[[int], str] = str
+        self._grids: dict[int, Grid] = {}
+        self._wheel = Wheel()
+        self.count = self.chosen = 0
+
+    def show_choices(
+        self, count: int, chosen: int, grid_of: Callable[[int], Grid], name_of: Callable[[int], str]
+    ) -> None:
+        self.count, self.chosen, self._grid_of, self._name_of = count, chosen, grid_of, name_of
+        self.update_if_changed(count, chosen)
+        self._gather()
+
+    def _gather(self) -> None:
+        """Only the visible grids are built, and only those that changed are repainted."""
+        slots, before = self.slots(), self._grids
+        self._grids = {index: self._grid_of(index) for index in slots} if self._grid_of else {}
+        for index, grid in self._grids.items():
+            if grid != before.get(index):
+                self.update(slots[index].toRect())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._gather()
+
+    def slots(self) -> dict[int, QRectF]:
+        return _slots(self.count, self.chosen, self.width(), self.height())
+
+    def draw(self, painter: QPainter) -> None:
+        self.draw_on_screen(painter, QRegion(self.rect()))
+
+    def draw_on_screen(self, painter: QPainter, stale: QRegion) -> None:
+        slots = self.slots()
+        if not slots:
+            return
+        for index, slot in slots.items():
+            if not stale.intersects(slot.toRect()):
+                continue
+            paint_thumbnail(painter, self._grids[index], slot.adjusted(5, 5, -5, -5))
+            if index == self.chosen:
+                painter.setPen(qpen(theme().text, 2))
+                painter.setBrush(Qt.BrushStyle.NoBrush)
+                painter.drawRoundedRect(slot.adjusted(1, 1, -1, -1), 6, 6)
+        if min(slots) > 0:
+            draw_text(painter, self.box, "‹", 20)
+        if max(slots) < self.count - 1:
+            draw_text(painter, self.box, "›", 20, align="right")
+
+    def _index_at(self, point: QPointF) -> int | None:
+        return next((index for index, slot in self.slots().items() if slot.contains(point)), None)
+
+    def readout(self) -> str:
+        index = self._index_at(self.pointer) if self.pointer is not None else None
+        return "" if index is None else self._name_of(index)
+
+    def _go(self, index: int) -> None:
+        if 0 <= index < self.count:
+            self._choose(index)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        index, slots = self._index_at(event.position()), self.slots()
+        if index is not None:
+            self._go(index)
+        elif event.position().x() < _ARROW + 4:
+            self._go(min(slots) - 1)
+        elif event.position().x() > self.width() - _ARROW - 4:
+            self._go(max(slots) + 1)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self._go(self.chosen - self._wheel.notches(event))
+
+    def event(self, event: QEvent) -> bool:
+        sideways = isinstance(event, QKeyEvent) and event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right)
+        if isinstance(event, QKeyEvent) and sideways and self.reached_by_keyboard:
+            if event.type() == QEvent.Type.KeyPress:
+                self._go(self.chosen + (1 if event.key() == Qt.Key.Key_Right else -1))
+            event.accept()
+            return True
+        return super().event(event)

@@ -1,0 +1,324 @@
+"""Turns the explanation of a selected cell into a heading and a row of pieces."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import singledispatch
+
+import numpy as np
+
+from playground.nn.base import Array, Cell, times
+from playground.nn.explain import (
+    Copied,
+    Explanation,
+    Pooled,
+    Probability,
+    Rectified,
+    ShareOfTotal,
+    WeightedSum,
+    WindowSum,
+)
+from playground.nn.head import Dense, Share
+from playground.nn.network import Trace
+from playground.nn.pool import GlobalPool
+from playground.scene import working
+from playground.scene.labels import PLANES, channel_name
+from playground.scene.numbers import show, show_percent
+from playground.scene.selection import Selection, pool_cell, revealed
+from playground.scene.stages import stage_at
+from playground.ui.drawing.grid import Grid, Mark
+from playground.ui.drawing.pieces import (
+    Cells,
+    Contributions,
+    Lines,
+    Piece,
+    ReluGraph,
+    Result,
+    Sentence,
+    Symbol,
+    Table,
+)
+from playground.ui.drawing.scales import Scale, filter_scales, input_scale, signed_scale, weight_scale
+
+_MOST_COLUMNS = 6
+_MOST_ROWS = 5
+
+
+@dataclass(frozen=True)
+class Context:
+    trace: Trace
+    selection: Selection
+    layer: int
+    cell: Cell
+    strongest: Callable[[WeightedSum, int], list[int]] = working.strongest
+    """Which inputs of a long sum to show. The strip holds them still while a weight is being changed."""
+
+    @property
+    def source(self) -> int:
+        return self.trace.network.sources(self.layer)[0]
+
+    @property
+    def explanation(self) -> Explanation:
+        return self.trace.explain(self.layer, self.cell)
+
+    def at(self, layer: int, cell: Cell) -> "Context":
+        return replace(self, layer=layer, cell=cell)
+
+    def map_scale(self) -> Scale:
+        """The scale that this layer's input map is drawn in."""
+        if self.layer in stage_at(self.trace.network, self.selection.conv):
+            return filter_scales(self.trace, self.selection.conv, self.selection.colours)[self.cell[0]]
+        return input_scale(self.trace, self.layer)
+
+
+def worked_example(context: Context) -> list[Piece]:
+    return _pieces(context.explanation, context)
+
+
+def heading(context: Context) -> str:
+    layer = context.trace.network.layers[context.layer]
+    if len(context.cell) == 1:
+        return f"{layer.title}: {channel_name(context.trace, context.layer, context.cell[0])}"
+    place = f"row {context.cell[1]}, column {context.cell[2]}"
+    return place.capitalize() if context.layer == context.selection.conv else f"{layer.title}, {place}"
+
+
+@singledispatch
+def _pieces(cell: Explanation, context: Context) -> list[Piece]:
+    raise NotImplementedError(type(cell))
+
+
+def _outlined(grid: Grid, colour: str) -> list[Mark]:
+    return [Mark(grid.whole.rows, grid.whole.columns, colour)]
+
+
+def _times_kernel(cell: WindowSum, context: Context, channel: int, name: str, side: int) -> list[Piece]:
+    top, left, bottom, right = cell.padding
+    _, rows, columns = cell.inputs.shape
+    inside = cell.inputs[channel, top : rows - bottom, left : columns - right]
+    window = Grid(inside, input_scale(context.trace, context.layer), cell.padding)
+    kernel = Grid(cell.weights[channel], weight_scale(cell.weights), fractions=True)
+    return [
+        Cells(window, _outlined(window, "window"), side, caption=name),
+        Symbol("×"),
+        Cells(kernel, (), side, caption="kernel"),
+        Symbol("="),
+    ]
+
+
+def _products(cell: WindowSum, channel: int) -> Cells:
+    products: Array = cell.products[channel].clip(-3.4e38, 3.4e38).astype(np.float32)
+    return Cells(Grid(products, signed_scale(products, headroom=2.5)), caption="products")
+
+
+@_pieces.register
+def _convolution(cell: WindowSum, context: Context) -> list[Piece]:
+    parts, channels = working.window_parts(cell), len(cell.weights)
+    pieces: list[Piece] = []
+    if channels == 1:
+        lines = working.window_lines(cell)
+        pieces += [*_times_kernel(cell, context, 0, "window", 126), _products(cell, 0)]
+        pieces.append(Lines(lines, caption="" if len(lines) > 1 else "the sum of each row of products"))
+    elif context.trace.input(context.layer) is context.trace.prepared.values:
+        for channel, part in enumerate(parts):
+            pieces += _times_kernel(
+                cell, context, channel, PLANES[channel], 87 if cell.weights.shape[1] <= 3 else 126
+            )
+            pieces.append(Result(show(part), "outline", 17, caption="sum"))
+        pieces.append(Lines(working.window_lines(cell), 17, caption="red + green + blue + bias"))
+    else:
+        pieces += _channel_shares(cell, context, parts)
+    pieces.append(Result(show(cell.result), caption="switched off" if cell.switched_off else "feature map"))
+    return pieces + (_onward(context) if channels == 1 else [])
+
+
+def _channel_shares(cell: WindowSum, context: Context, parts: list[float]) -> list[Piece]:
+    order = sorted(range(len(parts)), key=lambda channel: -abs(parts[channel]))
+    channel = (context.selection.channel or 0) if context.layer == context.selection.conv else order[0]
+    shown = order if len(order) <= _MOST_ROWS + 1 else order[:_MOST_ROWS]
+    if channel not in shown:
+        shown[-1] = channel
+    items = [(channel_name(context.trace, context.source, i), parts[i]) for i in shown]
+    if others := [parts[i] for i in order if i not in shown]:
+        items.append((f"{len(others)} others", sum(others)))
+    total = working.total_line([value for _, value in items], cell.bias, working.window_total(cell))
+    return [
+        *_times_kernel(cell, context, channel, channel_name(context.trace, context.source, channel), 126),
+        Result(show(parts[channel]), "outline", 17, caption="its share"),
+        Contributions(
+            [(name, value, show(value)) for name, value in items],
+            shown.index(channel),
+            caption="each channel's share",
+        ),
+        Lines([total], 16, caption="the shares added up"),
+    ]
+
+
+def _onward(context: Context) -> list[Piece]:
+    """Where a convolution's cell goes next."""
+    trace, selection = context.trace, context.selection
+    stage = stage_at(trace.network, context.layer)
+    pieces: list[Piece] = []
+    if stage.relu is not None:
+        rectified = trace.explain(stage.relu, context.cell)
+        assert isinstance(rectified, Rectified)
+        pieces += [Symbol("›"), Lines([working.relu_line(rectified)], caption="ReLU")]
+    pooled_at = pool_cell(selection, trace, stage)
+    if stage.pool is not None and pooled_at is None:
+        pieces += [Symbol("›"), Sentence("Pooling drops this cell: it fills no block.", 130)]
+    elif stage.pool is not None and pooled_at is not None:
+        onward = context.at(stage.pool, (context.cell[0], *pooled_at))
+        pooled, known = onward.explanation, revealed(selection, trace, stage.before_pool)
+        assert isinstance(pooled, Pooled)
+        if known is not None:
+            known = sum(
+                r * trace.input(stage.pool).shape[2] + c < known for r in pooled.rows for c in pooled.columns
+            )
+        block = Grid(pooled.block, onward.map_scale(), revealed=known)
+        result = show(pooled.result) if known in (None, pooled.block.size) else "?"
+        caption = f"{'largest' if pooled.mode == 'max' else 'average'}: {result}"
+        pieces += [Symbol("›"), Cells(block, _outlined(block, "block"), caption=caption)]
+    return pieces
+
+
+@_pieces.register
+def _relu(cell: Rectified, context: Context) -> list[Piece]:
+    values = context.trace.input(context.layer)
+    reach = max(abs(cell.input), signed_scale(values[context.cell[0]] if values.ndim == 3 else values).high)
+    kept = "A positive value passes unchanged: the feature is here."
+    removed = "A negative value becomes 0: ReLU keeps only where the feature is, not where its opposite is."
+    return [
+        Result(show(cell.input), caption="in"),
+        Symbol("›"),
+        Lines([working.relu_line(cell)], 22),
+        Symbol("›"),
+        Result(show(cell.result), caption="out"),
+        Symbol(""),
+        ReluGraph(cell.input / reach),
+        Sentence(kept if cell.input > 0 else removed if cell.input else "0 stays 0."),
+    ]
+
+
+@_pieces.register
+def _pooling(cell: Pooled, context: Context) -> list[Piece]:
+    block = Grid(cell.block, context.map_scale())
+    marks, winner = _outlined(block, "block"), cell.winner
+    sentence = f"All {cell.block.size} cells count equally."
+    if winner is not None:
+        marks.append(Mark.cell(winner, "window", ring=True))
+        sentence = (
+            f"The winner, circled, is at row {cell.rows[winner[0]]}, column {cell.columns[winner[1]]}. "
+        )
+        tied = int((cell.block == cell.result).sum())
+        sentence += (
+            f"It is the first of {tied} that tie. " * (tied > 1)
+            + "Its value goes on; its exact place is lost."
+        )
+    return [
+        Cells(block, marks, caption=f"{times(cell.block.shape)} block"),
+        Symbol("›"),
+        Lines([working.pool_line(cell)], 22),
+        Symbol("›"),
+        Result(show(cell.result), "block", caption="pooled"),
+        Sentence(sentence),
+    ]
+
+
+@_pieces.register
+def _copy(cell: Copied, context: Context) -> list[Piece]:
+    grid = Grid(context.trace.input(context.layer)[cell.source[0]], context.map_scale())
+    name = channel_name(context.trace, context.source, cell.source[0])
+    return [
+        Cells(grid, [Mark.cell((cell.source[1], cell.source[2]), "window")], caption=name),
+        Symbol("›"),
+        Result(show(cell.result), caption=f"number {context.cell[0]}"),
+        Sentence(f"No arithmetic: row {cell.source[1]}, column {cell.source[2]} moves into one long list."),
+    ]
+
+
+@_pieces.register
+def _share(cell: ShareOfTotal, context: Context) -> list[Piece]:
+    return [
+        Lines([working.share_line(cell)], 22, caption="this one ÷ the total of all"),
+        Symbol("›"),
+        Result(show(cell.result), caption="share"),
+        Sentence("Shares stay the same when the picture is larger or brighter."),
+    ]
+
+
+@_pieces.register
+def _dense(cell: WeightedSum, context: Context) -> list[Piece]:
+    trace, source, layers = context.trace, context.source, context.trace.network.layers
+    shown = context.strongest(cell, _MOST_COLUMNS)
+    parts = working.dense_parts(cell, shown)
+
+    def row(name: str, values: Array, last: str = "", fractions: bool = False) -> list[str]:
+        return [
+            name,
+            *(show(float(values[i]), 4, fractions) for i in shown),
+            *["…"] * (len(parts) > len(shown)),
+            last,
+        ]
+
+    names = [channel_name(trace, source, i) for i in shown] + [f"{len(cell.inputs) - len(shown)} others"] * (
+        len(parts) > len(shown)
+    )
+    rows = [["", *names, "bias"]]
+    if isinstance(layers[source], Share):
+        share, before = trace.explain(source, (0,)), layers[trace.network.sources(source)[0]]
+        assert isinstance(share, ShareOfTotal)
+        rows.append(
+            row(f"{before.mode} of its map" if isinstance(before, GlobalPool) else "value", share.parts)
+        )
+        rows.append(row(f"share of {show(share.total)}", cell.inputs))
+    else:
+        pool = layers[source]
+        rows.append(
+            row(f"{pool.mode} of its map" if isinstance(pool, GlobalPool) else "feature", cell.inputs)
+        )
+    fields: dict[tuple[int, int], Cell] = {
+        (len(rows), c): (context.layer, context.cell[0], i) for c, i in enumerate(shown, 1)
+    }
+    fields[len(rows), len(names) + 1] = (context.layer, context.cell[0])
+    rows.append(row("× weight", cell.weights, show(cell.bias, fractions=True), fractions=True))
+    rows.append(["product", *map(show, parts), ""])
+    return [
+        Table(rows, working.total_line(parts, cell.bias, cell.result), fields=fields),
+        Symbol("›"),
+        Result(show(cell.result), "text", 22, caption="score"),
+    ]
+
+
+@_pieces.register
+def _softmax(cell: Probability, context: Context) -> list[Piece]:
+    shown = list(range(len(cell.scores)))
+    if len(shown) > _MOST_ROWS - 1:
+        others = [int(i) for i in np.argsort(-cell.scores, kind="stable") if i != cell.index]
+        shown = sorted([cell.index, *others[: _MOST_ROWS - 3]], key=lambda i: -cell.scores[i])
+    exponentials, shares = cell.exponentials, context.trace.outputs[context.layer]
+    rows = [
+        [
+            "",
+            "score",
+            f"e^(score {'−' if cell.shift > 0 else '+'} {show(abs(cell.shift))})"
+            if cell.shift
+            else "e^score",
+            "share",
+        ]
+    ]
+    for i in shown:
+        name = channel_name(context.trace, context.layer, i)
+        rows.append(
+            [name, show(float(cell.scores[i])), show(float(exponentials[i])), show_percent(shares[i])]
+        )
+    if len(shown) < len(shares):
+        rest = float(np.delete(exponentials, shown).sum()), float(np.delete(shares, shown).sum())
+        rows.append([f"{len(shares) - len(shown)} others", "", show(rest[0]), show_percent(rest[1])])
+    line = working.probability_line(cell)
+    pieces: list[Piece] = [
+        Table(
+            rows, replace(line, left=f"e^score ÷ total: {line.left}"), bold_row=1 + shown.index(cell.index)
+        ),
+    ]
+    if isinstance(context.trace.network.layers[context.source], Dense):
+        pieces = [*worked_example(context.at(context.source, context.cell)), Symbol("›"), *pieces]
+    return pieces

@@ -1,0 +1,108 @@
+"""From an input event to the finished paint, in a real window."""
+
+import sys
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from playground import Picture
+from playground.files.opening import starting_scene
+from playground.ui.app import open_window
+from tests.benchmarks.timing import milliseconds, photo
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+class PaintCounter(QObject):
+    paints = 0
+
+    def eventFilter(self, watched, event):
+        self.paints += event.type() == QEvent.Type.Paint
+        return False
+
+
+def frames(name, target, watched, act, prepare=lambda tick: None, repeats=200):
+    """`watched` is something that each event must repaint. `prepare` runs before each, and is not timed."""
+    counter = PaintCounter()
+    watched.installEventFilter(counter)
+
+    def frame(tick):
+        before = counter.paints
+        act(tick)
+        for _ in range(1000):
+            QApplication.processEvents()
+            if counter.paints > before:
+                return
+        raise AssertionError(f"{name}: an event repainted nothing")
+
+    QTest.qWait(100)
+    times = []
+    for tick in range(repeats):
+        prepare(tick)
+        QApplication.processEvents()
+        times.extend(milliseconds(partial(frame, tick), 1))
+    watched.removeEventFilter(counter)
+    print(
+        f"{name:52} median {np.median(times):5.1f}  95% {np.percentile(times, 95):5.1f} ms  (target {target})"
+    )
+
+
+def painting(window, name, target, view, watched):
+    rows, columns = window.session.scene.picture.size
+    rng = np.random.default_rng(0)
+
+    def act(tick):
+        cell = (tick % 2 * (rows // 2) + rng.integers(rows // 2), rng.integers(columns))
+        QTest.mouseMove(view, view.cell_rect(cell).center().toPoint())
+
+    def change_ink(tick):
+        # So that every event changes the picture.
+        window.session.set_brush(ink=tick % 10 * window.session.scene.picture.white // 9)
+
+    QTest.mousePress(view, LEFT, pos=view.cell_rect((rows - 1, 0)).center().toPoint())
+    frames(name, target, watched, act, change_ink)
+    QTest.mouseRelease(view, LEFT)
+
+
+def explore(window, picture, name, target):
+    tab = window.explore
+    window.session.open(picture)
+    QTest.qWait(50)
+    kernel = tab.kernel.slices[0]
+    start = kernel.cell_rect((0, 0)).center().toPoint()
+    QTest.mousePress(kernel, LEFT, pos=start)
+    frames(
+        f"{name}: drag a weight",
+        target,
+        tab.relu.view,
+        lambda i: QTest.mouseMove(kernel, start - QPoint(0, 6 + 3 * i)),
+    )
+    QTest.mouseRelease(kernel, LEFT)
+    window.session.travel(-1)
+    frames(f"{name}: step", target, tab.strip.heading, lambda _: QTest.keyClick(window, Qt.Key.Key_PageDown))
+    painting(window, f"{name}: paint", target, tab.input.view, tab.feature_map.view)
+
+
+def main():
+    window = open_window(starting_scene())
+    window.showNormal()
+    window.resize(*(map(int, sys.argv[1:3]) if sys.argv[2:] else (1366, 768)))
+    QTest.qWaitForWindowExposed(window)
+    window.activateWindow()
+    QTest.qWaitForWindowActive(window)
+    print(f"platform {QApplication.platformName()}, window {window.width()}×{window.height()}")
+    for side in (8, 13, 20, 32):
+        explore(
+            window,
+            Picture(np.random.default_rng(side).integers(0, 10, (side, side))),
+            f"{side}×{side} grid",
+            8,
+        )
+    explore(window, photo(1920, 1080), "1920×1080 colour photo", 33)
+
+
+if __name__ == "__main__":
+    main()
