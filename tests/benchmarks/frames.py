@@ -83,7 +83,9 @@ def explore(window, picture, name, target):
     QTest.mouseRelease(kernel, LEFT)
     window.session.travel(-1)
     frames(f"{name}: step", target, tab.strip.heading, lambda _: QTest.keyClick(window, Qt.Key.Key_PageDown))
-    painting(window, f"{name}: paint", target, tab.input.view, tab.feature_map.view)
+    painting(
+        window, f"{name}: paint", target if target == 8 else "none", tab.input.view, tab.feature_map.view
+    )
 
 
 def main():

@@ -189,25 +189,20 @@ def paint_pixels(painter: QPainter, pixels: Pixels, box: QRectF) -> None:
 
 
 @lru_cache(maxsize=256)
-def _rules(place: Placement) -> list[QRectF]:
-    box = place.bounds
-    upright = (
-        QRectF(box.left() + i * place.cell, box.top(), 1, box.height())
-        for i in range(1, len(place.region.columns))
-    )
-    level = (
-        QRectF(box.left(), box.top() + i * place.cell, box.width(), 1)
-        for i in range(1, len(place.region.rows))
-    )
-    return [*upright, *level]
+def _rules(place: Placement) -> list[QLineF]:
+    box = place.bounds.translated(0.499, 0.499)  # the middle of a pixel
+    xs = (box.left() + i * place.cell for i in range(1, len(place.region.columns)))
+    ys = (box.top() + i * place.cell for i in range(1, len(place.region.rows)))
+    return [
+        *(QLineF(x, box.top(), x, box.bottom()) for x in xs),
+        *(QLineF(box.left(), y, box.right(), y) for y in ys),
+    ]
 
 
 def _paint_rules(painter: QPainter, place: Placement) -> None:
     if place.cell >= _SMALLEST_RULED_CELL * 1.3:
-        colour = qcolour(theme().outline, min(255, int(place.cell * 6.4)))
-        fill = painter.fillRect
-        for rule in _rules(place):
-            fill(rule, colour)
+        painter.setPen(qcolour(theme().outline, min(255, int(place.cell * 6.4))))
+        painter.drawLines(_rules(place))
     painter.setPen(qcolour(theme().outline))
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.drawRect(place.bounds.translated(0.499, 0.499))

@@ -4,7 +4,7 @@ from functools import cache, lru_cache
 from typing import Literal
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QFontMetricsF, QPainter, QStaticText
+from PySide6.QtGui import QFontMetricsF, QPainter
 
 from playground.ui.theme import font, qcolour, theme
 
@@ -37,15 +37,9 @@ def elided(text: str, size: int, width: float, bold: bool = False) -> str:
     return _metrics(size, bold).elidedText(text, Qt.TextElideMode.ElideRight, width)
 
 
-@lru_cache(maxsize=8_000)
-def laid_out_text(text: str, size: int, bold: bool, zoom: float) -> tuple[QStaticText, float, float]:
-    """Text ready to draw, its width, and how far above a line its top must be for digits to look centred.
-
-    Qt lays it out when it is first drawn, and again whenever the zoom differs; hence one for each zoom.
-    """
-    static = QStaticText(text)
-    static.setTextFormat(Qt.TextFormat.PlainText)
-    return static, text_width(text, size, bold), _metrics(size, bold).ascent() - round(0.364 * size)
+def drop(size: int) -> int:
+    """How far below a line digits must stand to look centred on it."""
+    return round(0.364 * size)
 
 
 def draw_text(
@@ -59,13 +53,13 @@ def draw_text(
 ) -> float:
     """One line, cut short with … if need be. Returns its width."""
     room = box.width()
-    static, width, rise = laid_out_text(
-        elided(text, size, room, bold), size, bold, painter.deviceTransform().m11()
-    )
-    left = box.left() + (room - width) * _ALIGNED[align]
+    text = elided(text, size, room, bold)
+    width = text_width(text, size, bold)
     painter.setFont(font(size, bold))
     painter.setPen(qcolour(colour or theme().text))
-    painter.drawStaticText(round(left), round(box.top() + box.height() / 2 - rise), static)
+    painter.drawText(
+        round(box.left() + (room - width) * _ALIGNED[align]), round(box.center().y()) + drop(size), text
+    )
     return width
 
 
