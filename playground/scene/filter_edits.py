@@ -34,7 +34,10 @@ def _set(scene: Scene, index: int, field: str, where: Cell, value: float | Array
     numbers[where] = value
     if np.array_equal(numbers[where], getattr(layer, field)[where]):
         return scene
-    return scene.with_network(scene.network.with_layer(index, replace(layer, **{field: sealed(numbers)})))  # type: ignore[arg-type]
+    changed = (
+        replace(layer, weight=sealed(numbers)) if field == "weight" else replace(layer, bias=sealed(numbers))
+    )
+    return scene.with_edited_network(scene.network.with_layer(index, changed))
 
 
 def set_weight(scene: Scene, index: int, where: Cell, value: float | Array) -> Scene:
@@ -132,4 +135,4 @@ def _rewired(scene: Scene, index: int, conv: Conv, change: Callable[[Array], Arr
             layers[later] = replace(layer, weight=change(by_map).reshape(outputs, -1))
         else:
             carriers.add(later)
-    return scene.with_network(replace(network, layers=tuple(layers)))
+    return scene.with_edited_network(replace(network, layers=tuple(layers)))

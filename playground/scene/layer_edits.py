@@ -85,4 +85,4 @@ def _refitted(scene: Scene, layers: Sequence[Layer]) -> Scene:
                 network = replace(network.with_layer(index, layer), untrained=True)
         shapes[index] = layer.output_shape(*inputs)
     network.shapes(scene.input_shape)
-    return scene.with_network(network)
+    return scene.with_edited_network(network)

@@ -8,8 +8,7 @@ import numpy as np
 
 from playground.nn.base import PlaygroundError
 
-LARGEST = float(np.finfo(np.float32).max)
-SMALLEST = float(np.finfo(np.float32).smallest_subnormal)
+LARGEST, SMALLEST = 3.4028235e38, 1e-45  # float32's limits, as it writes them
 MINUS_SIGNS = str.maketrans({"−": "-", "–": "-", "\u2010": "-", "\u2011": "-", "\u2044": "/"})
 
 _DECIMAL = r"(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:[eE][+-]?[0-9]{1,4})?"
@@ -37,8 +36,16 @@ def parse_number(text: str, comma_is_decimal: bool = False) -> float:
     if not abs(value) <= LARGEST:
         raise PlaygroundError(f"“{shown}” is too large: the limit is 3.4e38.")
     if 0 < abs(value) < SMALLEST:
-        raise PlaygroundError(f"“{shown}” is too close to zero: the limit is 1.4e-45. Write 0.")
+        raise PlaygroundError(f"“{shown}” is too close to zero: the limit is 1e-45. Write 0.")
     return -value + 0.0 if match[1] == "-" else value
+
+
+def parse_whole(text: str, what: str, least: int, most: int) -> int:
+    try:
+        value = parse_number(text)
+    except PlaygroundError:
+        value = least - 1
+    return whole_number(value, what, least, most)
 
 
 def whole_number(value: float, what: str, least: int, most: int) -> int:
@@ -50,17 +57,24 @@ def whole_number(value: float, what: str, least: int, most: int) -> int:
 @lru_cache(maxsize=20_000)
 def show(value: float, digits: int = 4, fractions: bool = False) -> str:
     """For reading: `digits` significant digits but every whole one, and 1/9 for a weight that is one."""
-    size = abs(value)
-    if size == 0:
+    if value == 0:
         return "0"
+    rounds_up = value * (1 + 1e-14)  # halves round away from zero, as at school
+    size = abs(value)
     if size >= 1e7 or size < 10.0 ** -max(digits, 3):
-        mantissa, exponent = f"{value:.{max(digits - 2, 0)}e}".split("e")
+        mantissa, exponent = f"{rounds_up:.{max(digits - 2, 0)}e}".split("e")
         text = f"{float(mantissa):g}e{int(exponent)}"
     elif size >= 10 ** (digits - 1):
-        text = str(round(value))
+        text = str(round(rounds_up))
     else:
-        text = (fractions and _as_fraction(value)) or f"{value:.{digits}g}"
+        text = (fractions and _as_fraction(value)) or f"{rounds_up:.{digits}g}"
     return text.replace("-", "−")
+
+
+def show_in_sum(value: float, fractions: bool = False) -> str:
+    """Like `show`, but with one more digit where that is all of it, as in 7.3125."""
+    longer = show(value, 5, fractions)
+    return longer if value_as_written(longer) == value else show(value, 4, fractions)
 
 
 def show_exactly(value: float, fractions: bool = False) -> str:

@@ -10,14 +10,13 @@ from playground.nn.base import Array, Pair, PlaygroundError, sealed
 from playground.nn.buffers import empty
 from playground.nn.prepare import resize_legibly, to_grey
 from playground.scene.picture import MAX_SIDE, Picture
-from playground.scene.scene import Scene
+from playground.scene.scene import Scene, edited
 
 MIN_SIDE = 3
 
 
 def _edited(picture: Picture, values: Array) -> Picture:
-    name = picture.name.removesuffix(", edited")
-    return replace(picture, values=sealed(values), name=name and f"{name}, edited")
+    return replace(picture, values=sealed(values), name=edited(picture.name))
 
 
 def _with_values(picture: Picture, values: Array) -> Picture:

@@ -11,6 +11,10 @@ from playground.nn.network import Network
 from playground.scene.picture import Picture
 
 
+def edited(name: str) -> str:
+    return name and name.removesuffix(", edited") + ", edited"
+
+
 @dataclass(frozen=True, eq=False)
 class Scene:
     picture: Picture
@@ -32,6 +36,9 @@ class Scene:
 
     def with_network(self, network: Network) -> "Scene":
         return self if network is self.network else replace(self, network=network)
+
+    def with_edited_network(self, network: Network) -> "Scene":
+        return self.with_network(replace(network, name=edited(network.name)))
 
     def arrays(self) -> Iterator[Array]:
         for part in (self.picture, self.original or self.picture, *self.network.layers):

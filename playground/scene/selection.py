@@ -164,7 +164,7 @@ def carried_over(selection: Selection, trace: Trace, previous: Trace | None = No
     kept = replace(selection, conv=conv, filter=which, position=(row, column))
     if previous and previous.prepared.values.shape[1:] != trace.prepared.values.shape[1:]:
         kept = replace(kept, zoom=1, centre=(0.5, 0.5))
-        if max(trace.outputs[conv].shape[1:] + previous.prepared.values.shape[1:]) > _LARGE_MAP:
+        if getattr(trace.picture, "is_image", False) or getattr(previous.picture, "is_image", False):
             return select(kept, trace, conv, (which, *first_position(trace.outputs[conv].shape)))
     layer = selection.layer
     if previous and layer == len(previous.outputs) - 1 and len(selection.cell) == 1:

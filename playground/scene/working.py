@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 
 from playground.nn.explain import Pooled, Probability, Rectified, ShareOfTotal, WeightedSum, WindowSum
-from playground.scene.numbers import show, show_percent, value_as_written
+from playground.scene.numbers import show_in_sum, show_percent, value_as_written
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Line:
 
 
 def _line(left: str, exact: Fraction | int, result: float) -> Line:
-    text = show(float(result))
+    text = show_in_sum(float(result))
     return Line(left, "=" if value_as_written(text) == exact else "≈", text)
 
 
@@ -34,7 +34,7 @@ def _total(texts: Iterable[str]) -> Fraction | int:
 
 
 def products_line(weights: Sequence[float], inputs: Sequence[float]) -> Line:
-    pairs = [(show(w, fractions=True), show(x)) for w, x in zip(weights, inputs, strict=True)]
+    pairs = [(show_in_sum(w, fractions=True), show_in_sum(x)) for w, x in zip(weights, inputs, strict=True)]
     return _line(
         " + ".join(f"{_term(w)}×{_term(x)}" for w, x in pairs),
         sum((value_as_written(w) * value_as_written(x) for w, x in pairs)),
@@ -49,7 +49,7 @@ def without_noise(terms: Sequence[float]) -> float:
 
 
 def total_line(parts: Sequence[float], bias: float, result: float) -> Line:
-    texts, bias_text = [show(part) for part in parts], show(bias, fractions=True)
+    texts, bias_text = [show_in_sum(part) for part in parts], show_in_sum(bias, fractions=True)
     return _line(
         " + ".join([*map(_term, texts), f"bias {_term(bias_text)}"]), _total([*texts, bias_text]), result
     )
@@ -76,35 +76,36 @@ def window_lines(cell: WindowSum) -> list[Line]:
 
 
 def relu_line(cell: Rectified) -> Line:
-    text = show(cell.input)
+    text = show_in_sum(cell.input)
     return _line(f"max(0, {text})", max(0, value_as_written(text)), cell.result)
 
 
 def pool_line(cell: Pooled) -> Line:
     count = cell.block.size
     if cell.mode == "max" and count > 9:
-        return Line(f"largest of {count}", "=", show(cell.result))
+        return Line(f"largest of {count}", "=", show_in_sum(cell.result))
     if count > 9:
-        total = show(float(cell.block.sum(dtype=np.float64)))
+        total = show_in_sum(float(cell.block.sum(dtype=np.float64)))
         return _line(f"sum {total} ÷ {count}", Fraction(value_as_written(total), count), cell.result)
-    texts = [show(value) for value in cell.block.ravel().tolist()]
+    texts = [show_in_sum(value) for value in cell.block.ravel().tolist()]
     if cell.mode == "max":
         return _line(f"max({', '.join(texts)})", max(map(value_as_written, texts)), cell.result)
     return _line(f"({' + '.join(map(_term, texts))}) ÷ {count}", Fraction(_total(texts), count), cell.result)
 
 
 def share_line(cell: ShareOfTotal) -> Line:
-    part, total = show(float(cell.parts[cell.index])), show(cell.total)
+    part, total = show_in_sum(float(cell.parts[cell.index])), show_in_sum(cell.total)
     if not cell.total:
         return Line("nothing to share", "=", "0")
     return _line(f"{part} ÷ {total}", Fraction(value_as_written(part), value_as_written(total)), cell.result)
 
 
-def strongest(cell: WeightedSum, count: int) -> list[int]:
-    """Which inputs to show: all of a short list, otherwise those that weigh most in the sum."""
+def strongest(cell: WeightedSum, count: int, keep: int | None = None) -> list[int]:
+    """Which inputs to show: all of a short list, otherwise `keep` and those that weigh most in the sum."""
     if len(cell.inputs) <= count:
         return list(range(len(cell.inputs)))
-    return [int(i) for i in np.argsort(-np.abs(cell.products), kind="stable")[: count - 1]]
+    shown = [int(i) for i in np.argsort(-np.abs(cell.products), kind="stable")[: count - 1]]
+    return shown if keep is None or keep in shown else [*shown[:-1], keep]
 
 
 def dense_parts(cell: WeightedSum, shown: Sequence[int]) -> list[float]:
@@ -115,7 +116,10 @@ def dense_parts(cell: WeightedSum, shown: Sequence[int]) -> list[float]:
 
 
 def probability_line(cell: Probability) -> Line:
-    part, total = show(float(cell.exponentials[cell.index])), show(float(cell.exponentials.sum()))
+    part, total = (
+        show_in_sum(float(cell.exponentials[cell.index])),
+        show_in_sum(float(cell.exponentials.sum())),
+    )
     percent = show_percent(cell.result)
     if percent[0] in "<>":
         return Line(f"{part} ÷ {total}", percent[0], percent[1:])

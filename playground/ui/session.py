@@ -30,6 +30,11 @@ class Brush:
     """None follows the zoom, so that a stroke shows on a whole photo and is one cell wide among numbers."""
 
 
+def _tool_for(picture: Picture) -> Tool:
+    """A click on a photo is meant to look at it, not to draw on it."""
+    return "move" if picture.is_image else "paint"
+
+
 class Session(QObject):
     scene_changed = Signal()
     selection_changed = Signal()
@@ -41,7 +46,7 @@ class Session(QObject):
         self.history = History(Step(opened.scene, document=Document(opened.path)))
         self.trace = opened.scene.network.run(opened.scene.picture, trace)
         self.selection = carried_over(opened.selection, self.trace)
-        self.brush = Brush("paint", opened.scene.picture.white)
+        self.brush = Brush(_tool_for(opened.scene.picture), opened.scene.picture.white)
 
     @property
     def scene(self) -> Scene:
@@ -127,6 +132,8 @@ class Session(QObject):
         old, new = self.scene.picture, scene.picture
         if old.white != new.white:
             self.brush = replace(self.brush, ink=new.white)
+        if old.is_image != new.is_image:
+            self.brush = replace(self.brush, tool=_tool_for(new))
         if old.size != new.size:
             self.brush = replace(self.brush, size=None)
         record()

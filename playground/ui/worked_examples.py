@@ -22,7 +22,7 @@ from playground.nn.network import Trace
 from playground.nn.pool import GlobalPool
 from playground.scene import working
 from playground.scene.labels import PLANES, channel_name
-from playground.scene.numbers import show, show_percent
+from playground.scene.numbers import show, show_in_sum, show_percent
 from playground.scene.selection import Selection, pool_cell, revealed
 from playground.scene.stages import stage_at
 from playground.ui.drawing.grid import Grid, Mark
@@ -123,11 +123,13 @@ def _convolution(cell: WindowSum, context: Context) -> list[Piece]:
             pieces += _times_kernel(
                 cell, context, channel, PLANES[channel], 87 if cell.weights.shape[1] <= 3 else 126
             )
-            pieces.append(Result(show(part), "outline", 17, caption="sum"))
+            pieces.append(Result(show_in_sum(part), "outline", 17, caption="sum"))
         pieces.append(Lines(working.window_lines(cell), 17, caption="red + green + blue + bias"))
     else:
         pieces += _channel_shares(cell, context, parts)
-    pieces.append(Result(show(cell.result), caption="switched off" if cell.switched_off else "feature map"))
+    pieces.append(
+        Result(show_in_sum(cell.result), caption="switched off" if cell.switched_off else "feature map")
+    )
     return pieces + (_onward(context) if channels == 1 else [])
 
 
@@ -143,9 +145,9 @@ def _channel_shares(cell: WindowSum, context: Context, parts: list[float]) -> li
     total = working.total_line([value for _, value in items], cell.bias, working.window_total(cell))
     return [
         *_times_kernel(cell, context, channel, channel_name(context.trace, context.source, channel), 126),
-        Result(show(parts[channel]), "outline", 17, caption="its share"),
+        Result(show_in_sum(parts[channel]), "outline", 17, caption="its share"),
         Contributions(
-            [(name, value, show(value)) for name, value in items],
+            [(name, value, show_in_sum(value)) for name, value in items],
             shown.index(channel),
             caption="each channel's share",
         ),
@@ -187,11 +189,11 @@ def _relu(cell: Rectified, context: Context) -> list[Piece]:
     kept = "A positive value passes unchanged: the feature is here."
     removed = "A negative value becomes 0: ReLU keeps only where the feature is, not where its opposite is."
     return [
-        Result(show(cell.input), caption="in"),
+        Result(show_in_sum(cell.input), caption="in"),
         Symbol("›"),
         Lines([working.relu_line(cell)], 22),
         Symbol("›"),
-        Result(show(cell.result), caption="out"),
+        Result(show_in_sum(cell.result), caption="out"),
         Symbol(""),
         ReluGraph(cell.input / reach),
         Sentence(kept if cell.input > 0 else removed if cell.input else "0 stays 0."),
@@ -218,7 +220,7 @@ def _pooling(cell: Pooled, context: Context) -> list[Piece]:
         Symbol("›"),
         Lines([working.pool_line(cell)], 22),
         Symbol("›"),
-        Result(show(cell.result), "block", caption="pooled"),
+        Result(show_in_sum(cell.result), "block", caption="pooled"),
         Sentence(sentence),
     ]
 
@@ -230,7 +232,7 @@ def _copy(cell: Copied, context: Context) -> list[Piece]:
     return [
         Cells(grid, [Mark.cell((cell.source[1], cell.source[2]), "window")], caption=name),
         Symbol("›"),
-        Result(show(cell.result), caption=f"number {context.cell[0]}"),
+        Result(show_in_sum(cell.result), caption=f"number {context.cell[0]}"),
         Sentence(f"No arithmetic: row {cell.source[1]}, column {cell.source[2]} moves into one long list."),
     ]
 
@@ -240,7 +242,7 @@ def _share(cell: ShareOfTotal, context: Context) -> list[Piece]:
     return [
         Lines([working.share_line(cell)], 22, caption="this one ÷ the total of all"),
         Symbol("›"),
-        Result(show(cell.result), caption="share"),
+        Result(show_in_sum(cell.result), caption="share"),
         Sentence("Shares stay the same when the picture is larger or brighter."),
     ]
 
@@ -267,24 +269,22 @@ def _dense(cell: WeightedSum, context: Context) -> list[Piece]:
         share, before = trace.explain(source, (0,)), layers[trace.network.sources(source)[0]]
         assert isinstance(share, ShareOfTotal)
         rows.append(
-            row(f"{before.mode} of its map" if isinstance(before, GlobalPool) else "value", share.parts)
+            row(f"its map's {before.mode}" if isinstance(before, GlobalPool) else "value", share.parts)
         )
-        rows.append(row(f"share of {show(share.total)}", cell.inputs))
+        rows.append(row(f"÷ their total, {show(share.total)}", cell.inputs))
     else:
         pool = layers[source]
-        rows.append(
-            row(f"{pool.mode} of its map" if isinstance(pool, GlobalPool) else "feature", cell.inputs)
-        )
+        rows.append(row(f"its map's {pool.mode}" if isinstance(pool, GlobalPool) else "feature", cell.inputs))
     fields: dict[tuple[int, int], Cell] = {
         (len(rows), c): (context.layer, context.cell[0], i) for c, i in enumerate(shown, 1)
     }
     fields[len(rows), len(names) + 1] = (context.layer, context.cell[0])
     rows.append(row("× weight", cell.weights, show(cell.bias, fractions=True), fractions=True))
-    rows.append(["product", *map(show, parts), ""])
+    rows.append(["product", *map(show_in_sum, parts), ""])
     return [
         Table(rows, working.total_line(parts, cell.bias, cell.result), fields=fields),
         Symbol("›"),
-        Result(show(cell.result), "text", 22, caption="score"),
+        Result(show_in_sum(cell.result), "text", 22, caption="score"),
     ]
 
 
@@ -302,7 +302,7 @@ def _softmax(cell: Probability, context: Context) -> list[Piece]:
             f"e^(score {'−' if cell.shift > 0 else '+'} {show(abs(cell.shift))})"
             if cell.shift
             else "e^score",
-            "share",
+            "probability",
         ]
     ]
     for i in shown:

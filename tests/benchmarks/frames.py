@@ -60,8 +60,9 @@ def painting(window, name, target, view, watched):
 
     def change_ink(tick):
         # So that every event changes the picture.
-        window.session.set_brush(ink=tick % 10 * window.session.scene.picture.white // 9)
+        window.session.set_brush(tool="paint", ink=tick % 10 * window.session.scene.picture.white // 9)
 
+    change_ink(0)
     QTest.mousePress(view, LEFT, pos=view.cell_rect((rows - 1, 0)).center().toPoint())
     frames(name, target, watched, act, change_ink)
     QTest.mouseRelease(view, LEFT)

@@ -40,15 +40,15 @@ class NumberWriter:
         painter: QPainter, numbers: list[float], cell: float, largest: int, fractions: bool
     ) -> "NumberWriter | None":
         """None if they would be too small to read. Digits are given up before legibility is."""
-        room = cell - max(2.5, cell * 0.1)
+        room = cell - max(2.5, cell * 0.13)
         if largest < SMALLEST_TEXT or room / _written(min(numbers), 2, fractions)[0] < SMALLEST_TEXT:
             return None
         distinct = set(numbers)
-        for digits in (3, 2):
+        for digits in (4, 3, 2) if cell >= 40 else (3, 2):
             size = min(
                 largest, int(room / max([_written(value, digits, fractions)[0] for value in distinct]))
             )
-            if size >= min(largest, 11):
+            if size >= min(largest, 7 + digits * 1.2):
                 break
         return NumberWriter(painter, digits, fractions, size) if size >= SMALLEST_TEXT else None
 

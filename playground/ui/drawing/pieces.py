@@ -203,14 +203,14 @@ class Table(Piece):
     """The (row, column) of each number that can be edited, and the weight that it stands for."""
 
     def _size(self, row: int, column: int) -> int:
-        return 15 if row and column else 13
+        return 16 if row and column else 14
 
     @cached_property
     def _widths(self) -> list[float]:
         return [
             round(
                 min(
-                    150,
+                    160,
                     max(44, *(text_width(row[c], self._size(r, c), True) for r, row in enumerate(self.rows))),
                 )
                 + 16

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize
 
 from playground.nn.base import times
 from playground.scene import viewport
@@ -99,9 +99,11 @@ class InputCard(Card):
 
         detail = times(values.shape[1:], " ")
         if len(values) > 1:
-            detail = f"{times(values.shape[1:])} × {len(values)}" + (
-                f", {name(chosen)}" if chosen >= first else ""
+            detail = (
+                f"{times((*values.shape[1:], len(values)))}, {name(chosen) if chosen >= first else 'R G B'}"
             )
+        elif is_picture and max(values.shape[1:]) <= 12:
+            detail += f"    {show(scale.low)} is black, {show(scale.high)} is white"
         self.heading.show_text(self.title, detail)
         session = self.session
         if not self.is_new(
@@ -115,7 +117,6 @@ class InputCard(Card):
         ):
             return
         self.view.takes_typing = is_picture and not trace.prepared.steps
-        self.view.setCursor(Qt.CursorShape.CrossCursor if self.view.paints else Qt.CursorShape.OpenHandCursor)
         self.planes.setVisible(len(values) > 1)
         self.legend.setVisible(not is_picture)
         notes = (
@@ -125,7 +126,7 @@ class InputCard(Card):
         )
         notes += ["Hatched cells are padding: zeros, not picture."] * any(window.padding)
         notes += ["Struck-out cells are never read."] * any(unused)
-        if self.figure and is_picture:
+        if self.figure and is_picture and "black" not in detail:
             notes.append(f"{show(scale.low)} is black and {show(scale.high)} is white.")
         self.caption.show_text(" ".join(notes))
         self.caption.setVisible(bool(notes))

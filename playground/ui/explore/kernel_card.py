@@ -98,6 +98,7 @@ class KernelCard(Card):
             "Padding", "How many rings of zeros go around the input", self._set_padding, 28
         )
         self.name, self.settings = Caption(centred=True), Caption(lines=2, centred=True)
+        self.dilation = Caption(centred=True)
         self._slice_rows = [row(*pair, spacing=0) for pair in zip(self.slice_names, self.slices, strict=True)]
         for name in self.slice_names:
             name.setFixedSize(46, 50)
@@ -112,6 +113,7 @@ class KernelCard(Card):
             *self._slice_rows,
             self.control(row(None, "Bias", self.bias, None)),
             self.figure_only(self.settings),
+            self.dilation,
         ):
             layout.addWidget(widget, 100 * (widget in self._slice_rows))
         layout.addStretch(1)
@@ -160,6 +162,8 @@ class KernelCard(Card):
         self.stride.show_value(conv.stride[0])
         self.padding.show_value(conv.padding[0])
         dilation = f", dilation {conv.dilation[0]}" * (conv.dilation != (1, 1))
+        self.dilation.show_text(dilation.removeprefix(", "))
+        self.dilation.setVisible(bool(dilation) and not self.figure)
         self.settings.show_text(
             f"bias {show(bias, fractions=True)}, stride {conv.stride[0]}, padding {conv.padding[0]}{dilation}"
         )
@@ -223,10 +227,7 @@ class KernelCard(Card):
     def _add_filter(self) -> None:
         self._edit("Add a filter", filter_edits.add_filter, self._random_kernel(self.session.conv.weight[0]))
         self.session.look(select_filter, len(self.session.conv.weight) - 1)
-        say(
-            self.filters,
-            "The next layer gives the new filter weights of 0. Click a softmax bar to change them.",
-        )
+        say(self, "The next layer gives the new filter weights of 0. Click a softmax bar to change them.")
 
     def _rename(self) -> None:
         which = self.session.selection.filter

@@ -34,7 +34,7 @@ class MapView(GridView):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         point, left = event.position(), event.button() == Button.LeftButton
-        if not self.grid or not self.place.bounds.contains(point):
+        if not self.grid or not self.place.bounds.adjusted(-4, -4, 4, 4).contains(point):
             return
         zoomed = self.session.selection.zoom > 1
         if zoomed and (event.button() == Button.MiddleButton or (left and not self._on_a_mark(point))):
@@ -83,6 +83,7 @@ class InputView(MapView):
             session, name, "Drag to paint, or point at a cell and type a number. Scroll to zoom."
         )
         self._stroke = Stroke(self, session)
+        self._grip = QPointF()
 
     @property
     def _channel(self) -> int | None:
@@ -92,7 +93,15 @@ class InputView(MapView):
     def paints(self) -> bool:
         return self.takes_typing and (self.session.brush.tool != "move" or not self.linked)
 
+    def _on_the_outline(self, point: QPointF) -> bool:
+        """Any tool can grab the window's outline, where cells are large enough to tell the two apart."""
+        if not self.linked or not self.marks or self.place.cell < 20:
+            return False
+        box = self.place.rect(self.marks[0].rows, self.marks[0].columns)
+        return box.adjusted(-4, -4, 4, 4).contains(point) and not box.adjusted(4, 4, -4, -4).contains(point)
+
     def pick(self, point: QPointF) -> None:
+        point = point + self._grip
         selection, trace, place = self.session.selection, self.session.trace, self.place
         window, size = window_of(trace, selection.conv), trace.outputs[selection.conv].shape[1:]
         where = (point.y() - place.top, point.x() - place.left)
@@ -103,15 +112,21 @@ class InputView(MapView):
         self.session.look(select, selection.conv, (selection.filter, *position))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self.paints and event.button() == Button.LeftButton:
+        if self.paints and event.button() == Button.LeftButton and not self._on_the_outline(event.position()):
             if self.place.bounds.adjusted(-4, -4, 4, 4).contains(event.position()):
                 self._stroke.begin(self.place.cell_at(event.position()), self._channel)
         elif self.linked:
+            # Held by its outline, the window moves with the pointer instead of jumping under it.
+            middle = self.place.rect(self.marks[0].rows, self.marks[0].columns).center()
+            self._grip = middle - event.position() if self._on_the_outline(event.position()) else QPointF()
             super().mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._stroke.active:
             self._stroke.extend(self.place.cell_at(event.position()))
+        else:
+            paints = self.paints and not self._picking and not self._on_the_outline(event.position())
+            self.setCursor(Qt.CursorShape.CrossCursor if paints else Qt.CursorShape.OpenHandCursor)
         super().mouseMoveEvent(event)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:

@@ -55,7 +55,7 @@ class ArithmeticStrip(Card):
         selection = self.session.selection
         self.arithmetic.refresh()
         place, count = progress(selection, self.session.trace)
-        detail = f"position {place + 1:,} of {count:,}"
+        detail = f"position {place + 1:,} of {count:,}; rows and columns count from 0"
         if len(selection.cell) == 1:
             detail = "click a boxed weight to change it" * (
                 bool(self.arithmetic.fields()) and not self.figure

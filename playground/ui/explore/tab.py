@@ -15,6 +15,8 @@ from playground.ui.theme import qcolour, theme
 from playground.ui.widgets.panel import Card, Panel
 
 _GAP = 13
+_GRID_WIDTHS = (326, 176, 226, 226, 152, 170)
+_PHOTO_WIDTHS = (316, 160, 316, 190, 146, 150)  # before and after, at the same size
 
 
 class ExploreTab(Panel):
@@ -38,10 +40,10 @@ class ExploreTab(Panel):
             self.pool,
             self.softmax,
         ]
-        cards = QHBoxLayout()
+        self._cards = cards = QHBoxLayout()
         cards.setSpacing(_GAP)
-        for card, width in zip(self.chain, (326, 176, 226, 226, 152, 170), strict=True):
-            cards.addWidget(card, width)
+        for card in self.chain:
+            cards.addWidget(card)
         page = QVBoxLayout(self)
         page.setContentsMargins(12, 12, 12, 12)
         page.setSpacing(12)
@@ -49,6 +51,11 @@ class ExploreTab(Panel):
         page.addWidget(self.strip, 208)
 
     def refresh(self) -> None:
+        whole_photo = max(self.session.trace.input(self.session.selection.conv).shape[1:]) > 64
+        if self.is_new(whole_photo):
+            for index, width in enumerate(_PHOTO_WIDTHS if whole_photo else _GRID_WIDTHS):
+                self._cards.setStretch(index, width)
+            self.update()
         for card in self.chain:
             if card.isHidden() == card.applies_to(self.session):
                 card.setVisible(card.applies_to(self.session))

@@ -51,9 +51,11 @@ class Arithmetic(EditableCanvas):
                 self.update(old[1].united(new[1]))
 
     def _steady_choice(self, cell: WeightedSum, count: int) -> list[int]:
-        key = Same(cell.inputs), self.session.selection.layer, self.session.selection.cell
+        selection = self.session.selection
+        key = Same(cell.inputs), selection.layer, selection.cell, selection.filter
         if key != self._shown[0]:
-            self._shown = key, working.strongest(cell, count)
+            one_a_filter = len(cell.inputs) == len(self.session.conv.weight)
+            self._shown = key, working.strongest(cell, count, selection.filter if one_a_filter else None)
         return self._shown[1]
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -33,24 +33,34 @@ def bar_rects(box: QRectF, shown: Sequence[int]) -> dict[int, QRectF]:
 
 
 def paint_bars(
-    painter: QPainter, box: QRectF, classes: Sequence[str], probabilities: Array, chosen: int | None
+    painter: QPainter,
+    box: QRectF,
+    classes: Sequence[str],
+    probabilities: Array,
+    chosen: int | None,
+    known: bool = True,
 ) -> None:
     # On a tie nothing has won, so no bar is drawn as the answer.
     leaders = np.flatnonzero(probabilities >= probabilities.max() - 1e-6)
     for index, rect in bar_rects(box, classes_to_show(probabilities, chosen)).items():
-        share = float(probabilities[index])
+        share = float(probabilities[index]) * known
         size = int(min(max(rect.height() / 4, 13), max(14, rect.width() / 12)))
         thickness = max(3, int(rect.height() * (0.25 if rect.height() > 36 else 0.17)))
         top = rect.top() + max(0, (rect.height() - size * 1.5 - thickness) // 2)
         words = QRectF(
             rect.left() + 5, top, rect.width() - 10, min(size * 1.5, rect.height() - thickness - 2)
         )
-        used = draw_text(painter, words, show_percent(share), size, align="right", bold=True)
+        used = draw_text(
+            painter, words, show_percent(share) if known else "?", size, align="right", bold=True
+        )
         draw_text(painter, words.adjusted(0, 0, -used - 6, 0), classes[index], size)
         track = QRectF(words.left(), round(words.bottom()), words.width(), thickness)
         fill = theme().text if leaders.tolist() == [index] else theme().bar
         painter.setPen(Qt.PenStyle.NoPen)
-        for colour, length in ((theme().track, track.width()), (fill, max(track.width() * share, 1.5))):
+        for colour, length in (
+            (theme().track, track.width()),
+            (fill, max(track.width() * share, 1.5 * known)),
+        ):
             painter.setBrush(qcolour(colour))
             painter.drawRoundedRect(
                 QRectF(track.left(), track.top(), length, thickness), thickness / 3, thickness / 3
@@ -70,21 +80,24 @@ class Bars(Canvas):
         self.classes: Sequence[str] = ()
         self.probabilities: Array = np.empty(0, np.float32)
         self.chosen: int | None = None
+        self.known = True
 
-    def show_bars(self, classes: Sequence[str], probabilities: Array, chosen: int | None) -> None:
-        self.classes, self.probabilities, self.chosen = classes, probabilities, chosen
+    def show_bars(
+        self, classes: Sequence[str], probabilities: Array, chosen: int | None, known: bool = True
+    ) -> None:
+        self.classes, self.probabilities, self.chosen, self.known = classes, probabilities, chosen, known
         if QAccessible.isActive():
             self.setAccessibleDescription(
                 ", ".join(f"{classes[i]} {show_percent(probabilities[i])}" for i in self.rects())
             )
-        self.update_if_changed(classes, probabilities.tobytes(), chosen)
+        self.update_if_changed(classes, probabilities.tobytes(), chosen, known)
 
     def rects(self) -> dict[int, QRectF]:
         return bar_rects(self.box, classes_to_show(self.probabilities, self.chosen))
 
     def draw(self, painter: QPainter) -> None:
         if self.probabilities.size:
-            paint_bars(painter, self.box, self.classes, self.probabilities, self.chosen)
+            paint_bars(painter, self.box, self.classes, self.probabilities, self.chosen, self.known)
 
     def _index_at(self, point: QPointF | None) -> int | None:
         return next(
@@ -93,7 +106,11 @@ class Bars(Canvas):
 
     def readout(self) -> str:
         index = self._index_at(self.pointer)
-        return "" if index is None else f"{self.classes[index]}: {show(float(self.probabilities[index]))}"
+        return (
+            ""
+            if index is None or not self.known
+            else f"{self.classes[index]}: {show(float(self.probabilities[index]))}"
+        )
 
     def numbers(self) -> Array:
         return self.probabilities[:, None]

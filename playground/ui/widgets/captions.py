@@ -32,10 +32,10 @@ class Heading(Canvas):
 
     def draw(self, painter: QPainter) -> None:
         box = self.box.adjusted(3, 0, 0, 0)
-        room = box.width() - text_width(self.title, 15, True) - 5
-        if text_width(self.reading, 13) <= room or not self.reading:
-            box.adjust(draw_text(painter, box, self.title, 15, bold=True) + 5, 0, 0, 0)
+        box.adjust(draw_text(painter, box, self.title, 15, bold=True) + 5, 0, 0, 0)
         text = self.reading or self.detail
+        if self.reading and text_width(text, 11) > box.width():
+            text = text.rpartition(": ")[2]  # the value matters more than its place
         size = 13 if text_width(text, 13) <= box.width() else 11
         draw_text(painter, box, text, size, None if self.reading else theme().muted)
 
@@ -43,15 +43,22 @@ class Heading(Canvas):
 class Caption(Canvas):
     def __init__(self, lines: int = 1, centred: bool = False) -> None:
         super().__init__(height=16 * lines + 2)
-        self.text, self._centred = "", centred
+        self.text, self._centred, self._warns = "", centred, False
 
-    def show_text(self, text: str) -> None:
-        self.text = text
+    def show_text(self, text: str, warns: bool = False) -> None:
+        self.text, self._warns = text, warns
         self.setAccessibleName(text)
-        self.update_if_changed(text)
+        self.update_if_changed(text, warns)
 
     def draw(self, painter: QPainter) -> None:
-        draw_paragraph(painter, self.box.adjusted(3, 0, -3, 0), self.text, 12, centred=self._centred)
+        draw_paragraph(
+            painter,
+            self.box.adjusted(3, 0, -3, 0),
+            self.text,
+            12,
+            theme().error if self._warns else None,
+            self._centred,
+        )
 
 
 def paint_legend(

@@ -108,7 +108,12 @@ class Dropdown(Button):
         self._arrow_room = 0 if text == "…" else 13
         self._widest = widest
         self.setMenu(Menu(self, fill))
+        self.menu().aboutToHide.connect(self._forget_pointer)
         self.show_choice(text)
+
+    def _forget_pointer(self) -> None:
+        # The menu took the pointer's Leave event, so the button would stay shaded.
+        self.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False)
 
     def show_choice(self, text: str) -> None:
         if text != self.choice:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from playground.nn.base import Pair, times
 from playground.scene import picture_edits
-from playground.scene.numbers import parse_number, whole_number
+from playground.scene.numbers import parse_whole
 from playground.scene.picture import MAX_SIDE
 from playground.ui.session import Session, Tool
 from playground.ui.widgets.controls import Button, Dropdown, Menu, ask, row
@@ -135,7 +135,7 @@ class PaintControls:
 
         def accept(texts: Sequence[str]) -> None:
             rows, columns = (
-                whole_number(parse_number(text), what, picture_edits.MIN_SIDE, MAX_SIDE)
+                parse_whole(text, what, picture_edits.MIN_SIDE, MAX_SIDE)
                 for text, what in zip(texts, ("Rows", "Columns"), strict=True)
             )
             self._resize((rows, columns))

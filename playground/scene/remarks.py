@@ -1,0 +1,38 @@
+"""Plain words to go with the network's answer."""
+
+import numpy as np
+
+from playground.nn.network import Trace
+from playground.nn.pool import GlobalPool
+from playground.scene.labels import channel_name
+from playground.scene.stages import Stage, stages
+
+
+def route(trace: Trace, stage: Stage) -> str:
+    """What lies between a stage and the softmax, so that no layer is hidden."""
+    rest = trace.network.layers[(stage.before_pool if stage.pool is None else stage.pool) + 1 : -1]
+    if stage != stages(trace.network)[-1] or not rest:
+        return f"{len(rest)} more layers come first."
+    if isinstance(rest[0], GlobalPool):
+        summary = "average" if rest[0].mode == "average" else "largest value"
+        return f"Each class weighs the {summary} of every map."
+    return "Each class weighs every cell of every map."
+
+
+def doubt(trace: Trace) -> str:
+    """Why the answer should not be believed, where the run itself shows it."""
+    if trace.network.untrained:
+        return "Untrained: the weights are random, so these mean nothing yet."
+    stage, *deeper = stages(trace.network)
+    maps = trace.outputs[stage.conv]
+    if deeper or stage.relu is None or maps[0].size > 64 * 64:
+        return ""
+    above = trace.outputs[stage.relu].sum(axis=(1, 2), dtype=np.float64)
+    below = above - maps.sum(axis=(1, 2), dtype=np.float64)
+    unseen = int(below.argmax())
+    if below[unseen] > 1.15 * above.max() and below[unseen] > 2.5 * above[unseen]:
+        return (
+            f"{channel_name(trace, stage.conv, unseen)} answers below 0, and ReLU erases that. "
+            "By the top or left border? Move the line, or set Pad to 1."
+        )
+    return "" if above.any() else "No filter finds anything, so there is no evidence."

@@ -1,0 +1,35 @@
+import os
+import shutil
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+import pytest
+from hypothesis import settings
+from PySide6.QtCore import QCoreApplication, QEvent, QStandardPaths
+from PySide6.QtWidgets import QApplication
+
+from playground.ui.file_dialogs import data_folder
+from tests.user import User
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
+settings.load_profile("seeded")
+QStandardPaths.setTestModeEnabled(True)  # never touch the real settings and recovery files
+
+
+@pytest.fixture(autouse=True)
+def private_home(tmp_path_factory, monkeypatch):
+    home = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("XDG_DATA_HOME", str(home / "data"))
+    shutil.rmtree(data_folder(), ignore_errors=True)
+
+
+@pytest.fixture
+def user(qapp):
+    """Someone at a freshly started window. Afterwards no widget may be left."""
+    QApplication.clipboard().clear()
+    someone = User()
+    yield someone
+    someone.leave()
+    QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    assert [w for w in QApplication.topLevelWidgets() if w.objectName() != "qtooltip_label"] == []

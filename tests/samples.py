@@ -1,0 +1,61 @@
+"""Random networks and small hand-made ones."""
+
+import numpy as np
+
+from playground import Picture
+from playground.nn.activation import ReLU
+from playground.nn.conv import Conv
+from playground.nn.head import Dense, Flatten, Share, Softmax
+from playground.nn.network import Network
+from playground.nn.pool import GlobalPool, Pool
+
+VERTICAL_EDGE = [[-1, 0, 1]] * 3
+
+
+def one_filter(kernel, bias=0, **settings):
+    return Conv(weight=[[kernel]], bias=[bias], **settings)
+
+
+def run(values, *layers):
+    return Network(layers).run(Picture(values))
+
+
+def pair(rng, low, high):
+    return tuple(rng.integers(low, high + 1, 2).tolist())
+
+
+def random_conv(rng, channels):
+    filters = int(rng.integers(1, 5))
+    return Conv(
+        weight=rng.normal(size=(filters, channels, *pair(rng, 1, 4))),
+        bias=rng.normal(size=filters),
+        stride=pair(rng, 1, 2),
+        padding=pair(rng, 0, 2) + pair(rng, 0, 2),
+        dilation=pair(rng, 1, 2),
+    )
+
+
+def random_network(seed, side=(8, 20)):
+    """A network of every kind of layer, and a picture that it fits."""
+    rng = np.random.default_rng(seed)
+    picture = Picture(rng.normal(size=(rng.choice([1, 3]), *pair(rng, *side))))
+    layers, shape = [], picture.values.shape
+
+    def add(layer):
+        nonlocal shape
+        window = layer.window_on(shape) if len(shape) == 3 else None
+        if window is None or window.fits(*shape[1:]):
+            layers.append(layer)
+            shape = layer.output_shape(shape)
+
+    for _ in range(rng.integers(1, 4)):
+        add(random_conv(rng, shape[0]))
+        if rng.random() < 0.7:
+            add(ReLU())
+        if rng.random() < 0.6:
+            add(Pool(mode=str(rng.choice(["max", "average"])), size=pair(rng, 1, 3), stride=pair(rng, 1, 3)))
+    add([Flatten(), GlobalPool(mode="max"), GlobalPool(mode="average")][rng.integers(3)])
+    if rng.random() < 0.3:
+        add(Share())
+    add(Dense(weight=rng.normal(size=(3, shape[0])) / shape[0] ** 0.5, bias=rng.normal(size=3)))
+    return Network((*layers, Softmax()), ("a", "b", "c")), picture

@@ -1,0 +1,111 @@
+import os
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+from hatchling.builders.wheel import WheelBuilder
+from numpy.testing import assert_array_equal
+from PIL import Image
+
+from playground.cli import VIEWS, main
+
+ROOT = Path(__file__).parents[1]
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="about X11 and shared libraries")
+
+
+def python(*arguments, folder=ROOT, **variables):
+    bare = {
+        name: value
+        for name, value in os.environ.items()
+        if name not in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM", "XDG_SESSION_TYPE")
+    }
+    command = [sys.executable, *map(str, arguments)]
+    return subprocess.run(
+        command, cwd=folder, env=bare | variables, capture_output=True, text=True, timeout=120, check=False
+    )
+
+
+def one_line_error(result):
+    assert result.returncode in (1, 2)
+    assert len(result.stderr.splitlines()) == 1, result.stderr
+    return result.stderr
+
+
+def test_the_public_names_do_not_import_qt():
+    code = "import sys; from playground import *; load_network('lines'); sys.exit('PySide6' in sys.modules)"
+    assert python("-c", code).returncode == 0
+
+
+def test_export_is_the_same_on_a_high_density_screen(tmp_path):
+    for name, factor in (("plain", "1"), ("dense", "2"), ("odd", "1.5")):
+        result = python("-m", "playground", "export", "-o", tmp_path / f"{name}.png", QT_SCALE_FACTOR=factor)
+        assert (result.returncode, result.stderr) == (0, "")
+        assert_array_equal(Image.open(tmp_path / f"{name}.png"), Image.open(tmp_path / "plain.png"))
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_every_view_exports(qapp, tmp_path, view):
+    assert main(["export", "--view", view, "--scale", "1", "-o", str(tmp_path / "out.png")]) == 0
+    assert len(Image.open(tmp_path / "out.png").getcolors(1 << 20)) > 50
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["missing.png"], "no such file"),
+        (["--network", "nope"], "No network is called"),
+        (["export"], "-o"),
+        (["export", "--scale", "9", "-o", "x.png"], "from 1 to 4"),
+        (["export", "-o", "x.doc"], "must end in"),
+        (["export", "x.png", "-o", "x.png"], "would replace"),
+        (["export", "-o", "nowhere/x.png"], "folder does not exist"),
+    ],
+)
+def test_an_error_is_one_line(arguments, cause):
+    assert cause in one_line_error(python("-m", "playground", *arguments))
+
+
+@linux_only
+def test_with_no_display_it_says_what_to_do(tmp_path):
+    assert "There is no display" in one_line_error(python("-m", "playground", XDG_RUNTIME_DIR=str(tmp_path)))
+
+
+@linux_only
+@pytest.mark.parametrize("library", ["libEGL.so.1", "libxcb-cursor.so.0"])
+def test_a_missing_library_is_named(tmp_path, library):
+    (tmp_path / library).write_text("")  # found first, and unusable
+    result = python(
+        "-m", "playground", LD_LIBRARY_PATH=str(tmp_path), DISPLAY=":987", XDG_RUNTIME_DIR=str(tmp_path)
+    )
+    assert "sudo apt install" in one_line_error(result)
+
+
+def test_a_wheel_holds_the_resources_and_runs_from_anywhere(tmp_path):
+    with zipfile.ZipFile(
+        next(WheelBuilder(str(ROOT)).build(directory=str(tmp_path), versions=["standard"]))
+    ) as wheel:
+        wheel.extractall(tmp_path / "site")
+        shipped = {
+            name
+            for name in wheel.namelist()
+            if name.startswith("playground/") and not name.endswith((".py", ".typed"))
+        }
+    expected = {path.relative_to(ROOT / "resources").as_posix() for path in (ROOT / "resources").rglob("*.*")}
+    assert shipped == {f"playground/_resources/{name}" for name in expected}
+    assert {Path(name).suffix for name in shipped} <= {
+        ".csv",
+        ".png",
+        ".jpg",
+        ".json",
+        ".otf",
+        ".txt",
+        ".md",
+        ".npz",
+        ".convscene",
+    }
+    code = "import playground.cli as c; print(c.__file__); c.main(['export', '-o', 'out.png'])"
+    result = python("-c", code, folder=tmp_path, PYTHONPATH=str(tmp_path / "site"))
+    assert result.stdout.startswith(str(tmp_path / "site"))
+    assert Image.open(tmp_path / "out.png").size == (2732, 1280)

@@ -1,0 +1,132 @@
+"""The figures that a teacher quotes, and the faults that other tools have had."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+from playground import Picture, conv2d, load_network, max_pool2d
+from playground.files.examples import load_example
+from playground.nn.conv import Conv
+from playground.nn.network import Network
+from playground.nn.pool import Pool
+from playground.nn.prepare import Preparation
+from playground.scene.working import window_lines
+from tests.samples import VERTICAL_EDGE, one_filter, run
+
+
+@pytest.mark.parametrize(
+    ("row", "expected"), [((0, 0, 9), 27), ((2, 2, 8), 18), ((5, 5, 5), 0), ((0, 0, 0), 0)]
+)
+def test_the_vertical_edge_kernel(row, expected):
+    assert conv2d([[row] * 3], [[VERTICAL_EDGE]]).item() == expected
+
+
+@pytest.mark.parametrize(("filters", "channels", "expected"), [(1, 1, 10), (16, 3, 448), (64, 3, 1792)])
+def test_shared_weights_are_few(filters, channels, expected):
+    layer = Conv(weight=np.zeros((filters, channels, 3, 3)), bias=np.zeros(filters))
+    assert Network((layer,)).parameter_count == expected
+
+
+def test_convolution_barely_shrinks_a_map():
+    trace = run(np.zeros((224, 224)), one_filter(VERTICAL_EDGE), one_filter(VERTICAL_EDGE))
+    assert [output.shape for output in trace.outputs] == [(1, 222, 222), (1, 220, 220)]
+
+
+def test_max_pooling_summarises_blocks():
+    assert_array_equal(
+        max_pool2d(load_example("Numbers 1 to 36").values), [[[8, 10, 12], [20, 22, 24], [32, 34, 36]]]
+    )
+    assert max_pool2d(np.zeros((1, 224, 224))).shape == (1, 112, 112)
+
+
+def test_a_stride_that_does_not_divide_rounds_down():
+    layer = one_filter(VERTICAL_EDGE, stride=(2, 2), padding=(1, 1, 1, 1))
+    assert run(np.ones((4, 4)), layer).outputs[0].shape == (1, 2, 2)
+    assert layer.window.unused(4, 4) == ((4,), (4,))
+
+
+def test_pooling_drops_the_odd_row_and_column():
+    assert run(np.ones((7, 5)), Pool()).outputs[0].shape == (1, 3, 2)
+    assert Pool().window_on((1, 7, 5)).unused(7, 5) == ((6,), (4,))
+
+
+def test_the_kernel_is_not_flipped():
+    got = conv2d(load_example("Single dot").values, np.arange(1, 10).reshape(1, 1, 3, 3))
+    assert_array_equal(got, [[[9, 8, 7], [6, 5, 4], [3, 2, 1]]])
+
+
+def test_the_written_sum_has_the_signs_of_the_kernel():
+    trace = run([[1, 2, 3], [4, 5, 6], [7, 8, 9]], one_filter([[-1] * 3, [0] * 3, [1] * 3], bias=-2))
+    assert [str(line) for line in window_lines(trace.explain(0, (0, 0, 0)))] == [
+        "(−1)×1 + (−1)×2 + (−1)×3 = −6",
+        "0×4 + 0×5 + 0×6 = 0",
+        "1×7 + 1×8 + 1×9 = 24",
+        "(−6) + 0 + 24 + bias (−2) = 16",
+    ]
+
+
+@pytest.mark.parametrize("corner", [(0, 0), (0, 1), (1, 0), (1, 1)])
+def test_the_winner_is_the_largest_cell(corner):
+    values = np.ones((2, 2))
+    values[corner] = 7
+    assert run(values, Pool()).explain(0, (0, 0, 0)).winner == corner
+
+
+def test_of_a_tie_the_first_wins():
+    assert run([[1, 7], [7, 7]], Pool()).explain(0, (0, 0, 0)).winner == (0, 1)
+
+
+def test_colour_into_a_grey_network_and_back_is_converted_and_said():
+    red = Picture(np.stack([np.full((3, 3), 200), np.zeros((3, 3)), np.zeros((3, 3))]), 255)
+    grey = Preparation(channels=1).apply(red)
+    assert grey.steps == ("made grey",)
+    assert grey.values == pytest.approx(np.full((1, 3, 3), 59.8))
+    colour = Preparation(channels=3).apply(Picture(np.eye(3)))
+    assert colour.steps == ("grey copied to red, green and blue",)
+    assert_array_equal(colour.values, [np.eye(3)] * 3)
+
+
+def test_a_thin_stroke_is_still_legible_at_28_by_28():
+    page = np.full((840, 840), 255)
+    page[100:700, 400:402] = 0
+    small = Preparation(size=(28, 28)).apply(Picture(page, 255)).values[0]
+    assert small[5:22, 13].max() < 10
+    assert small[:, :12].min() == 255
+
+
+def line(size, kind, start, length, thickness):
+    """None if it comes within two cells of the border."""
+    down, right = {"vertical": (1, 0), "horizontal": (0, 1), "rising": (-1, 1), "falling": (1, 1)}[kind]
+    values = np.zeros(size)
+    for step in range(length):
+        for across in range(thickness):
+            row, column = (
+                start[0] + down * step + across * (not down),
+                start[1] + right * step + across * abs(down),
+            )
+            if not (2 <= row < size[0] - 2 and 2 <= column < size[1] - 2):
+                return None
+            values[row, column] = 1
+    return values
+
+
+@pytest.mark.parametrize("kind", ["vertical", "horizontal", "rising", "falling"])
+def test_lines_names_a_line_anywhere_thin_or_thick(kind):
+    network, rng, sureness = load_network("lines"), np.random.default_rng(0), []
+    while len(sureness) < 300:
+        size, thickness = rng.choice([8, 9, 12, 17, 32, 100], 2), rng.integers(1, 5)
+        values = line(size, kind, rng.integers(size), rng.integers(2 * thickness + 2, 60), thickness)
+        if values is not None:
+            white = rng.choice([1e-3, 1, 9, 255, 65535])
+            picture = Picture(white * (values if rng.random() < 0.7 else np.stack([values] * 3)), white)
+            probabilities = network.run(picture).probabilities
+            assert network.classes[probabilities.argmax()] == kind
+            sureness.append(probabilities.max())
+    assert np.median(sureness) > 0.6
+    assert max(sureness) < 0.95
+
+
+@pytest.mark.parametrize("size", [(3, 3), (3, 9), (8, 8), (300, 200)])
+@pytest.mark.parametrize("value", [0, 0.1, 5])
+def test_lines_has_no_opinion_of_a_plain_grid(size, value):
+    assert_array_equal(load_network("lines").run(Picture(np.full(size, value))).probabilities, [0.25] * 4)
