@@ -153,9 +153,10 @@ class User:
         for text in items:
             menu = QApplication.activePopupWidget()
             action = self._item(menu, text)
+            submenu = action.menu()
             QTest.mouseClick(menu, LEFT, NO_KEYS, menu.actionGeometry(action).center())
-            if action.menu():
-                wait_until(action.menu().isVisible)
+            if submenu:
+                wait_until(submenu.isVisible)
         self.settle()
 
     def _item(self, menu, text):

@@ -7,7 +7,8 @@ import csv
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import islice, takewhile
+from typing import BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,6 +46,15 @@ class Table:
     notes: tuple[str, ...] = ()
 
 
+def refuse_too_many_rows(file: BinaryIO) -> None:
+    """Stops a long log or data set before it is read into memory. Printed arrays wrap, so they are exempt."""
+    rows = (line for line in file if line.strip(b' \t\r\n,;"'))
+    first = list(islice(rows, 3))
+    if b"[" not in b"".join(first) and any(islice(rows, 4 * MAX_SIDE, None)):
+        raise PlaygroundError(_TOO_LARGE)
+    file.seek(0)
+
+
 def parse_grid(text: str) -> Table:
     """One grid, or three under the headings Red, Green and Blue."""
     text = text.lstrip("\ufeff").rstrip("\x1a\0")
@@ -53,6 +63,9 @@ def parse_grid(text: str) -> Table:
     if max(text.count("\n"), text.count("\r")) > 100 * MAX_SIDE:
         raise PlaygroundError(_TOO_LARGE)
     lines = [(n, line) for n, line in enumerate(text.splitlines(), 1) if line.strip(_SEPARATORS + "\xa0")]
+    lines = [
+        (n, line) for n, line in lines if not line.startswith("```")
+    ]  # as copied from a chat or a README
     starts = [i for i, (_, line) in enumerate(lines) if line.strip(_SEPARATORS) in COLOUR_NAMES]
     if tuple(lines[i][1].strip(_SEPARATORS) for i in starts) != COLOUR_NAMES or starts[0]:
         return _parse_plane(lines)
@@ -86,6 +99,8 @@ def _parse_plane(lines: list[tuple[int, str]]) -> Table:
         re.search(r"\[\s*\[", text) or all(line.lstrip()[:1] == "[" for _, line in lines)
     )
     separator = "" if bracketed else _separator([line for _, line in lines])
+    if not bracketed and (plain := _plain_table(lines, separator)):
+        return plain
     rows = _bracketed_rows(text) if bracketed else [(n, _cells(n, line, separator)) for n, line in lines]
     width = _usual_width(rows)
     headings = [] if bracketed else list(takewhile(lambda row: _is_heading(row[1], width), rows))
@@ -112,6 +127,24 @@ def _parse_plane(lines: list[tuple[int, str]]) -> Table:
     decimal_comma = _has_decimal_commas(rows, separator)
     values = [_numbers(n, cells[first:width], first, decimal_comma) for n, cells in rows]
     return Table(np.array(values)[None], tuple(notes))
+
+
+def _plain_table(lines: list[tuple[int, str]], separator: str) -> Table | None:
+    """What a program wrote, with nothing to forgive or to ask about, numpy reads three times as fast."""
+    if not lines or separator == ";":
+        return None
+    try:
+        values = np.loadtxt(
+            (line for _, line in lines), delimiter=separator.strip(" ") or None, comments=None, ndmin=2
+        )
+    except ValueError:
+        return None
+    return Table(values[None]) if max(values.shape) <= MAX_SIDE and _in_range(values) else None
+
+
+def _in_range(values: NDArray[np.float64]) -> bool:
+    size = np.abs(values)
+    return bool(((size <= LARGEST) & ((size == 0) | (size >= SMALLEST))).all())
 
 
 def _separator(lines: list[str]) -> str:
@@ -176,7 +209,8 @@ def _width(cells: list[str]) -> int:
 
 def _usual_width(rows: list[Row]) -> int:
     """The commonest width, so that the odd row is the one reported. Of equals, the widest."""
-    widths = Counter(_width(cells) for _, cells in rows if cells and _is_numeric(cells[_width(cells) - 1]))
+    numeric = [cells for _, cells in rows if cells and _is_numeric(cells[_width(cells) - 1])]
+    widths = Counter(map(_width, numeric or [cells for _, cells in rows]))
     return max(widths, key=lambda width: (widths[width], width), default=1)
 
 
@@ -212,7 +246,7 @@ def _numbers(number: int, cells: list[str], first: int, decimal_comma: bool) -> 
             # Twenty times faster than cell by cell, which is still what finds and words a fault.
             try:
                 values = np.array(plain.split("|"), np.float64)
-                if ((np.abs(values) <= LARGEST) & ((values == 0) | (np.abs(values) >= SMALLEST))).all():
+                if _in_range(values):
                     return values
             except ValueError:
                 pass

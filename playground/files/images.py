@@ -2,6 +2,7 @@
 
 import io
 import warnings
+from functools import reduce
 from typing import BinaryIO
 
 import numpy as np
@@ -134,7 +135,9 @@ def _scaled(raw: NDArray[np.generic], notes: list[str]) -> Array:
         )
     # Float images come as 0…1 or as 0…255. A little over 1 is the first kind with bright highlights.
     float_white = 1.0 if high <= 16 else 255.0
-    white = float_white if raw.dtype.kind == "f" else 65535.0
+    # Cameras in labs put 10 or 12 bits in a 16-bit file, which would otherwise come out black.
+    whole_white = high if 0 <= low < high < 4096 else 65535.0
+    white = float_white if raw.dtype.kind == "f" else whole_white
     black, white = min(low, 0), max(high, white)
     if (black, white) != (0, 255):
         notes.append(f"Values {black:g}…{white:g} were scaled to 0…255.")
@@ -162,16 +165,18 @@ def _in_srgb(image: Image.Image, profile: bytes | None, notes: list[str]) -> Ima
 
 def _flattened(values: Array, alpha: Array, notes: list[str]) -> Array:
     """Fill the clear parts with whatever keeps the drawing's outline visible: white, black or grey."""
-    around = np.pad(alpha, 1, mode="edge")
-    clearest = np.minimum.reduce(
-        [alpha, around[:-2, 1:-1], around[2:, 1:-1], around[1:-1, :-2], around[1:-1, 2:]]
-    )
+    clearest = alpha
+    for _ in range(4):  # deep enough to look past the pale fringe that clip art often has
+        near = np.pad(clearest, 1, mode="edge")
+        clearest = reduce(
+            np.minimum, (clearest, near[:-2, 1:-1], near[2:, 1:-1], near[1:-1, :-2], near[1:-1, 2:])
+        )
     outline = alpha * (1 - clearest)
     brightness = np.tensordot(LUMA, values, 1) if len(values) == 3 else values[0]
     light, dark, whole = outline[brightness > 215].sum(), outline[brightness < 40].sum(), outline.sum()
-    if min(light, dark) > 0.15 * whole:
-        fill, word = 128, "grey"
+    if light < 0.25 * whole:
+        fill, word = 255, "white"
     else:
-        fill, word = (0, "black") if light > 0.3 * whole else (255, "white")
+        fill, word = (0, "black") if dark < 0.05 * whole else (128, "grey")
     notes.append(f"Transparent parts were filled with {word}.")
     return np.asarray((fill + (values - fill) * alpha).round(), np.float32)

@@ -7,7 +7,7 @@ from typing import BinaryIO
 import numpy as np
 
 from playground.files.access import PathLike, as_path, reading
-from playground.files.grids import MAX_TEXT_BYTES, Table, parse_grid
+from playground.files.grids import MAX_TEXT_BYTES, Table, parse_grid, refuse_too_many_rows
 from playground.files.scenes import is_scene, read_scene
 from playground.nn.base import PlaygroundError
 from playground.scene.numbers import LARGEST
@@ -55,6 +55,7 @@ def read_picture(file: BinaryIO, name: str) -> Picture:
         raise PlaygroundError(
             f"A text file can be {MAX_TEXT_BYTES >> 20} MB at most. Save the numbers as .npy."
         )
+    refuse_too_many_rows(file)
     # A letter in another encoding can only be in a heading, which is skipped, or in a cell, which is refused.
     return picture_from_text(file.read().decode("utf-8-sig", errors="replace"), name)
 
@@ -65,9 +66,10 @@ def picture_from_text(text: str, name: str) -> Picture:
 
 def _picture_of(table: Table, name: str) -> Picture:
     values, notes = table.values.astype(np.float32), list(table.notes)
-    changed = np.argwhere(
-        (values != table.values) & (table.values == table.values.round()) & (np.abs(values) < 1e15)
-    )
+    large = np.argwhere(np.abs(values) >= 2**24)  # below this, float32 holds every whole number
+    changed = large[
+        (values[tuple(large.T)] != table.values[tuple(large.T)]) & (np.abs(values[tuple(large.T)]) < 1e15)
+    ]
     if len(changed):
         cell = tuple(changed[0])
         notes.append(f"Numbers keep about 7 digits here: {table.values[cell]:.0f} became {values[cell]:.0f}.")

@@ -64,7 +64,7 @@ class _StoredScene(msgspec.Struct):
     selection: Selection = Selection()
 
 
-def save_scene(path: PathLike, scene: Scene, selection: Selection) -> None:
+def save_scene(path: PathLike, scene: Scene, selection: Selection, compress: bool = True) -> None:
     with writing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
 
         def store(array: Array) -> _StoredArray:
@@ -72,7 +72,7 @@ def save_scene(path: PathLike, scene: Scene, selection: Selection) -> None:
             whole = bool((small == array).all())
             stored = _StoredArray(len(archive.filelist), list(array.shape), "uint8" if whole else "float32")
             # Floats hardly compress, and trying takes most of the time.
-            how = zipfile.ZIP_DEFLATED if whole else zipfile.ZIP_STORED
+            how = zipfile.ZIP_DEFLATED if whole and compress else zipfile.ZIP_STORED
             archive.writestr(
                 f"arrays/{stored.number}", (small if whole else array.astype("<f4")).tobytes(), how
             )

@@ -65,6 +65,7 @@ def open_window(opened: OpenedScene) -> MainWindow:
         remember(opened.path)
     elif opened.scene.picture.note:
         say(window, opened.scene.picture.note)
+    window.recovery.offer()
     return window
 
 

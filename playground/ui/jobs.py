@@ -45,6 +45,8 @@ class Job(QProgressDialog):
     def __init__(
         self, window: QWidget, text: str, work: Callable[[], T], done: Callable[[T], object]
     ) -> None:
+        for earlier in window.findChildren(Job):
+            earlier._end()  # or its late result would replace this one's
         super().__init__("", "Cancel", 0, 0, window)
         self.setLabel(label(text, "plain"))
         self.setWindowTitle("Please wait")

@@ -22,10 +22,11 @@ from playground.ui.actions import Action, Submenu, menus
 from playground.ui.documents import Documents, local_files
 from playground.ui.explore.kernel_card import KernelView
 from playground.ui.explore.tab import ExploreTab
+from playground.ui.recovery import Recovery
 from playground.ui.session import Session
 from playground.ui.widgets.canvas import Canvas
 from playground.ui.widgets.controls import Button, Dropdown, Menu, label, plain_tip
-from playground.ui.widgets.editable import EditableCanvas, starts_a_number
+from playground.ui.widgets.editable import CellEditor, EditableCanvas, starts_a_number
 from playground.ui.widgets.notice import attempt, dismiss_notice
 from playground.ui.widgets.number_field import finish_typing
 from playground.ui.widgets.panel import Card, Panel
@@ -38,8 +39,10 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.session = Session(opened, self)
         self.documents = Documents(self, self.session)
+        self.recovery = Recovery(self, self.session)
         self.explore = ExploreTab(self.session)
         self._gesture: object = None
+        self._typed_in: Canvas | None = None
         self.commands: dict[str, QAction] = {}
         page = QWidget()
         layout = QVBoxLayout(page)
@@ -104,8 +107,11 @@ class MainWindow(QMainWindow):
                         menu.addAction(action)
 
     def _run(self, action: Action, _checked: bool = False) -> None:
+        focus = QApplication.focusWidget()
+        self._typed_in = focus.canvas if isinstance(focus, CellEditor) else None
         finish_typing()
         attempt(self, action.run)
+        self._typed_in = None
 
     def _refresh(self) -> None:
         scene, history = self.session.scene, self.session.history
@@ -154,6 +160,8 @@ class MainWindow(QMainWindow):
 
     def target_canvas(self) -> Canvas:
         """Where typing, Copy and Paste go: the canvas reached by Tab or pointed at, else the picture."""
+        if self._typed_in:
+            return self._typed_in
         canvases = [canvas for canvas in self.tab.findChildren(Canvas) if canvas.isVisible()]
         found = [c for c in canvases if c.reached_by_keyboard] or [
             c for c in canvases if c.pointer is not None
@@ -230,3 +238,5 @@ class MainWindow(QMainWindow):
         finish_typing()
         self.explore.strip.pause()
         event.setAccepted(self.documents.may_close())
+        if event.isAccepted():
+            self.recovery.close()

@@ -22,3 +22,20 @@ def photo_image(width, height):
 
 def photo(width, height):
     return Picture(np.asarray(photo_image(width, height)).transpose(2, 0, 1), 255, is_image=True)
+
+
+def longest_stall(finished):
+    """Run the event loop until `finished()`, and give the longest time in ms that it did not turn."""
+    from PySide6.QtCore import QEventLoop, QTimer
+
+    loop, timer, ticks = QEventLoop(), QTimer(interval=1), [time.perf_counter()]
+
+    def tick():
+        ticks.append(time.perf_counter())
+        if finished():
+            loop.quit()
+
+    timer.timeout.connect(tick)
+    timer.start()
+    loop.exec()
+    return 1000 * np.diff(ticks).max()

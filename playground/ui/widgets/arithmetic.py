@@ -28,13 +28,13 @@ class Arithmetic(EditableCanvas):
         self.heading = ""
         self._lefts = [0.0]
         self._transform = QTransform()
-        self._areas: list[QRect] = []
+        self.areas: list[QRect] = []
         self._shown: tuple[object, list[int]] = (None, [])
 
     def refresh(self) -> None:
         selection = self.session.selection
         context = Context(self.session.trace, selection, selection.layer, selection.cell, self._steady_choice)
-        before, transform = list(zip(self.pieces, self._areas, strict=True)), self._transform
+        before, transform = list(zip(self.pieces, self.areas, strict=True)), self._transform
         self.pieces, self.heading = worked_example(context), heading(context)
         self._lefts = [0.0]
         for piece in self.pieces:
@@ -46,7 +46,7 @@ class Arithmetic(EditableCanvas):
         if len(before) != len(self.pieces) or transform != self._transform:
             self.update()
             return
-        for old, new in zip(before, zip(self.pieces, self._areas, strict=True), strict=True):
+        for old, new in zip(before, zip(self.pieces, self.areas, strict=True), strict=True):
             if old != new:
                 self.update(old[1].united(new[1]))
 
@@ -67,14 +67,14 @@ class Arithmetic(EditableCanvas):
         zoom = max(int(16 * min(self.width() / max(self._lefts[-1], 1), self.height() / HEIGHT, 3)), 2) / 16
         self._transform = QTransform(zoom, 0, 0, zoom, 0, max(0, (self.height() - HEIGHT * zoom) // 2))
         edges, height = [round(left * zoom) for left in self._lefts], self.height()
-        self._areas = [QRect(left, 0, right - left, height) for left, right in pairwise(edges)]
+        self.areas = [QRect(left, 0, right - left, height) for left, right in pairwise(edges)]
 
     def draw(self, painter: QPainter) -> None:
         self.draw_on_screen(painter, QRegion(self.rect()))
 
     def draw_on_screen(self, painter: QPainter, stale: QRegion) -> None:
         painter.setTransform(self._transform, True)
-        for piece, left, area in zip(self.pieces, self._lefts, self._areas, strict=False):
+        for piece, left, area in zip(self.pieces, self._lefts, self.areas, strict=False):
             if stale.intersects(area):
                 piece.paint(painter, left)
 

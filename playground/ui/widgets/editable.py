@@ -168,27 +168,27 @@ class CellEditor(NumberField):
         self.setParent(canvas)
         self.setProperty("cell", True)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self._canvas = canvas
+        self.canvas = canvas
         self.cell: Cell = ()
         self.opened_by_keyboard = False
         self.left.connect(self.hide)
 
     def leave(self) -> None:
         super().leave()
-        self._canvas.reached_by_keyboard = self.opened_by_keyboard
+        self.canvas.reached_by_keyboard = self.opened_by_keyboard
 
     def open_on(self, cell: Cell, text: str = "") -> None:
         self.cell = cell
-        box = self._canvas.cell_rect(cell)
-        width, height = min(max(int(box.width()), 52), self._canvas.width()), max(int(box.height()), 26)
-        left = min(max(box.center().x() - width / 2, 0), self._canvas.width() - width)
-        top = min(max(box.center().y() - height / 2, 0), self._canvas.height() - height)
+        box = self.canvas.cell_rect(cell)
+        width, height = min(max(int(box.width()), 52), self.canvas.width()), max(int(box.height()), 26)
+        left = min(max(box.center().x() - width / 2, 0), self.canvas.width() - width)
+        top = min(max(box.center().y() - height / 2, 0), self.canvas.height() - height)
         self.setFixedSize(width + 1, height + 1)
         self.move(round(left), round(top))
         self.setFont(font(min(max(13, height // 3), 24)))
         self.setModified(False)
-        self.show_value(self._canvas.value_of(cell))
-        self.step = self._canvas.step()
+        self.show_value(self.canvas.value_of(cell))
+        self.step = self.canvas.step()
         self.show()
         self.setFocus()
         self.selectAll()
@@ -196,15 +196,15 @@ class CellEditor(NumberField):
             self.insert(text)
 
     def _write(self, value: float) -> None:
-        if self._canvas.is_editable(self.cell):
-            self._canvas.write(self.cell, value)
-            self.show_value(self._canvas.value_of(self.cell))
+        if self.canvas.is_editable(self.cell):
+            self.canvas.write(self.cell, value)
+            self.show_value(self.canvas.value_of(self.cell))
 
     def _go(self, down: int, onward: int) -> bool:
         """False if there is no cell that way."""
         if not self.submit():
             return True
-        cell = self._canvas.neighbour(self.cell, down, onward)
+        cell = self.canvas.neighbour(self.cell, down, onward)
         if cell is not None:
             self.open_on(cell)
         return cell is not None
@@ -215,7 +215,7 @@ class CellEditor(NumberField):
     def focusNextPrevChild(self, forward: bool) -> bool:
         if not self._go(0, 1 if forward else -1):
             self.leave()
-            self._canvas.focusNextPrevChild(forward)
+            self.canvas.focusNextPrevChild(forward)
         return True
 
     def wants(self, event: QKeyEvent) -> bool:
