@@ -11,7 +11,19 @@ from playground.files.networks import BUILT_IN
 from playground.files.opening import starting_scene
 from playground.nn.base import PlaygroundError
 
-VIEWS = ("explore", "input", "kernel", "feature-map", "relu", "pool", "softmax", "arithmetic")
+VIEWS = (
+    "explore",
+    "network",
+    "layers",
+    "table",
+    "input",
+    "kernel",
+    "feature-map",
+    "relu",
+    "pool",
+    "softmax",
+    "arithmetic",
+)
 _QT_PACKAGES = "libegl1 libgl1 libglib2.0-0 libfontconfig1 libdbus-1-3 libxkbcommon0"
 
 

@@ -8,6 +8,8 @@ from playground.nn.conv import Conv
 from playground.nn.head import Dense, Flatten, Share, Softmax
 from playground.nn.network import Network
 from playground.nn.pool import GlobalPool, Pool
+from playground.nn.prepare import Preparation
+from playground.scene.layer_edits import random_weights
 
 VERTICAL_EDGE = [[-1, 0, 1]] * 3
 
@@ -22,6 +24,24 @@ def run(values, *layers):
 
 def pair(rng, low, high):
     return tuple(rng.integers(low, high + 1, 2).tolist())
+
+
+def plain_network(side, stages, filters, channels=3, pad=0):
+    """`stages` spells the layers before flatten, dense and softmax: "crp" is convolution, ReLU, pool."""
+    rng, layers, shape = np.random.default_rng(0), [], (channels, side, side)
+    for letter in stages:
+        weight = random_weights((filters, shape[0], 3, 3), rng)
+        layers.append(
+            {"c": Conv(weight=weight, bias=np.zeros(filters), padding=(pad,) * 4), "r": ReLU(), "p": Pool()}[
+                letter
+            ]
+        )
+        shape = layers[-1].output_shape(shape)
+    dense = Dense(weight=random_weights((10, int(np.prod(shape))), rng), bias=np.zeros(10))
+    preparation = Preparation(channels, (side, side), 1)
+    return Network(
+        (*layers, Flatten(), dense, Softmax()), tuple("0123456789"), "test", preparation, untrained=True
+    )
 
 
 def random_conv(rng, channels):

@@ -7,10 +7,14 @@ from numpy.testing import assert_array_equal
 from playground import Picture, conv2d, load_network, max_pool2d
 from playground.files.examples import load_example
 from playground.nn.conv import Conv
+from playground.nn.field import field_size, receptive_field
 from playground.nn.network import Network
 from playground.nn.pool import Pool
 from playground.nn.prepare import Preparation
+from playground.scene.evidence import evidence
+from playground.scene.summary import fully_connected, summarise
 from playground.scene.working import window_lines
+from playground.teach.shapes import SHAPES, draw_shape
 from tests.samples import VERTICAL_EDGE, one_filter, run
 
 
@@ -92,6 +96,51 @@ def test_a_thin_stroke_is_still_legible_at_28_by_28():
     small = Preparation(size=(28, 28)).apply(Picture(page, 255)).values[0]
     assert small[5:22, 13].max() < 10
     assert small[:, :12].min() == 255
+
+
+def test_a_picture_is_millions_of_numbers_and_connecting_them_all_takes_billions():
+    assert fully_connected(1920, 1080, 3, 1000)[:2] == [
+        "1920 × 1080 × 3 = 6,220,800 values",
+        "× 1,000 neurons = 6,220,800,000 weights, about 6.2 billion",
+    ]
+
+
+def test_pooling_widens_the_view():
+    network = Network((one_filter(VERTICAL_EDGE), Pool(), one_filter(VERTICAL_EDGE)))
+    shapes = network.shapes((1, 20, 20))
+    assert field_size(network, shapes, 2, seen_in=0) == (6, 6)
+    assert field_size(network, shapes, 2) == (8, 8)
+    field = receptive_field(network, shapes, 2, (0, 1, 2))
+    assert [indices.tolist() for indices in field[-1]] == [[0], list(range(2, 10)), list(range(4, 12))]
+
+
+def test_four_rounds_halve_224_to_14_and_the_table_fills_in_the_formulas():
+    network = load_network("classic-224")
+    trace = network.run(load_example("Cat"))
+    assert [trace.outputs[i].shape[1:] for i in (2, 5, 8, 11)] == [(112, 112), (56, 56), (28, 28), (14, 14)]
+    assert [layer.title for layer in network.layers[12:]] == ["Flatten", "Dense", "Softmax"]
+    first = summarise(network, (3, 224, 224))[1]
+    assert (first.output, first.parameters) == ("16 maps of 224×224", "3×3×3×16 + 16 = 448")
+    assert first.multiply_adds == "224×224×432 = 21,676,032"
+    assert network.untrained
+
+
+def test_the_dense_layer_weighs_all_the_evidence():
+    trace = load_network("shapes").run(load_example("Square"))
+    found = evidence(trace, 6, 0)
+    assert all("corner" in clue.name for clue in found.clues[:3])
+    assert sum(clue.amount for clue in found.clues) == pytest.approx(trace.outputs[6][0])
+    assert trace.probabilities.sum() == pytest.approx(1)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_shapes_names_nine_outlines_in_ten(shape):
+    network, rng = load_network("shapes"), np.random.default_rng(2027)
+    named = [
+        network.classes[network.run(draw_shape(shape, 24, rng)).probabilities.argmax()] for _ in range(200)
+    ]
+    assert named.count(shape) >= 180
+    assert network.classes[network.run(load_example(shape.capitalize())).probabilities.argmax()] == shape
 
 
 def line(size, kind, start, length, thickness):

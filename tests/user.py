@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 from playground.files.opening import starting_scene
 from playground.ui.app import open_window
 from playground.ui.jobs import Job
+from playground.ui.widgets.arithmetic import Arithmetic
 from playground.ui.widgets.notice import Notice
 
 LEFT = Qt.MouseButton.LeftButton
@@ -67,7 +68,7 @@ class User:
     @property
     def sums(self):
         """The lines of arithmetic in the strip."""
-        pieces = self.window.tab.strip.arithmetic.pieces
+        pieces = next(view for view in self.window.findChildren(Arithmetic) if view.isVisible()).pieces
         lines = [
             line for piece in pieces for line in getattr(piece, "lines", [getattr(piece, "footer", None)])
         ]

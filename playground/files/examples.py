@@ -6,9 +6,8 @@ from playground.files.pictures import load_picture
 from playground.files.resources import resource
 from playground.scene.picture import Picture
 
-FIRST_EXAMPLE = "Bar with a foot"
 GRIDS = {
-    FIRST_EXAMPLE: "bar-with-a-foot.csv",
+    "Bar with a foot": "bar-with-a-foot.csv",
     "Edge": "edge.csv",
     "Horizontal bar": "horizontal-bar.csv",
     "Rising diagonal": "rising.csv",
@@ -18,6 +17,7 @@ GRIDS = {
     "Numbers 1 to 36": "one-to-36.csv",
     "Blank grid": "blank.csv",
 }
+DRAWINGS = {name.capitalize(): f"{name}.csv" for name in ("square", "triangle", "cross", "circle")}
 PHOTOS = {
     "Cat": "chelsea.png",
     "Coffee": "coffee.png",
@@ -25,7 +25,8 @@ PHOTOS = {
     "Photographer": "camera.png",
     "Brick wall": "brick.png",
 }
+EXAMPLES = GRIDS | DRAWINGS | PHOTOS
 
 
 def load_example(name: str) -> Picture:
-    return replace(load_picture(resource("pictures", (GRIDS | PHOTOS)[name])), name=name, note="")
+    return replace(load_picture(resource("pictures", EXAMPLES[name])), name=name, note="")

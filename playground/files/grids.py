@@ -6,8 +6,9 @@ Messages count rows and columns from 1, as the spreadsheet or editor that will f
 import csv
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice, takewhile
+from itertools import islice, pairwise, takewhile
 from typing import BinaryIO
 
 import numpy as np
@@ -30,9 +31,12 @@ MAX_TEXT_BYTES = 128 * 1024**2
 _SEPARATORS = ' \t,;"'
 _WORD = re.compile(r"[^\W\d_eE]")
 _SPACED_NUMBERS = re.compile(r'[0-9."]\s+["+-]?[0-9.]')
+_SPACED_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}(?:\s[0-9]{3})+(?:[.,][0-9]+)?")
 _PLAIN_NUMBERS = re.compile(r"[0-9eE+.\- ]*")
 _LOOKS_NUMERIC = re.compile(r"[-+]?\s*(?:[0-9.,][0-9.,/eE+\- ]*|nan|inf|infinity|∞)|#\S+[!?]|#?n/a", re.I)
 _DOT_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}")
+_BEFORE_BRACKETS = re.compile(r"\s*(?:[\w ]+[=:]\s*)?(?:[\w.]*(?:array|tensor|matrix|float32)\()?\s*", re.I)
+_AFTER_BRACKETS = re.compile(r"(?:\s*,\s*\w+=[\w.<>':]+)*\s*\)?\s*;?\s*")
 _TOO_LARGE = f"A grid can have {MAX_SIDE} rows and {MAX_SIDE} columns at most. Use a part of it."
 
 Row = tuple[int, list[str]]
@@ -99,12 +103,23 @@ def _parse_plane(lines: list[tuple[int, str]]) -> Table:
         re.search(r"\[\s*\[", text) or all(line.lstrip()[:1] == "[" for _, line in lines)
     )
     separator = "" if bracketed else _separator([line for _, line in lines])
-    if not bracketed and (plain := _plain_table(lines, separator)):
-        return plain
+    if not bracketed and (plain := _plain_table(lines, separator)) is not None:
+        return Table(plain, _blank_row_note(lines))
     rows = _bracketed_rows(text) if bracketed else [(n, _cells(n, line, separator)) for n, line in lines]
     width = _usual_width(rows)
     headings = [] if bracketed else list(takewhile(lambda row: _is_heading(row[1], width), rows))
+    if (
+        len(rows) > 2
+        and rows[0][1] == ["", *map(str, range(width - 1))]
+        and [cells[0] for _, cells in rows[1:3]] == ["0", "1"]
+    ):
+        headings = rows[:1]  # pandas numbers the rows and the columns
     rows = rows[len(headings) :]
+    if not rows and len(headings) > 1 and re.match(r"\W*\d", headings[-1][1][0]):
+        rows = [
+            row for row in headings if re.match(r"\W*\d", row[1][0])
+        ]  # such as 10%: let the cell be named
+        headings = []
     if not rows:
         raise PlaygroundError("There is no grid of numbers in it. Write rows such as 1, 2, 3, one to a line.")
     notes = [f"Row {n} was taken as a heading." for n, _ in headings[:1]]
@@ -126,10 +141,16 @@ def _parse_plane(lines: list[tuple[int, str]]) -> Table:
             )
     decimal_comma = _has_decimal_commas(rows, separator)
     values = [_numbers(n, cells[first:width], first, decimal_comma) for n, cells in rows]
-    return Table(np.array(values)[None], tuple(notes))
+    return Table(np.array(values)[None], (*notes, *_blank_row_note(rows)))
 
 
-def _plain_table(lines: list[tuple[int, str]], separator: str) -> Table | None:
+def _blank_row_note(rows: Sequence[tuple[int, object]]) -> tuple[str, ...]:
+    """A gap may have been a row of the picture, or the end of a table. Double spacing is neither."""
+    gaps = [above + 1 for (above, _), (below, _) in pairwise(rows) if below > above + 1]
+    return (f"Row {gaps[0]} is blank and was skipped.",) if 0 < len(gaps) < max(len(rows) - 1, 2) else ()
+
+
+def _plain_table(lines: list[tuple[int, str]], separator: str) -> NDArray[np.float64] | None:
     """What a program wrote, with nothing to forgive or to ask about, numpy reads three times as fast."""
     if not lines or separator == ";":
         return None
@@ -139,7 +160,7 @@ def _plain_table(lines: list[tuple[int, str]], separator: str) -> Table | None:
         )
     except ValueError:
         return None
-    return Table(values[None]) if max(values.shape) <= MAX_SIDE and _in_range(values) else None
+    return values[None] if max(values.shape) <= MAX_SIDE and _in_range(values) else None
 
 
 def _in_range(values: NDArray[np.float64]) -> bool:
@@ -155,7 +176,8 @@ def _separator(lines: list[str]) -> str:
     cells = [cell for line in sample for cell in line.rstrip(",;").split("\t")]
     if len(cells) > len(sample) and not any(cell.endswith(",") for cell in cells):
         # Tabs that only help to align columns come mixed with spaces.
-        return " " if all(_SPACED_NUMBERS.search(line.replace("\t", "|")) for line in sample) else "\t"
+        mixed = all(_SPACED_NUMBERS.search(line.replace("\t", "|")) for line in sample)
+        return " " if mixed and not any(_SPACED_THOUSANDS.fullmatch(cell) for cell in cells) else "\t"
     spaced = [bool(_SPACED_NUMBERS.search(line)) for line in sample]
     has_commas = any("," in line for line in sample)
     return (
@@ -191,10 +213,17 @@ def _bracketed_rows(text: str) -> list[Row]:
     between = innermost.sub("", body)
     if re.search(r"\][\s,]*\[", between):
         raise PlaygroundError("These brackets hold several grids. Use one, or save colour planes as .npy.")
-    if between.strip("[], \t\n\xa0") or re.search(
-        r"\d", text[text.rindex("]") :].partition("dtype")[0].partition("grad_fn")[0]
+    before, after = text[: opening.start()].rpartition("\n")[2], text[text.rindex("]") + 1 :]
+    if (
+        between.strip("[], \t\n\xa0")
+        or not _BEFORE_BRACKETS.fullmatch(before)
+        or not _AFTER_BRACKETS.fullmatch(after)
     ):
-        raise PlaygroundError("Something stands outside the rows' brackets. Write it like [[1, 2], [3, 4]].")
+        raise PlaygroundError(
+            "Something stands outside the brackets, such as a factor, a sign or .T. "
+            "Write the numbers themselves, like [[1/16, 2/16], [2/16, 4/16]]."
+        )
+    body = re.sub(r"np\.[a-z]+\d+\(([^()]*)\)", r"\1", body)  # how numpy prints a number in a list
     rows = [part for row in innermost.findall(body) for part in row.split(";")]
     return [(n, row.split("," if "," in row else None)) for n, row in enumerate(rows, 1)]
 

@@ -98,11 +98,8 @@ def _decode(file: BinaryIO) -> tuple[Image.Image, tuple[int, int]]:
             "It is damaged, or not a kind of file that opens here: a PNG, JPEG, GIF, BMP, TIFF, WebP, AVIF, "
             "HEIC or PGM/PPM image, or numbers as CSV, text or .npy."
         ) from None
-    except Exception as error:  # each decoder has its own exceptions for a damaged file
-        cause = " ".join(str(error).split())[:100]
-        raise PlaygroundError(
-            f"The image is damaged or cut short ({cause}). Save or download it again."
-        ) from None
+    except Exception:  # each decoder has its own exceptions for a damaged file
+        raise PlaygroundError("The image is damaged or cut short. Save or download it again.") from None
 
 
 def _plain_mode(image: Image.Image, notes: list[str]) -> Image.Image:

@@ -1,6 +1,7 @@
 """Networks by name or from a file."""
 
 from functools import cache
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -8,11 +9,24 @@ import numpy as np
 from playground.files.access import PathLike, as_path, reading
 from playground.files.resources import resource
 from playground.files.scenes import StoredNetwork, is_scene, read_scene
-from playground.nn.base import PlaygroundError
+from playground.nn.base import Array, PlaygroundError
 from playground.nn.network import Network
+from playground.scene.layer_edits import random_weights
 
 DEFAULT_NETWORK = "lines"
-BUILT_IN = {"lines": "Four edge filters tell which way a line runs"}
+
+
+class BuiltIn(NamedTuple):
+    description: str
+    example: str
+    """The picture that shows it best."""
+
+
+BUILT_IN = {
+    "lines": BuiltIn("Four edge filters tell which way a line runs", "Bar with a foot"),
+    "shapes": BuiltIn("Edges make corners, and corners make shapes", "Square"),
+    "classic-224": BuiltIn("Four stages on colour photos, untrained", "Cat"),
+}
 
 
 def load_network(name_or_path: PathLike) -> Network:
@@ -33,4 +47,13 @@ def load_network(name_or_path: PathLike) -> Network:
 @cache
 def _built_in(name: str) -> Network:
     stored = msgspec.json.decode(resource("networks", f"{name}.json").read_bytes(), type=StoredNetwork)
-    return stored.build(lambda _, numbers: np.array(numbers, np.float32))
+
+    def array(_: type, numbers: Any) -> Array:
+        match numbers:
+            case {"random": shape}:
+                return random_weights(tuple(shape), np.random.default_rng(shape))
+            case {"zeros": shape}:
+                return np.zeros(shape, np.float32)
+        return np.array(numbers, np.float32)
+
+    return stored.build(array)

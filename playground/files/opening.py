@@ -4,15 +4,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from playground.files.access import PathLike, as_path, reading
-from playground.files.examples import FIRST_EXAMPLE, load_example
-from playground.files.networks import DEFAULT_NETWORK, load_network
+from playground.files.examples import load_example
+from playground.files.networks import BUILT_IN, DEFAULT_NETWORK, load_network
 from playground.files.pictures import read_picture
 from playground.files.scenes import is_scene, read_scene
 from playground.nn.base import PlaygroundError
 from playground.scene.picture import Picture
 from playground.scene.scene import Scene
-from playground.scene.selection import Selection, first_position
-from playground.scene.stages import stages
+from playground.scene.selection import Selection, first_look
 
 
 @dataclass(frozen=True)
@@ -30,17 +29,22 @@ def open_file(path: PathLike) -> OpenedScene | Picture:
 
 
 def starting_scene(path: PathLike | None = None, network: PathLike | None = None) -> OpenedScene:
-    """The scene that the command line asks for."""
-    opened = load_example(FIRST_EXAMPLE) if path is None else open_file(path)
+    """The scene that the command line asks for. A scene named only as the network brings its own picture."""
+    if path is None and network is not None and network not in BUILT_IN:
+        load_network(network)  # for its refusal, if it is none
+        path = network
+    opened = (
+        load_example(BUILT_IN.get(str(network), BUILT_IN[DEFAULT_NETWORK]).example)
+        if path is None
+        else open_file(path)
+    )
     if isinstance(opened, OpenedScene):
         if network is None:
             return opened
         opened = opened.scene.picture
     scene = Scene(opened, load_network(network or DEFAULT_NETWORK))
     try:
-        shapes = scene.network.shapes(scene.input_shape)
+        trace = scene.network.run(opened)
     except PlaygroundError as error:
         raise PlaygroundError(f"Cannot open {opened.name}. {error}") from None
-    conv = stages(scene.network)[0].conv
-    position = first_position(shapes[conv])
-    return OpenedScene(scene, Selection(conv, (0, *position), conv, position=position))
+    return OpenedScene(scene, first_look(Selection(), trace))

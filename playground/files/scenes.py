@@ -3,6 +3,7 @@
 import zipfile
 import zlib
 from collections.abc import Callable
+from dataclasses import fields
 from math import prod
 from typing import Annotated, Any, BinaryIO, Literal
 
@@ -48,11 +49,11 @@ class StoredNetwork(msgspec.Struct):
                 f"Its network has {len(self.layers)} layers, and the limit is {MAX_LAYERS}."
             )
         layers = []
-        for fields in self.layers:
-            kind = LAYER_KINDS.get(str(fields.get("kind")))
+        for stored in self.layers:
+            kind = LAYER_KINDS.get(str(stored.get("kind")))
             if kind is None:
-                raise ValueError(f"no layer is of the kind {fields.get('kind')!r:.40}")
-            layers.append(msgspec.convert(fields, kind, dec_hook=read_array))
+                raise ValueError(f"no layer is of the kind {stored.get('kind')!r:.40}")
+            layers.append(msgspec.convert(stored, kind, dec_hook=read_array))
         return Network(**{**msgspec.structs.asdict(self), "layers": tuple(layers)})
 
 
@@ -78,7 +79,10 @@ def save_scene(path: PathLike, scene: Scene, selection: Selection, compress: boo
             )
             return stored
 
-        layers = [{"kind": layer.kind, **vars(layer)} for layer in scene.network.layers]
+        layers = [
+            {"kind": layer.kind, **{field.name: getattr(layer, field.name) for field in fields(layer)}}
+            for layer in scene.network.layers
+        ]
         network = StoredNetwork(**{**vars(scene.network), "layers": layers})
         stored = _StoredScene(VERSION, scene.picture, network, scene.original, selection)
         archive.writestr("scene.json", msgspec.json.format(msgspec.json.encode(stored, enc_hook=store)))

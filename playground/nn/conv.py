@@ -9,7 +9,7 @@ import numpy as np
 from playground.nn.base import Array, Cell, Pair, PlaygroundError, Shape, frozen, times
 from playground.nn.buffers import empty
 from playground.nn.explain import WindowSum
-from playground.nn.layer import Layer
+from playground.nn.layer import Layer, Reach
 from playground.nn.parallel import in_parts
 from playground.nn.window import NO_PADDING, Padding, Window
 
@@ -125,6 +125,9 @@ class Conv(Layer):
         return largest_input * float(np.abs(self.weight).sum(dtype=np.float64)) + float(
             np.abs(self.bias).max()
         )
+
+    def reach_back(self, reach: Reach, shape: Shape) -> Reach:
+        return np.arange(shape[0]), *super().reach_back(reach, shape)[1:]
 
     def explain(self, cell: Cell, result: float, *x: Array) -> WindowSum:
         index, row, column = cell

@@ -7,7 +7,7 @@ import numpy as np
 
 from playground.nn.base import Array, Cell, PlaygroundError, Shape, frozen
 from playground.nn.explain import Copied, Probability, ShareOfTotal, WeightedSum
-from playground.nn.layer import Layer
+from playground.nn.layer import Layer, Reach, everything
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -26,6 +26,9 @@ class Flatten(Layer):
 
     def forward(self, *x: Array) -> Array:
         return x[0].reshape(-1, *x[0].shape[3:])
+
+    def reach_back(self, reach: Reach, shape: Shape) -> Reach:
+        return tuple(np.unique(indices) for indices in np.unravel_index(reach[0], shape))
 
     def explain(self, cell: Cell, result: float, *x: Array) -> Copied:
         return Copied(result, tuple(int(i) for i in np.unravel_index(cell[0], x[0].shape)))
@@ -48,6 +51,9 @@ class Share(Layer):
     def forward(self, *x: Array) -> Array:
         total = np.abs(x[0]).sum(axis=0, dtype=np.float64)
         return np.asarray(x[0] / np.where(total > 0, total, 1), x[0].dtype)
+
+    def reach_back(self, reach: Reach, shape: Shape) -> Reach:
+        return everything(shape)
 
     def explain(self, cell: Cell, result: float, *x: Array) -> ShareOfTotal:
         return ShareOfTotal(result, x[0], cell[0])
@@ -84,6 +90,9 @@ class Dense(Layer):
     def forward(self, *x: Array) -> Array:
         return np.asarray(((self.weight @ x[0]).T + self.bias).T)
 
+    def reach_back(self, reach: Reach, shape: Shape) -> Reach:
+        return everything(shape)
+
     def explain(self, cell: Cell, result: float, *x: Array) -> WeightedSum:
         return WeightedSum(result, x[0], self.weight[cell[0]], float(self.bias[cell[0]]))
 
@@ -113,6 +122,9 @@ class Softmax(Layer):
         # Taking the top score from all of them changes no share, and no exponential exceeds 1.
         exponentials = np.exp(x[0].astype(np.float64) - x[0].max(axis=0))
         return np.asarray(exponentials / exponentials.sum(axis=0), x[0].dtype)
+
+    def reach_back(self, reach: Reach, shape: Shape) -> Reach:
+        return everything(shape)
 
     def explain(self, cell: Cell, result: float, *x: Array) -> Probability:
         return Probability(result, x[0], cell[0])

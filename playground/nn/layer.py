@@ -10,12 +10,21 @@ from dataclasses import dataclass
 from math import inf
 from typing import ClassVar
 
+import numpy as np
+from numpy.typing import NDArray
+
 from playground.nn.base import Array, Cell, PlaygroundError, Shape
 from playground.nn.explain import Explanation
 from playground.nn.window import Window
 
+Reach = tuple[NDArray[np.intp], ...]
+"""A set of cells: for each axis, the indices that it includes."""
 PICTURE = -1
 """Stands for the prepared picture where a layer's index is expected."""
+
+
+def everything(shape: Shape) -> Reach:
+    return tuple(np.arange(size) for size in shape)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -44,6 +53,13 @@ class Layer(ABC):
     def largest_output(self, largest_input: float) -> float:
         """A bound on |output|, which saves searching a photo's maps for overflow. Infinity if unknown."""
         return inf
+
+    def reach_back(self, reach: Reach, shape: Shape) -> Reach:
+        """The cells of an input of this shape that can change the output cells `reach`."""
+        window = self.window_on(shape)
+        if window is None:
+            return reach
+        return reach[0], window.reach_back(0, reach[1], shape[1]), window.reach_back(1, reach[2], shape[2])
 
     def window_on(self, shape: Shape) -> Window | None:
         """How the layer slides over maps of this shape, if it does."""

@@ -146,6 +146,10 @@ class Trace:
     def output(self, layer: int) -> Array:
         return self.prepared.values if layer == PICTURE else self.outputs[layer]
 
+    @property
+    def shapes(self) -> dict[int, Shape]:
+        return {index: self.output(index).shape for index in range(PICTURE, len(self.outputs))}
+
     def input(self, layer: int) -> Array:
         return self.output(self.network.sources(layer)[0])
 

@@ -8,7 +8,7 @@ import numpy as np
 from playground.nn.base import Array, Cell, Pair, PlaygroundError, Shape, times
 from playground.nn.buffers import empty
 from playground.nn.explain import Pooled, PoolMode
-from playground.nn.layer import Layer
+from playground.nn.layer import Layer, Reach, everything
 from playground.nn.parallel import in_parts
 from playground.nn.window import Window
 
@@ -106,6 +106,9 @@ class GlobalPool(Layer):
     def forward(self, *x: Array) -> Array:
         cells = x[0].reshape(len(x[0]), -1, *x[0].shape[3:])
         return np.asarray(cells.max(axis=1) if self.mode == "max" else cells.mean(axis=1))
+
+    def reach_back(self, reach: Reach, shape: Shape) -> Reach:
+        return reach[0], *everything(shape[1:])
 
     def explain(self, cell: Cell, result: float, *x: Array) -> Pooled:
         block = x[0][cell[0]]

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from math import ceil, floor
 from typing import Literal, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from playground.nn.base import Array, Pair, PlaygroundError, Shape, sealed, times
 
@@ -27,6 +29,17 @@ class Prepared:
     """The part of the picture that `values` shows: top, left, height, width."""
     steps: tuple[str, ...]
     """What was done, in words. Empty if `values` is the picture itself."""
+
+    def in_picture(self, rows: NDArray[np.intp], columns: NDArray[np.intp]) -> tuple[range, range]:
+        """The picture's rows and columns under the box around these cells."""
+
+        def span(indices: NDArray[np.intp], axis: int) -> range:
+            scale = self.box[axis + 2] / self.values.shape[axis + 1]
+            return range(
+                floor(self.box[axis] + indices[0] * scale), ceil(self.box[axis] + (indices[-1] + 1) * scale)
+            )
+
+        return span(rows, 0), span(columns, 1)
 
     @cached_property
     def largest(self) -> float:

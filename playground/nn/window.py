@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from playground.nn.base import Array, Pair, PlaygroundError, times
 
@@ -45,6 +46,11 @@ class Window:
         """The input rows (axis 0) or columns (1) that an output reads. Those outside the map are padding."""
         first = position * self.stride[axis] - self.padding[axis]
         return range(first, first + self.span[axis], self.dilation[axis])
+
+    def reach_back(self, axis: int, positions: NDArray[np.intp], size: int) -> NDArray[np.intp]:
+        """The rows or columns, of an input with `size` of them, that any of these positions reads."""
+        taps = np.unique(positions[:, None] * self.stride[axis] + np.array(self.taps(axis, 0)))
+        return taps[(taps >= 0) & (taps < size)]
 
     def nearest_position(self, axis: int, index: float, count: int) -> int:
         """Of `count` positions, the one whose middle is nearest to input row or column `index`."""

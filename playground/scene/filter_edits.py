@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -91,39 +92,67 @@ def switch_filter(scene: Scene, index: int, which: int) -> Scene:
 
 
 def add_filter(scene: Scene, index: int, kernel: Array) -> Scene:
-    """The next layer gives the new map weights of 0, until the user gives it a say."""
-    conv = conv_layer(scene, index)
-    if len(conv.weight) >= MAX_FILTERS:
-        raise PlaygroundError(f"A layer can have {MAX_FILTERS} filters at most.")
-    grown = replace(
-        conv,
-        weight=np.concatenate([conv.weight, np.broadcast_to(kernel, conv.weight[:1].shape)]),
-        bias=np.append(conv.bias, np.float32(0)),
-        names=(*conv.names, "") if conv.names else (),
-    )
-    return _rewired(scene, index, grown, lambda w: np.concatenate([w, np.zeros_like(w[:, :1])], axis=1))
+    return _added(scene, index, np.broadcast_to(kernel, conv_layer(scene, index).weight[:1].shape))
 
 
 def remove_filter(scene: Scene, index: int, which: int) -> Scene:
-    conv = conv_layer(scene, index)
-    if len(conv.weight) == 1:
+    return _kept(scene, index, [i for i in range(len(conv_layer(scene, index).weight)) if i != which])
+
+
+def set_outputs(scene: Scene, index: int, count: int, rng: np.random.Generator) -> Scene:
+    """Change how many filters or neurons a layer has. The first ones stay, and new ones are random."""
+    have, *shape = weighted_layer(scene, index).weight.shape
+    if count <= have:
+        return scene if count == have else _kept(scene, index, list(range(count)))
+    return _added(
+        scene,
+        index,
+        layer_edits.random_weights((count, *shape), rng)[have:],
+        rng if scene.network.untrained else None,
+    )
+
+
+def _added(scene: Scene, index: int, weights: Array, rng: np.random.Generator | None = None) -> Scene:
+    """The next layer gives the newcomers weights of 0, so the answer stays; or with `rng`, random ones."""
+    layer, extra = weighted_layer(scene, index), len(weights)
+    if len(layer.weight) + extra > MAX_FILTERS:
+        raise PlaygroundError(f"A layer can have {MAX_FILTERS} filters at most.")
+    grown: dict[str, Any] = {
+        "weight": np.concatenate([layer.weight, weights]),
+        "bias": np.pad(layer.bias, (0, extra)),
+    }
+    if isinstance(layer, Conv) and layer.names:
+        grown["names"] = layer.names + ("",) * extra
+
+    def widen(reading: Array) -> Array:
+        shape = len(reading), reading.shape[1] + extra, *reading.shape[2:]
+        wider = (
+            layer_edits.random_weights(shape, rng or np.random.default_rng(0)) * np.float32(rng is not None)
+            + 0
+        )
+        wider[:, :-extra] = reading
+        return wider
+
+    return _rewired(scene, index, replace(layer, **grown), widen)
+
+
+def _kept(scene: Scene, index: int, kept: list[int]) -> Scene:
+    layer = weighted_layer(scene, index)
+    if not kept:
         raise PlaygroundError(
             "A convolution needs at least one filter. Add another before removing this one."
         )
-    shrunk = replace(
-        conv,
-        weight=np.delete(conv.weight, which, axis=0),
-        bias=np.delete(conv.bias, which),
-        names=conv.names[:which] + conv.names[which + 1 :],
-        switched_off=frozenset(i - (i > which) for i in conv.switched_off - {which}),
-    )
-    return _rewired(scene, index, shrunk, lambda w: np.delete(w, which, axis=1))
+    left: dict[str, Any] = {"weight": layer.weight[kept], "bias": layer.bias[kept]}
+    if isinstance(layer, Conv):
+        left["names"] = layer.names and tuple(layer.names[i] for i in kept)
+        left["switched_off"] = frozenset(new for new, old in enumerate(kept) if old in layer.switched_off)
+    return _rewired(scene, index, replace(layer, **left), lambda reading: reading[:, kept])
 
 
-def _rewired(scene: Scene, index: int, conv: Conv, change: Callable[[Array], Array]) -> Scene:
-    """Put `conv` in place, and `change` the weights (outputs, channels, ...) of whatever reads its maps."""
-    network, channels = scene.network, len(conv_layer(scene, index).weight)
-    layers, carriers = list(network.with_layer(index, conv).layers), {index}
+def _rewired(scene: Scene, index: int, changed: Conv | Dense, change: Callable[[Array], Array]) -> Scene:
+    """Put `changed` in place, and `change` the weights (outputs, channels, ...) of whatever reads it."""
+    network, channels = scene.network, len(weighted_layer(scene, index).weight)
+    layers, carriers = list(network.with_layer(index, changed).layers), {index}
     for later, layer in enumerate(network.layers):
         if not carriers.intersection(network.sources(later)):
             continue

@@ -63,7 +63,7 @@ class History:
 
     @property
     def has_unsaved_work(self) -> bool:
-        return any(step.unsaved_work for step in self._steps[: self._position + 1])
+        return any(self._steps[index].unsaved_work for index in range(self._position, -1, -1))
 
     @property
     def has_replaced_work(self) -> bool:

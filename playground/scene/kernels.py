@@ -94,9 +94,9 @@ def negate(kernel: Array) -> Array:
 
 
 def normalise(kernel: Array) -> Array:
-    """Make the weights add up to 1. If they cancel, make the positive ones add up to 1."""
+    """Make the weights add up to 1, or −1. If they cancel, make the positive ones add up to 1."""
     weights = kernel.astype(np.float64)
     total, size = weights.sum(), np.abs(weights).sum()
     if not size:
         raise PlaygroundError("Every weight is 0, so there is nothing to normalise.")
-    return np.asarray(weights / (total if abs(total) > size * 1e-6 else size / 2), np.float32)
+    return np.asarray(weights / (abs(total) if abs(total) > size * 1e-6 else size / 2), np.float32)

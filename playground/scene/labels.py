@@ -7,12 +7,29 @@ from playground.nn.network import Network, Trace
 from playground.scene.kernels import filter_name
 
 PLANES = ("red", "green", "blue")
+_SHORT_TITLES = {
+    "Convolution": "Conv",
+    "Max pool": "Pool",
+    "Average pool": "Pool",
+    "Global average": "Average",
+    "Global max": "Max",
+}
 
 
 def scores_layer(network: Network) -> int | None:
     """The layer whose outputs the final softmax reads."""
     last = len(network.layers) - 1
     return network.sources(last)[0] if isinstance(network.layers[last], Softmax) else None
+
+
+def layer_name(network: Network, index: int, short: bool = False) -> str:
+    """Its title, numbered if the network has several of the kind."""
+    if index == PICTURE:
+        return "Input"
+    layer = network.layers[index]
+    alike = [i for i, other in enumerate(network.layers) if other.kind == layer.kind]
+    title = _SHORT_TITLES.get(layer.title, layer.title) if short else layer.title
+    return title if len(alike) == 1 else f"{title} {alike.index(index) + 1}"
 
 
 def channel_name(trace: Trace, layer: int, index: int) -> str:

@@ -61,11 +61,22 @@ def invert(picture: Picture) -> Picture:
         return _with_values(picture, np.float32(picture.white) - picture.values)
 
 
+def paper(picture: Picture) -> float:
+    """What erasing leaves: white on a drawing whose border is white, and otherwise 0."""
+    border = np.concatenate([picture.values[:, [0, -1]].ravel(), picture.values[:, :, [0, -1]].ravel()])
+    return picture.white if (border == picture.white).mean() > 0.7 else 0
+
+
 def nudge(picture: Picture, down: int, right: int) -> Picture:
-    """Move by whole pixels. The edge left behind is repeated, so that no new edge appears."""
-    rows, columns = (np.arange(side) for side in picture.size)
-    moved = picture.values.take(rows - down, axis=1, mode="clip").take(columns - right, axis=2, mode="clip")
-    return _with_values(picture, moved)
+    """Move by one pixel. Paper fills the gap in a grid; in an image the edge repeats, so no line appears."""
+    border = ((0, 0), (1, 1), (1, 1))
+    if picture.is_image:
+        padded = np.pad(picture.values, border, "edge")
+    else:
+        padded = np.pad(picture.values, border, constant_values=paper(picture))
+    return _with_values(
+        picture, padded[:, 1 - down :, 1 - right :][:, : picture.size[0], : picture.size[1]].copy()
+    )
 
 
 def resize(scene: Scene, size: Pair) -> Scene:

@@ -10,13 +10,17 @@ from playground.scene.stages import Stage, stages
 
 def route(trace: Trace, stage: Stage) -> str:
     """What lies between a stage and the softmax, so that no layer is hidden."""
-    rest = trace.network.layers[(stage.before_pool if stage.pool is None else stage.pool) + 1 : -1]
-    if stage != stages(trace.network)[-1] or not rest:
-        return f"{len(rest)} more layers come first."
+    rest = trace.network.layers[stage.last + 1 : -1]
+    if stage != stages(trace.network)[-1] or sum(layer.parameter_count > 0 for layer in rest) != 1:
+        return f"The answer comes {len(rest) + 1} layers later."
     if isinstance(rest[0], GlobalPool):
         summary = "average" if rest[0].mode == "average" else "largest value"
         return f"Each class weighs the {summary} of every map."
     return "Each class weighs every cell of every map."
+
+
+def preparation_in_words(trace: Trace) -> str:
+    return f"The network gets it {', '.join(trace.prepared.steps)}." if trace.prepared.steps else ""
 
 
 def doubt(trace: Trace) -> str:

@@ -4,13 +4,16 @@ from dataclasses import dataclass, replace
 from math import prod
 from typing import Literal
 
-from playground.nn.base import Cell, Pair, Shape
-from playground.nn.explain import Pooled
+import numpy as np
+
+from playground.nn.base import Cell, Pair
+from playground.nn.explain import Pooled, WindowSum
 from playground.nn.network import Trace
 from playground.nn.window import Window
 from playground.scene.stages import Stage, stage_at, stages
 
 Colours = Literal["auto", "signed", "picture"]
+TabName = Literal["explore", "network"]
 _LARGE_MAP = 20
 
 
@@ -31,6 +34,14 @@ class Selection:
     zoom: float = 1
     centre: tuple[float, float] = (0.5, 0.5)
     """The middle of the zoomed view, as fractions of the stage's input."""
+    tab: TabName = "explore"
+    opened: int | None = None
+    """The layer that the Network tab shows all maps of."""
+    scale_per_map: bool = False
+    detail: Literal["arithmetic", "evidence", "table"] = "arithmetic"
+    """What the Network tab shows underneath."""
+    comparison: tuple[int, int, int, int] = (1920, 1080, 3, 1000)
+    """The columns, rows, channels and neurons of the fully connected layer that the table is set against."""
 
 
 def window_of(trace: Trace, layer: int) -> Window:
@@ -56,6 +67,47 @@ def select(selection: Selection, trace: Trace, layer: int, cell: Cell) -> Select
     if stage.conv != selection.conv:
         selection = replace(selection, zoom=1, channel=None)
     return _with_valid_channel(replace(selection, conv=stage.conv, filter=cell[0], position=position), trace)
+
+
+def select_layer(selection: Selection, trace: Trace, layer: int) -> Selection:
+    """Select a layer by its strongest cell: the one most worth looking at."""
+    values = trace.outputs[layer]
+    return select(
+        selection, trace, layer, tuple(int(i) for i in np.unravel_index(values.argmax(), values.shape))
+    )
+
+
+def select_stage(selection: Selection, trace: Trace, number: int) -> Selection:
+    every = stages(trace.network)
+    conv = every[number % len(every)].conv
+    return (
+        selection
+        if conv == selection.conv
+        else _with_strongest_channel(select_layer(selection, trace, conv), trace)
+    )
+
+
+def open_in_explore(selection: Selection, trace: Trace) -> Selection:
+    return _with_strongest_channel(replace(selection, tab="explore", zoom=1), trace)
+
+
+def _with_strongest_channel(selection: Selection, trace: Trace) -> Selection:
+    """Of many input maps, show the one that adds most to the window's sum."""
+    cell = trace.explain(selection.conv, (selection.filter, *selection.position))
+    assert isinstance(cell, WindowSum)
+    return (
+        selection
+        if reads_picture(selection, trace)
+        else replace(selection, channel=int(np.abs(cell.channel_sums).argmax()))
+    )
+
+
+def toggle_opened(selection: Selection, trace: Trace, layer: int) -> Selection:
+    if selection.opened == layer:
+        return replace(selection, opened=None)
+    return replace(
+        selection if selection.layer == layer else select_layer(selection, trace, layer), opened=layer
+    )
 
 
 def select_filter(selection: Selection, trace: Trace, index: int) -> Selection:
@@ -133,7 +185,7 @@ def pool_cell(selection: Selection, trace: Trace, stage: Stage) -> Pair | None:
 def revealed(selection: Selection, trace: Trace, layer: int) -> int | None:
     """How many of a layer's cells, in reading order, "Reveal as I go" shows. None is all of them."""
     stage = stage_at(trace.network, selection.conv)
-    if not selection.reveal or selection.layer not in stage:
+    if not selection.reveal or selection.tab != "explore" or selection.layer not in stage:
         return None
     reached = progress(selection, trace)[0] + 1
     if selection.layer == stage.pool:
@@ -150,10 +202,16 @@ def revealed(selection: Selection, trace: Trace, layer: int) -> int | None:
     return int(columns) * sum(bottom < row for bottom in bottoms) + passed * (row in bottoms)
 
 
-def first_position(shape: Shape) -> Pair:
-    """Where the window starts on a feature map: the corner of a photo is rarely worth looking at."""
-    _, rows, columns = shape
-    return (rows // 2, columns // 2) if max(rows, columns) > _LARGE_MAP else (1, 1)
+def first_look(selection: Selection, trace: Trace) -> Selection:
+    """Where the window starts: near the corner of a grid, in the middle of a photo, on a drawing's ink."""
+    conv = stages(trace.network)[0].conv
+    which = min(selection.filter, len(trace.outputs[conv]) - 1)
+    values, position = trace.outputs[conv][which], (1, 1)
+    if max(values.shape) > _LARGE_MAP:
+        position = (values.shape[0] // 2, values.shape[1] // 2)
+        if not getattr(trace.picture, "is_image", False) and np.ptp(values):
+            position = divmod(int(values.argmax()), values.shape[1])
+    return select(selection, trace, conv, (which, *position))
 
 
 def carried_over(selection: Selection, trace: Trace, previous: Trace | None = None) -> Selection:
@@ -162,10 +220,15 @@ def carried_over(selection: Selection, trace: Trace, previous: Trace | None = No
     conv = min((stage.conv for stage in stages(trace.network)), key=lambda i: abs(i - selection.conv))
     which, row, column = _within((selection.filter, *selection.position), trace.outputs[conv].shape)
     kept = replace(selection, conv=conv, filter=which, position=(row, column))
+    if kept.opened is not None and (
+        not 0 <= kept.opened < len(layers) or (previous and len(previous.outputs) != len(layers))
+    ):
+        kept = replace(kept, opened=None)
     if previous and previous.prepared.values.shape[1:] != trace.prepared.values.shape[1:]:
         kept = replace(kept, zoom=1, centre=(0.5, 0.5))
-        if getattr(trace.picture, "is_image", False) or getattr(previous.picture, "is_image", False):
-            return select(kept, trace, conv, (which, *first_position(trace.outputs[conv].shape)))
+        is_photo = getattr(trace.picture, "is_image", False) or getattr(previous.picture, "is_image", False)
+        if is_photo or previous.network.classes != trace.network.classes:
+            return first_look(kept, trace)
     layer = selection.layer
     if previous and layer == len(previous.outputs) - 1 and len(selection.cell) == 1:
         layer = len(layers) - 1

@@ -19,6 +19,10 @@ class Stage:
     def before_pool(self) -> int:
         return self.conv if self.relu is None else self.relu
 
+    @property
+    def last(self) -> int:
+        return self.before_pool if self.pool is None else self.pool
+
     def __contains__(self, layer: int) -> bool:
         return layer in (self.conv, self.relu, self.pool)
 

@@ -5,10 +5,13 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from playground.scene import selection, viewport
+from playground.scene import selection
 from playground.scene.selection import Colours
+from playground.scene.stages import stages
 from playground.ui import exporting
 from playground.ui.appearance import fill_theme_menu
+from playground.ui.network.layer_bar import switch_selected_filter
+from playground.ui.toolbar import TAB_TIPS, show_tab
 from playground.ui.widgets import painting
 from playground.ui.widgets.controls import Menu
 
@@ -82,6 +85,7 @@ def menus(window: "MainWindow") -> dict[str, list[Entry]]:
                 for tool, (text, _) in painting.TOOLS.items()
             ),
             None,
+            Action("Switch the filter &off or on", "O", partial(switch_selected_filter, session)),
             Action("C&lear the picture", "Ctrl+Del Ctrl+Backspace", partial(painting.clear, session)),
             Action("&Invert the picture", "I", partial(painting.invert, session)),
             *(
@@ -90,10 +94,15 @@ def menus(window: "MainWindow") -> dict[str, list[Entry]]:
             ),
         ],
         "&View": [
+            *(
+                Action(name.capitalize(), f"Ctrl+{n}", partial(show_tab, session, name))
+                for n, name in enumerate(TAB_TIPS, 1)
+            ),
+            None,
             Action("&Step", "PgDown", partial(strip.step, 1)),
             Action("&Back", "PgUp", partial(strip.step, -1)),
             Action("Restart", "Home", strip.restart),
-            Action("&Play or pause", "Space", strip.toggle_play),
+            Action("&Play or pause", "Space", lambda: window.tab.play()),
             Action("&Reveal as I go", "R", strip.toggle_reveal),
             *(
                 Action(
@@ -102,17 +111,26 @@ def menus(window: "MainWindow") -> dict[str, list[Entry]]:
                 for way, step in painting.NUDGES.items()
             ),
             None,
-            Action("Explain the next &layer", "L", partial(look, selection.next_layer, 1)),
-            Action(
-                "Explain the layer before", "Shift+L", partial(look, selection.next_layer, -1), in_menu=False
-            ),
+            Action("Explain the next &layer", "L", lambda: window.tab.next_layer(1)),
+            Action("Explain the layer before", "Shift+L", lambda: window.tab.next_layer(-1), in_menu=False),
             Action("Next &filter", "F", partial(look, selection.next_filter, 1)),
             Action("Previous filter", "Shift+F", partial(look, selection.next_filter, -1), in_menu=False),
+            Action(
+                "Next stage",
+                "S",
+                lambda: look(selection.select_stage, stages(session.scene.network).index(session.stage) + 1),
+            ),
+            Action(
+                "Show all of a layer's maps",
+                "A",
+                lambda: look(selection.toggle_opened, session.selection.layer),
+                in_menu=False,
+            ),
             Action("Next input channel", "C", partial(explore.input.next_plane, 1)),
             None,
-            Action("Zoom &in", "Ctrl++ Ctrl+=", partial(look, viewport.zoom, 1.6)),
-            Action("Zoom &out", "Ctrl+-", partial(look, viewport.zoom, 1 / 1.6)),
-            Action("&Zoom to numbers, or back", "Z", explore.input.toggle_zoom),
+            Action("Zoom &in", "Ctrl++ Ctrl+=", lambda: window.tab.zoom(1.6)),
+            Action("Zoom &out", "Ctrl+-", lambda: window.tab.zoom(1 / 1.6)),
+            Action("&Zoom to numbers, or back", "Z", lambda: window.tab.toggle_zoom()),
             None,
             Submenu("&Colours of the maps", fill_colours),
             Submenu("&Theme", fill_theme_menu),

@@ -3,6 +3,7 @@
 import gc
 import signal
 import sys
+from dataclasses import replace
 
 from PySide6.QtCore import QSize, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
@@ -14,19 +15,20 @@ from playground.ui.errors import ErrorReporter, explain_failed_start
 from playground.ui.explore.input_card import InputCard
 from playground.ui.explore.kernel_card import KernelCard
 from playground.ui.explore.map_cards import FeatureMapCard, PoolCard, ReluCard
-from playground.ui.explore.softmax_card import SoftmaxCard
 from playground.ui.explore.strip import ArithmeticStrip
-from playground.ui.explore.tab import ExploreTab
 from playground.ui.figures import save_figure
 from playground.ui.file_dialogs import remember
+from playground.ui.network.details import DetailCard
+from playground.ui.network.overview_card import OverviewCard
 from playground.ui.session import Session
 from playground.ui.theme import DARK, LIGHT, apply_theme
 from playground.ui.widgets.notice import say
 from playground.ui.widgets.panel import Panel
-from playground.ui.window import MainWindow
+from playground.ui.widgets.softmax_card import SoftmaxCard
+from playground.ui.window import TABS, MainWindow
 
 VIEWS: dict[str, type[Panel]] = {
-    "explore": ExploreTab,
+    **TABS,  # type: ignore[dict-item]
     "input": InputCard,
     "kernel": KernelCard,
     "feature-map": FeatureMapCard,
@@ -34,6 +36,8 @@ VIEWS: dict[str, type[Panel]] = {
     "pool": PoolCard,
     "softmax": SoftmaxCard,
     "arithmetic": ArithmeticStrip,
+    "layers": OverviewCard,
+    "table": DetailCard,
 }
 _FIRST_SIZE = QSize(1366, 768)
 
@@ -78,4 +82,9 @@ def run_window(opened: OpenedScene) -> int:
 
 def export(opened: OpenedScene, view: str, scale: float, dark: bool, path: PathLike) -> None:
     apply_theme(application("-platform", "offscreen"), DARK if dark else LIGHT)
-    save_figure(VIEWS[view], Session(opened), scale, path)
+    session = Session(opened)
+    selection = replace(
+        session.selection, tab="network" if view in ("network", "layers", "table") else "explore"
+    )
+    session.select(replace(selection, detail="table") if view == "table" else selection)
+    save_figure(VIEWS[view], session, scale, path)

@@ -9,13 +9,14 @@ from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from playground.files.examples import load_example
-from playground.files.networks import load_network
+from playground.files.examples import EXAMPLES, load_example
+from playground.files.networks import BUILT_IN, load_network
 from playground.files.opening import OpenedScene, open_file
 from playground.files.pictures import load_picture, picture_from_text, read_picture
 from playground.files.scenes import SUFFIX, save_scene
 from playground.nn.base import PlaygroundError
 from playground.scene.picture import Picture
+from playground.scene.scene import Scene
 from playground.ui.figures import png_bytes
 from playground.ui.file_dialogs import choose_file, recent_files, remember
 from playground.ui.jobs import Job
@@ -94,7 +95,11 @@ class Documents:
         self._session.open(load_example(name))
 
     def use_network(self, name: str) -> None:
-        self._session.switch(f"Use {name}", self._session.scene.with_network(load_network(name)))
+        """An untouched example makes way for one that suits the network. The user's own picture stays."""
+        scene = self._session.scene
+        if scene.picture.name in EXAMPLES and not scene.network.name.startswith(name):
+            scene = Scene(load_example(BUILT_IN[name].example), load_network(name))
+        self._session.switch(f"Use {name}", scene.with_network(load_network(name)))
 
     def fill_recent(self, menu: Menu) -> None:
         for path in recent_files():

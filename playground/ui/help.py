@@ -9,7 +9,7 @@ from playground.files.resources import resource
 from playground.ui.actions import Action, Entry
 
 _POINTER = {
-    "Give a cell any number": "Point at it and type",
+    "Give a cell any number": "Point at it and type (with no pointer: the window's middle)",
     "Change a weight": "Click and type, scroll, or drag up and down",
     "See a cell's arithmetic": "Click it, or a softmax bar",
     "Zoom": "Scroll over a map",

@@ -10,10 +10,13 @@ from PySide6.QtCore import QObject, Signal
 from playground.files.opening import OpenedScene
 from playground.nn.base import PlaygroundError
 from playground.nn.conv import Conv
+from playground.nn.field import receptive_field
+from playground.nn.layer import Reach
 from playground.nn.network import Trace
 from playground.scene.filter_edits import conv_layer
 from playground.scene.history import Document, History, Step
 from playground.scene.picture import Picture
+from playground.scene.picture_edits import paper
 from playground.scene.scene import Scene
 from playground.scene.selection import Selection, carried_over, reads_picture
 from playground.scene.stages import Stage, stage_at
@@ -46,7 +49,10 @@ class Session(QObject):
         self.history = History(Step(opened.scene, document=Document(opened.path)))
         self.trace = opened.scene.network.run(opened.scene.picture, trace)
         self.selection = carried_over(opened.selection, self.trace)
-        self.brush = Brush(_tool_for(opened.scene.picture), opened.scene.picture.white)
+        self._field: tuple[object, dict[int, Reach]] = None, {}
+        self.brush = Brush(
+            _tool_for(opened.scene.picture), opened.scene.picture.white - paper(opened.scene.picture)
+        )
 
     @property
     def scene(self) -> Scene:
@@ -62,9 +68,25 @@ class Session(QObject):
 
     @property
     def brush_size(self) -> int:
-        zoomed = not self.trace.prepared.steps and reads_picture(self.selection, self.trace)
+        zoomed = (
+            self.selection.tab == "explore"
+            and not self.trace.prepared.steps
+            and reads_picture(self.selection, self.trace)
+        )
         cells = max(self.scene.picture.size) / (max(self.selection.zoom, 1) if zoomed else 1)
         return self.brush.size or (1 if cells < 24 else max(2, int(cells / 60)))
+
+    @property
+    def field(self) -> dict[int, Reach]:
+        """The selected cell's receptive field. Painting does not change it, so it is kept."""
+        shapes = self.trace.shapes
+        key = self.trace.network, shapes, self.selection.layer, self.selection.cell
+        if key != self._field[0]:
+            self._field = (
+                key,
+                receptive_field(self.trace.network, shapes, self.selection.layer, self.selection.cell),
+            )
+        return self._field[1]
 
     def snapshot(self) -> "Session":
         """The same view with a life of its own, for a figure."""
@@ -121,17 +143,25 @@ class Session(QObject):
         self.selection_changed.emit()
 
     def _push(self, step: Step, selection: Selection | None = None) -> None:
-        self._show(step.scene, lambda: self.history.push(step), selection)
+        self._show(step.scene, lambda: self.history.push(step), selection, step.gesture is not None)
 
-    def _show(self, scene: Scene, record: Callable[[], None], selection: Selection | None = None) -> None:
+    def _show(
+        self,
+        scene: Scene,
+        record: Callable[[], None],
+        selection: Selection | None = None,
+        by_hand: bool = False,
+    ) -> None:
         # Run first: if the scene cannot run, nothing below happens and the last good one stays.
         trace = scene.network.run(scene.picture, self.trace)
         selection = (
             carried_over(selection, trace) if selection else carried_over(self.selection, trace, self.trace)
         )
         old, new = self.scene.picture, scene.picture
-        if old.white != new.white:
-            self.brush = replace(self.brush, ink=new.white)
+        if old.white != new.white or (
+            new is not old and not by_hand and self.brush.ink == paper(new) != paper(old)
+        ):
+            self.brush = replace(self.brush, ink=new.white - paper(new))
         if old.is_image != new.is_image:
             self.brush = replace(self.brush, tool=_tool_for(new))
         if old.size != new.size:

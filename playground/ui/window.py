@@ -12,26 +12,27 @@ from PySide6.QtGui import (
     QKeyEvent,
     QKeySequence,
 )
-from PySide6.QtWidgets import QApplication, QFrame, QHBoxLayout, QMainWindow, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QVBoxLayout, QWidget
 
-from playground.files.examples import GRIDS, PHOTOS
-from playground.files.networks import BUILT_IN
 from playground.files.opening import OpenedScene
+from playground.scene.selection import TabName
 from playground.ui import exporting, help
 from playground.ui.actions import Action, Submenu, menus
 from playground.ui.documents import Documents, local_files
 from playground.ui.explore.kernel_card import KernelView
 from playground.ui.explore.tab import ExploreTab
+from playground.ui.network.tab import NetworkTab
 from playground.ui.recovery import Recovery
 from playground.ui.session import Session
+from playground.ui.toolbar import Toolbar
 from playground.ui.widgets.canvas import Canvas
-from playground.ui.widgets.controls import Button, Dropdown, Menu, label, plain_tip
+from playground.ui.widgets.controls import Menu
 from playground.ui.widgets.editable import CellEditor, EditableCanvas, starts_a_number
 from playground.ui.widgets.notice import attempt, dismiss_notice
 from playground.ui.widgets.number_field import finish_typing
-from playground.ui.widgets.panel import Card, Panel
+from playground.ui.widgets.panel import Card, Tab
 
-_PICTURE_TIP = "Examples, or a file of your own"
+TABS: dict[TabName, type[Tab]] = {"explore": ExploreTab, "network": NetworkTab}
 
 
 class MainWindow(QMainWindow):
@@ -40,53 +41,46 @@ class MainWindow(QMainWindow):
         self.session = Session(opened, self)
         self.documents = Documents(self, self.session)
         self.recovery = Recovery(self, self.session)
+        self.toolbar = Toolbar(
+            self.session, self.documents, lambda menu: exporting.fill_export_menu(menu, self.tab)
+        )
         self.explore = ExploreTab(self.session)
-        self._gesture: object = None
+        self._tabs: dict[TabName, Tab] = {"explore": self.explore}
         self._typed_in: Canvas | None = None
+        self._titled: object = None
         self.commands: dict[str, QAction] = {}
-        page = QWidget()
-        layout = QVBoxLayout(page)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(0)
-        layout.addWidget(self._build_toolbar())
-        layout.addWidget(self.explore, 1)
-        self.setCentralWidget(page)
+        self._page = QVBoxLayout()
+        self._page.setContentsMargins(0, 0, 0, 0)
+        self._page.setSpacing(0)
+        self._page.addWidget(self.toolbar)
+        self._page.addWidget(self.explore, 1)
+        self.setCentralWidget(central := QWidget())
+        central.setLayout(self._page)
         self._build_menus()
         self.setAcceptDrops(True)
         self.session.scene_changed.connect(self._refresh)
+        self.session.selection_changed.connect(self._show_tab)
         self._refresh()
-        self.explore.input.view.setFocus()
+        self.tab.picture_view.setFocus()
 
     @property
-    def tab(self) -> Panel:
-        return self.explore
+    def tab(self) -> Tab:
+        """Each is built when first shown, which keeps the start quick."""
+        name = self.session.selection.tab
+        if name not in self._tabs:
+            self._tabs[name] = TABS[name](self.session)
+            self._page.addWidget(self._tabs[name], 1)
+        return self._tabs[name]
 
-    def _build_toolbar(self) -> QFrame:
-        self.picture_menu = Dropdown("Picture", _PICTURE_TIP, self._fill_pictures)
-        self.network_menu = Dropdown("Network", "Start again from a built-in network", self._fill_networks)
-        self.undo_button = Button("↩", "Undo", partial(self.session.travel, -1), "Undo")
-        self.redo_button = Button("↪", "Redo", partial(self.session.travel, 1), "Redo")
-        self.export_menu = Dropdown(
-            "Export",
-            "Save or copy a figure",
-            lambda menu: exporting.fill_export_menu(menu, self.tab),
-            "Export",
-        )
-        bar = QFrame()
-        bar.setObjectName("toolbar")
-        layout = QHBoxLayout(bar)
-        layout.setContentsMargins(14, 4, 14, 8)
-        layout.setSpacing(6)
-        tab = label("Explore", "plain")
-        tab.setStyleSheet("font-size: 15px; font-weight: 600; min-height: 32px")
-        layout.addWidget(tab)
-        layout.addStretch()
-        for widget in (label("Picture"), self.picture_menu, label("Network"), self.network_menu):
-            layout.addWidget(widget)
-        layout.addSpacing(18)
-        for button in (self.undo_button, self.redo_button, self.export_menu):
-            layout.addWidget(button)
-        return bar
+    def _show_tab(self) -> None:
+        current = self.tab
+        others = [tab for tab in self._tabs.values() if tab is not current and not tab.isHidden()]
+        for tab in others:
+            tab.hide()
+        if others or current.isHidden():
+            current.show()
+            current.picture_view.setFocus()
+            dismiss_notice(self)
 
     def _build_menus(self) -> None:
         for title, entries in menus(self).items():
@@ -114,43 +108,21 @@ class MainWindow(QMainWindow):
         self._typed_in = None
 
     def _refresh(self) -> None:
-        scene, history = self.session.scene, self.session.history
+        history, path = self.session.history, self.documents.path
         dismiss_notice(self)
-        if history.current.gesture is not None and history.current.gesture is self._gesture:
-            return  # the rest of a stroke or a drag changes nothing below
-        self._gesture = history.current.gesture
-        self.picture_menu.show_choice(scene.picture.name or "Your own")
-        self.picture_menu.setToolTip(plain_tip(scene.picture.note or _PICTURE_TIP))
-        self.network_menu.show_choice(scene.network.name or "Your own")
-        for button, step, direction in (
-            (self.undo_button, history.current, -1),
-            (self.redo_button, history.neighbour(1), 1),
-        ):
-            name, possible = button.accessibleName(), history.neighbour(direction) is not None
-            button.setEnabled(possible)
-            button.setToolTip(plain_tip(f"{name}: {step.label}") if possible and step else name)
-            self.commands[name].setEnabled(possible)
-        path = self.documents.path
-        self.setWindowTitle(f"{path.name if path else 'Untitled'}[*] – Convolution Playground")
-        self.setWindowModified(history.has_unsaved_work)
-
-    def _fill_pictures(self, menu: Menu) -> None:
-        for examples in (GRIDS, PHOTOS):
-            for name in examples:
-                menu.add(
-                    name, partial(self.documents.show_example, name), name == self.session.scene.picture.name
-                )
-            menu.addSeparator()
-        menu.add("Open a file…\tCtrl+O", self.documents.choose_and_open)
-        menu.add("Paste\tCtrl+V", lambda: self.documents.receive(QApplication.clipboard().mimeData()))
-
-    def _fill_networks(self, menu: Menu) -> None:
-        for name, description in BUILT_IN.items():
-            menu.add(
-                f"{name}\t{description}",
-                partial(self.documents.use_network, name),
-                name == self.session.scene.network.name,
-            )
+        self._show_tab()
+        titled = (
+            path,
+            history.has_unsaved_work,
+            history.neighbour(-1) is not None,
+            history.neighbour(1) is not None,
+        )
+        if titled != self._titled:
+            self._titled = titled
+            self.setWindowTitle(f"{path.name if path else 'Untitled'}[*] – Convolution Playground")
+            self.setWindowModified(titled[1])
+            self.commands["Undo"].setEnabled(titled[2])
+            self.commands["Redo"].setEnabled(titled[3])
 
     def show_keys(self) -> None:
         help.show_keys(self, menus(self))
@@ -166,7 +138,7 @@ class MainWindow(QMainWindow):
         found = [c for c in canvases if c.reached_by_keyboard] or [
             c for c in canvases if c.pointer is not None
         ]
-        return found[0] if found and found[0].numbers() is not None else self.explore.input.picture_view
+        return found[0] if found and found[0].numbers() is not None else self.tab.picture_view
 
     def copy_numbers(self) -> None:
         canvas = self.target_canvas()
@@ -203,7 +175,7 @@ class MainWindow(QMainWindow):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         canvas = self.target_canvas()
-        if starts_a_number(event) and isinstance(canvas, EditableCanvas):
+        if starts_a_number(event) and isinstance(canvas, EditableCanvas) and canvas.isVisible():
             canvas.start_typing(event.text())
         elif event.key() == Qt.Key.Key_Escape:
             dismiss_notice(self)

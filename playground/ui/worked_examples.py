@@ -21,7 +21,7 @@ from playground.nn.head import Dense, Share
 from playground.nn.network import Trace
 from playground.nn.pool import GlobalPool
 from playground.scene import working
-from playground.scene.labels import PLANES, channel_name
+from playground.scene.labels import PLANES, channel_name, layer_name
 from playground.scene.numbers import show, show_in_sum, show_percent
 from playground.scene.selection import Selection, pool_cell, revealed
 from playground.scene.stages import stage_at
@@ -79,6 +79,9 @@ def heading(context: Context) -> str:
     if len(context.cell) == 1:
         return f"{layer.title}: {channel_name(context.trace, context.layer, context.cell[0])}"
     place = f"row {context.cell[1]}, column {context.cell[2]}"
+    if context.selection.tab != "explore":
+        name = channel_name(context.trace, context.layer, context.cell[0])
+        return f"{layer_name(context.trace.network, context.layer)}, {name}, {place}"
     return place.capitalize() if context.layer == context.selection.conv else f"{layer.title}, {place}"
 
 
@@ -135,7 +138,7 @@ def _convolution(cell: WindowSum, context: Context) -> list[Piece]:
 
 def _channel_shares(cell: WindowSum, context: Context, parts: list[float]) -> list[Piece]:
     order = sorted(range(len(parts)), key=lambda channel: -abs(parts[channel]))
-    channel = (context.selection.channel or 0) if context.layer == context.selection.conv else order[0]
+    channel = (context.selection.channel or 0) if context.selection.tab == "explore" else order[0]
     shown = order if len(order) <= _MOST_ROWS + 1 else order[:_MOST_ROWS]
     if channel not in shown:
         shown[-1] = channel

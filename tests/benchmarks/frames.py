@@ -8,10 +8,12 @@ from PySide6.QtCore import QEvent, QObject, QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from playground import Picture
+from playground import Picture, load_network
 from playground.files.opening import starting_scene
+from playground.scene.scene import Scene
 from playground.ui.app import open_window
 from tests.benchmarks.timing import milliseconds, photo
+from tests.samples import plain_network
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -105,6 +107,24 @@ def main():
             8,
         )
     explore(window, photo(1920, 1080), "1920×1080 colour photo", 33)
+    overview(window)
+
+
+def overview(window):
+    """The network of CNN Explainer: four convolutions of ten filters on 64×64 colour pictures."""
+    session = window.session
+    session.switch("", Scene(photo(64, 64), plain_network(64, "crcrpcrcrp", 10)))
+    QTest.keyClick(window, Qt.Key.Key_2, Qt.KeyboardModifier.ControlModifier)
+    QTest.qWait(100)
+    view = window.tab.layers.overview
+    maps = sum(
+        len(column.slots) for layer, column in view.columns.items() if session.trace.output(layer).ndim == 3
+    )
+    pictures = [Picture(np.roll(photo(64, 64).values, shift, 2), 255, is_image=True) for shift in range(7)]
+    frames(f"new picture, {maps} maps on screen", 20, view, lambda i: session.open(pictures[i % 7]))
+    painting(window, f"paint, {maps} maps on screen", 20, window.tab.picture.view, view)
+    session.switch("", Scene(photo(600, 400), load_network("classic-224")))
+    painting(window, "paint, classic-224", "none", window.tab.picture.view, view)
 
 
 if __name__ == "__main__":

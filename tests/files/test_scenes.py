@@ -3,7 +3,7 @@ import json
 import os
 import sys
 import zipfile
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
@@ -35,10 +35,10 @@ def test_a_scene_comes_back_whole(tmp_path, seed):
     save_scene(tmp_path / "scene", scene, selection)
     opened = open_file(tmp_path / "scene")
     assert opened.selection == selection
-    np.testing.assert_equal(vars(opened.scene.original), vars(original))
+    np.testing.assert_equal(asdict(opened.scene.original), asdict(original))
     for old, new in zip(network.layers, opened.scene.network.layers, strict=True):
         assert type(old) is type(new)
-        np.testing.assert_equal(vars(new), vars(old))
+        np.testing.assert_equal(asdict(new), asdict(old))
     assert opened.scene.network.untrained
     assert_array_equal(
         load_network(tmp_path / "scene").run(load_picture(tmp_path / "scene")).probabilities,

@@ -41,7 +41,7 @@ def test_painting_moves_the_bars_and_undo_takes_each_stroke_back(user):
     assert one_line[1] - bars.probabilities[1] > 0.2
     user.press("Ctrl+Z")
     assert_array_equal(bars.probabilities, one_line)
-    user.click(user.window.undo_button)
+    user.click(user.window.toolbar.undo)
     assert not user.values.any()
     user.press("Ctrl+Shift+Z")
     assert_array_equal(bars.probabilities, one_line)
@@ -82,6 +82,14 @@ def test_the_smallest_picture_works_and_pooling_returns_with_the_size(user):
     assert user.explore.pool.view.grid.values.shape == (3, 3)
 
 
+def test_on_white_paper_the_ink_is_black_and_erasing_leaves_white(user):
+    user.press("Ctrl+Del", "I")
+    user.drag(user.explore.input.view, (6, 2), (6, 4))
+    user.press("E")
+    user.click(user.explore.input.view, (6, 3))
+    assert_array_equal(user.values[0, 6], [9, 9, 0, 9, 0, 9, 9, 9])
+
+
 def test_typing_over_a_cell(user):
     user.point_at(user.explore.input.view, (5, 1))
     user.type("12,5\t-3\n")
@@ -116,7 +124,7 @@ def test_scrolling_and_dragging_a_weight_are_one_undo_step_each(user):
     user.press("Ctrl+Z")
     assert (user.kernel[0, 1, 1], user.kernel[0, 0, 2]) == (3, 1)
     user.press("Ctrl+Z")
-    assert not user.window.undo_button.isEnabled()
+    assert not user.window.toolbar.undo.isEnabled()
 
 
 @pytest.mark.parametrize(
@@ -168,7 +176,7 @@ def test_cells_that_pooling_drops_are_marked(user):
 
 @pytest.mark.parametrize("picture", ["Blank grid", "Uniform"])
 def test_a_map_of_zeros_is_neutral(user, picture):
-    user.choose(user.window.picture_menu, picture)
+    user.choose(user.window.toolbar.picture, picture)
     assert colour_at(user.explore.feature_map.view, (4, 4)) == QColor(LIGHT.neutral)
     user.enter(user.explore.kernel.bias, "3")
     assert colour_at(user.explore.feature_map.view, (4, 4)) == QColor(LIGHT.positive)
@@ -199,7 +207,7 @@ def test_the_mouse_moves_the_window(user):
     assert user.session.selection.position == (2, 5)
     user.click(user.explore.strip.step_button)
     assert user.session.selection.position == (3, 0)
-    assert not user.window.undo_button.isEnabled()
+    assert not user.window.toolbar.undo.isEnabled()
 
 
 def test_the_outline_of_the_window_can_be_dragged_while_painting(user):
@@ -207,7 +215,7 @@ def test_the_outline_of_the_window_can_be_dragged_while_painting(user):
     grip = view.cell_rect((1, 2)).topLeft() + QPointF(15, 0)
     user.drag(view, grip, grip + QPointF(2, 3) * view.place.cell)
     assert user.session.selection.position == (4, 3)
-    assert not user.window.undo_button.isEnabled()
+    assert not user.window.toolbar.undo.isEnabled()
 
 
 @pytest.mark.parametrize(("path", "name"), [(((1, 0), (1, 7)), "horizontal"), (((0, 1), (7, 1)), "vertical")])
@@ -242,7 +250,7 @@ def test_reveal_hides_what_the_window_has_not_reached(user):
 
 
 def test_pooling_is_stepped_and_marks_its_winner(user):
-    user.choose(user.window.picture_menu, "Numbers 1 to 36")
+    user.choose(user.window.toolbar.picture, "Numbers 1 to 36")
     user.choose(user.explore.kernel.preset, "Identity")
     user.enter(user.explore.kernel.padding, "1")
     user.click(user.explore.pool.view, (0, 0))
@@ -288,7 +296,7 @@ def test_filters_are_added_renamed_and_removed(user):
 
 
 def test_a_colour_photo_has_three_slices_and_zooms_down_to_its_numbers(user):
-    user.choose(user.window.picture_menu, "Cat")
+    user.choose(user.window.toolbar.picture, "Cat")
     assert all(view.isVisible() for view in user.explore.kernel.slices)
     row, column = user.session.selection.position
     parts = (user.values[:, row : row + 3, column + 2] - user.values[:, row : row + 3, column]).sum(axis=1)
@@ -314,7 +322,7 @@ def test_a_colour_photo_has_three_slices_and_zooms_down_to_its_numbers(user):
 
 @pytest.mark.parametrize("preset", ["Box blur", "Sharpen"])
 def test_a_blurred_or_sharpened_photo_looks_like_the_photo(user, preset):
-    user.choose(user.window.picture_menu, "Photographer")
+    user.choose(user.window.toolbar.picture, "Photographer")
     user.choose(user.explore.kernel.preset, preset)
     for cell in ((40, 400), (300, 80)):  # the sky and the coat
         shown, original = (
@@ -331,7 +339,7 @@ def test_the_theme_can_be_chosen(user):
 
 
 def test_every_control_has_a_tooltip_a_name_and_a_keyboard_route(user):
-    user.choose(user.window.picture_menu, "Cat")
+    user.choose(user.window.toolbar.picture, "Cat")
     user.press("I", "I", "Ctrl+Z")
     controls = {
         widget

@@ -51,8 +51,8 @@ def test_save_then_open_from_the_recent_files(user, tmp_path):
     user.will_pick_file(tmp_path / "lesson")
     user.press("Ctrl+S")
     assert not user.window.isWindowModified()
-    user.choose(user.window.picture_menu, "Cat")
-    user.choose(user.window.network_menu, "lines")
+    user.choose(user.window.toolbar.picture, "Cat")
+    user.choose(user.window.toolbar.network, "lines")
     user.choose("File", "Open recent", "lesson.convscene")
     assert_array_equal(user.values, values)
     assert_array_equal(user.kernel, kernel)
@@ -62,16 +62,16 @@ def test_save_then_open_from_the_recent_files(user, tmp_path):
 def test_export_matches_the_command_line_and_has_no_buttons(user, tmp_path):
     user.window.resize(1500, 900)
     user.point_at(user.explore.feature_map.view, (1, 1))
-    user.choose(user.window.export_menu, "Resolution", "3×")
+    user.choose(user.window.toolbar.export, "Resolution", "3×")
     user.will_pick_file(tmp_path / "window.png")
-    user.choose(user.window.export_menu, "Save the window")
+    user.choose(user.window.toolbar.export, "Save the window")
     assert main(["export", "--scale", "3", "-o", str(tmp_path / "command.png")]) == 0
     assert Image.open(tmp_path / "window.png").size == (3 * 1366, 3 * 640)
     assert_array_equal(Image.open(tmp_path / "window.png"), Image.open(tmp_path / "command.png"))
 
 
 def test_one_panel_is_copied_as_a_picture(user):
-    user.choose(user.window.export_menu, "Copy one panel", "Feature map")
+    user.choose(user.window.toolbar.export, "Copy one panel", "Feature map")
     image = QApplication.clipboard().image()
     assert (image.width(), image.height()) == (840, 1000)
     assert QColor("#d95f02") in [image.pixelColor(x, 150) for x in range(840)]

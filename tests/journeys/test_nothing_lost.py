@@ -73,7 +73,7 @@ def test_the_products_in_the_strip_copy_and_a_colour_picture_saves_as_csv(user, 
     user.click(arithmetic, arithmetic.areas[4], RIGHT)
     user.pick("Copy the numbers")
     assert_array_equal(parse_grid(QApplication.clipboard().text()).values, [[[0, 0, 9]] * 3])
-    user.choose(user.window.picture_menu, "Cat")
+    user.choose(user.window.toolbar.picture, "Cat")
     user.click(user.explore.input.view, None, RIGHT)
     user.will_pick_file(tmp_path / "cat.csv")
     user.pick("Save the numbers")
@@ -103,7 +103,7 @@ def test_the_window_says_that_it_shrank_a_picture(user, tmp_path):
 def test_closing_asks_even_when_the_work_is_only_in_undo(user, tmp_path):
     user.click(user.explore.input.view, (7, 7))
     drawing = user.values
-    user.choose(user.window.picture_menu, "Edge")
+    user.choose(user.window.toolbar.picture, "Edge")
     user.will_answer(Choice.Cancel)
     user.press("Ctrl+Q")
     assert user.window.isVisible()

@@ -31,7 +31,7 @@ NUMBERS = [
     "nan",
 ]
 KEYS = [
-    *"RFLCZIPEM",
+    *"RFLCZIPEMOSA",
     "Left",
     "Right",
     "Up",
@@ -151,6 +151,6 @@ def test_nothing_breaks_and_undo_leads_back_to_the_start(user, seed):
         walker.act()
         assert_only_numbers_on_screen(user)
     user.press("Esc")
-    while user.window.undo_button.isEnabled():
-        user.click(user.window.undo_button)
+    while user.window.toolbar.undo.isEnabled():
+        user.click(user.window.toolbar.undo)
     assert user.session.scene is first

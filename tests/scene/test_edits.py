@@ -35,8 +35,9 @@ def test_a_stroke_outside_the_picture_does_not_wrap_around():
     assert_array_equal(picture_edits.paint(blank, [(-1, 0)], 9, 3).values[0, :2], [[9, 9, 0, 0, 0], [0] * 5])
 
 
-def test_nudging_makes_no_new_edge():
-    assert_array_equal(picture_edits.nudge(Picture([[5, 6, 7]]), 0, 1).values, [[[5, 5, 6]]])
+def test_nudging_makes_no_new_ink_in_a_grid_and_no_new_line_in_an_image():
+    assert_array_equal(picture_edits.nudge(Picture([[5, 6, 7]]), 0, 1).values, [[[0, 5, 6]]])
+    assert_array_equal(picture_edits.nudge(Picture([[5, 6, 7]], is_image=True), 0, -1).values, [[[6, 7, 7]]])
 
 
 def test_an_image_shrinks_unsquashed_and_comes_back_whole():

@@ -18,6 +18,7 @@ from playground.ui.drawing.scales import Pixels, Scale
 from playground.ui.theme import qcolour, qpen, theme
 
 _SMALLEST_RULED_CELL = 7
+_RAMP = np.linspace(0, 1, 48)[None]
 
 
 @lru_cache(maxsize=256)
@@ -177,15 +178,25 @@ def _paint_cells(painter: QPainter, grid: Grid, place: Placement, rows: range, c
     return pixels
 
 
+def to_image(pixels: Pixels) -> QImage:
+    """It shares their memory, so they must outlive it."""
+    return QImage(pixels.data, pixels.shape[1], pixels.shape[0], QImage.Format.Format_RGB32)
+
+
 def paint_pixels(painter: QPainter, pixels: Pixels, box: QRectF) -> None:
     pixels = np.ascontiguousarray(pixels)
-    image = QImage(pixels.data, pixels.shape[1], pixels.shape[0], QImage.Format.Format_RGB32)
+    image = to_image(pixels)
     if box.width() < 2 * pixels.shape[1]:
         size = (box.size() * painter.deviceTransform().m11()).toSize().expandedTo(QSize(1, 1))
         image = image.scaled(
             size, Qt.AspectRatioMode.IgnoreAspectRatio, Qt.TransformationMode.SmoothTransformation
         )
     painter.drawImage(box.toRect(), image)
+
+
+def paint_ramp(painter: QPainter, box: QRectF, scale: Scale, low: float) -> None:
+    """A legend's bar, from `low` to the top of the scale."""
+    paint_pixels(painter, scale.pixels((low + _RAMP * (scale.high - low)).astype(np.float32)), box)
 
 
 @lru_cache(maxsize=256)

@@ -10,17 +10,20 @@ from playground.ui.drawing.text import drop, text_width
 from playground.ui.theme import font, qcolour
 
 SMALLEST_TEXT = 8
+_HUNDREDTHS = 1  # the last resort, in place of a number of digits: learned weights are often small
 
 
 @lru_cache(maxsize=20_000)
 def _written(value: float, digits: int, fractions: bool) -> tuple[float, str]:
     """The text's width for each pixel of its size, and the text."""
-    text = show(value, digits, fractions)
+    text = show(value, max(digits, 2), fractions)
+    if digits == _HUNDREDTHS and 0 < abs(value) < 0.1:
+        text = f"{value:.2f}".replace("-", "−")
     return text_width(text, 100) / 100, text
 
 
 @lru_cache(maxsize=20_000)
-def _ink(background: int, quiet: bool) -> QColor:
+def ink_on(background: int, quiet: bool) -> QColor:
     light = (
         0.299 * (background >> 16 & 255) + 0.587 * (background >> 8 & 255) + 0.114 * (background & 255) > 138
     )
@@ -41,14 +44,18 @@ class NumberWriter:
     ) -> "NumberWriter | None":
         """None if they would be too small to read. Digits are given up before legibility is."""
         room = cell - max(2.5, cell * 0.13)
-        if largest < SMALLEST_TEXT or room / _written(min(numbers), 2, fractions)[0] < SMALLEST_TEXT:
+        if (
+            largest < SMALLEST_TEXT
+            or room / _written(min(numbers), _HUNDREDTHS, fractions)[0] < SMALLEST_TEXT
+        ):
             return None
         distinct = set(numbers)
-        for digits in (4, 3, 2) if cell >= 40 else (3, 2):
+        for digits in (4, 3, 2, _HUNDREDTHS)[cell < 40 :]:
             size = min(
                 largest, int(room / max([_written(value, digits, fractions)[0] for value in distinct]))
             )
-            if size >= min(largest, 7 + digits * 1.2):
+            all_tiny = digits == 2 and max(map(abs, distinct)) < 0.02  # hundredths would say nothing
+            if size >= min(largest, 7 + digits * 1.2) or all_tiny:
                 break
         return NumberWriter(painter, digits, fractions, size) if size >= SMALLEST_TEXT else None
 
@@ -64,7 +71,7 @@ class NumberWriter:
         digits, fractions, size = self._style
         half, below = size / 2, drop(size) + 0.5
         for value, (y, x), background in zip(numbers, middles, backgrounds, strict=False):
-            ink = _ink(background, quiet_zero and not value)
+            ink = ink_on(background, quiet_zero and not value)
             if ink is not pen:
                 set_pen(pen := ink)
             width, text = _written(value, digits, fractions)

@@ -11,6 +11,7 @@ from PySide6.QtGui import QColor
 
 from playground.nn.base import Array
 from playground.nn.conv import Conv
+from playground.nn.layer import PICTURE
 from playground.nn.network import Trace
 from playground.scene.selection import Colours
 from playground.ui.theme import Theme, theme
@@ -99,15 +100,19 @@ def picture_scale(values: Array, white: float) -> Scale:
 _known: WeakKeyDictionary[object, dict[object, list[Scale]]] = WeakKeyDictionary()
 
 
-def input_scale(trace: Trace, layer: int) -> Scale:
-    """For the maps that `layer` reads."""
-    values = trace.input(layer)
-    is_picture = values is trace.prepared.values
+def layer_scale(trace: Trace, layer: int) -> Scale:
+    """One for all of a layer's maps."""
     # The prepared picture outlives the trace while weights are being changed.
-    known = _known.setdefault(trace.prepared if is_picture else trace, {})
+    known, values = _known.setdefault(trace.prepared if layer == PICTURE else trace, {}), trace.output(layer)
     if layer not in known:
-        known[layer] = [picture_scale(values, trace.prepared.white) if is_picture else signed_scale(values)]
+        known[layer] = [
+            picture_scale(values, trace.prepared.white) if layer == PICTURE else signed_scale(values)
+        ]
     return known[layer][0]
+
+
+def input_scale(trace: Trace, layer: int) -> Scale:
+    return layer_scale(trace, trace.network.sources(layer)[0])
 
 
 def filter_scales(trace: Trace, conv: int, colours: Colours) -> list[Scale]:

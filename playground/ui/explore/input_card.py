@@ -8,13 +8,14 @@ from playground.nn.base import times
 from playground.scene import viewport
 from playground.scene.labels import channel_name
 from playground.scene.numbers import show
+from playground.scene.remarks import preparation_in_words
 from playground.scene.selection import reads_picture, window_of
 from playground.ui.drawing.grid import Grid, Mark
-from playground.ui.drawing.scales import input_scale, picture_scale
-from playground.ui.explore.map_view import InputView
+from playground.ui.drawing.scales import input_scale
 from playground.ui.session import Session
 from playground.ui.widgets.captions import Caption, Legend
 from playground.ui.widgets.controls import Button, row
+from playground.ui.widgets.map_view import InputView, PictureView
 from playground.ui.widgets.painting import PaintControls
 from playground.ui.widgets.panel import Card
 from playground.ui.widgets.thumbnails import Thumbnails
@@ -28,8 +29,7 @@ class InputCard(Card):
         super().__init__(session, figure)
         self.view = InputView(session, "Input")
         # Shown beside the input when the network does not get the picture as it is.
-        self.source = InputView(session, "Your picture")
-        self.source.linked, self.source.takes_typing = False, True
+        self.source = PictureView(session, "Your picture")
         self.zoom = Button(
             "",
             "Zoom in to the window's numbers, or back out (Z). Scroll to zoom freely.",
@@ -48,10 +48,6 @@ class InputCard(Card):
             self.legend,
             *self.controls.rows,
         )
-
-    @property
-    def picture_view(self) -> InputView:
-        return self.view if self.source.isHidden() else self.source
 
     @property
     def _first_plane(self) -> int:
@@ -94,7 +90,9 @@ class InputCard(Card):
         mark = Mark(window.taps(0, selection.position[0]), window.taps(1, selection.position[1]), "window")
         self.view.show_grid(grid, [mark], viewport.input_region(selection, trace))
         self.planes.show_choices((len(values) + first) * (len(values) > 1), chosen, plane, name)
-        self._refresh_source(is_picture)
+        self.source.setVisible(is_picture and bool(trace.prepared.steps))
+        if not self.source.isHidden():
+            self.source.show_picture()
         self.legend.show_scale(scale)
 
         detail = times(values.shape[1:], " ")
@@ -119,11 +117,7 @@ class InputCard(Card):
         self.view.takes_typing = is_picture and not trace.prepared.steps
         self.planes.setVisible(len(values) > 1)
         self.legend.setVisible(not is_picture)
-        notes = (
-            [f"The network gets it {', '.join(trace.prepared.steps)}."]
-            if is_picture and trace.prepared.steps
-            else []
-        )
+        notes = [preparation_in_words(trace)] * (not self.source.isHidden())
         notes += ["Hatched cells are padding: zeros, not picture."] * any(window.padding)
         notes += ["Struck-out cells are never read."] * any(unused)
         if self.figure and is_picture and "black" not in detail:
@@ -135,14 +129,3 @@ class InputCard(Card):
         for controls in self.controls.rows:
             controls.setVisible(is_picture and not self.figure)
         self.controls.refresh()
-
-    def _refresh_source(self, is_picture: bool) -> None:
-        picture = self.session.scene.picture
-        self.source.setVisible(is_picture and bool(self.session.trace.prepared.steps))
-        if not self.source.isHidden():
-            values = picture.values if picture.is_colour else picture.values[0]
-            top, left, height, width = (round(n) for n in self.session.trace.prepared.box)
-            crop = Mark(range(top, top + max(height, 1)), range(left, left + max(width, 1)), "focus")
-            self.source.show_grid(
-                Grid(values, picture_scale(values, picture.white)), [crop] * ((height, width) != picture.size)
-            )

@@ -98,7 +98,7 @@ class KernelCard(Card):
             "Padding", "How many rings of zeros go around the input", self._set_padding, 28
         )
         self.name, self.settings = Caption(centred=True), Caption(lines=2, centred=True)
-        self.dilation = Caption(centred=True)
+        self.remark = Caption(lines=2, centred=True)
         self._slice_rows = [row(*pair, spacing=0) for pair in zip(self.slice_names, self.slices, strict=True)]
         for name in self.slice_names:
             name.setFixedSize(46, 50)
@@ -113,7 +113,7 @@ class KernelCard(Card):
             *self._slice_rows,
             self.control(row(None, "Bias", self.bias, None)),
             self.figure_only(self.settings),
-            self.dilation,
+            self.remark,
         ):
             layout.addWidget(widget, 100 * (widget in self._slice_rows))
         layout.addStretch(1)
@@ -142,9 +142,9 @@ class KernelCard(Card):
         for channel, view, caption in zip(channels, self.slices, self.slice_names, strict=False):
             view.channel = channel
             view.show_grid(Grid(kernel[channel], scale, fractions=True))
-            caption.setVisible(len(kernel) > 1)
+            caption.setVisible(len(channels) > 1)
             name = channel_name(trace, trace.network.sources(selection.conv)[0], channel)
-            caption.show_text(name if len(channels) > 1 else f"slice {channel + 1} of {len(kernel)}")
+            caption.show_text(name)
 
         def thumbnail(index: int) -> Grid:
             weights = conv.weight[index, selection.channel or 0]
@@ -162,8 +162,12 @@ class KernelCard(Card):
         self.stride.show_value(conv.stride[0])
         self.padding.show_value(conv.padding[0])
         dilation = f", dilation {conv.dilation[0]}" * (conv.dilation != (1, 1))
-        self.dilation.show_text(dilation.removeprefix(", "))
-        self.dilation.setVisible(bool(dilation) and not self.figure)
+        remark = (
+            f"slice {channels[0] + 1} of {len(kernel)}, for {name}" * (len(kernel) > len(channels))
+            + dilation * (not self.figure)
+        ).removeprefix(", ")
+        self.remark.show_text(remark)
+        self.remark.setVisible(bool(remark))
         self.settings.show_text(
             f"bias {show(bias, fractions=True)}, stride {conv.stride[0]}, padding {conv.padding[0]}{dilation}"
         )

@@ -11,10 +11,10 @@ from playground.scene.selection import pool_cell, revealed, select_filter, windo
 from playground.scene.viewport import output_region
 from playground.ui.drawing.grid import Grid, Mark
 from playground.ui.drawing.scales import filter_scales
-from playground.ui.explore.map_view import MapView
 from playground.ui.session import Session
 from playground.ui.widgets.captions import Caption, Legend
 from playground.ui.widgets.controls import Dropdown, Menu, row
+from playground.ui.widgets.map_view import MapView
 from playground.ui.widgets.panel import Card
 from playground.ui.widgets.thumbnails import Thumbnails
 

@@ -2,24 +2,26 @@
 
 from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
+from PySide6.QtWidgets import QHBoxLayout
 
+from playground.scene import selection, viewport
 from playground.ui.drawing.text import draw_text
 from playground.ui.explore.input_card import InputCard
 from playground.ui.explore.kernel_card import KernelCard
 from playground.ui.explore.map_cards import FeatureMapCard, PoolCard, ReluCard
-from playground.ui.explore.softmax_card import SoftmaxCard
 from playground.ui.explore.strip import ArithmeticStrip
 from playground.ui.session import Session
-from playground.ui.theme import qcolour, theme
-from playground.ui.widgets.panel import Card, Panel
+from playground.ui.theme import theme
+from playground.ui.widgets.canvas import Canvas
+from playground.ui.widgets.panel import Card, Tab
+from playground.ui.widgets.softmax_card import SoftmaxCard
 
 _GAP = 13
 _GRID_WIDTHS = (326, 176, 226, 226, 152, 170)
 _PHOTO_WIDTHS = (316, 160, 316, 190, 146, 150)  # before and after, at the same size
 
 
-class ExploreTab(Panel):
+class ExploreTab(Tab):
     title = "Explore"
     figure_size = QSize(1366, 640)
 
@@ -44,11 +46,24 @@ class ExploreTab(Panel):
         cards.setSpacing(_GAP)
         for card in self.chain:
             cards.addWidget(card)
-        page = QVBoxLayout(self)
-        page.setContentsMargins(12, 12, 12, 12)
-        page.setSpacing(12)
-        page.addLayout(cards, 450)
-        page.addWidget(self.strip, 208)
+        self.page.addLayout(cards, 450)
+        self.page.addWidget(self.strip, 208)
+
+    @property
+    def picture_view(self) -> Canvas:
+        return self.input.view if self.input.source.isHidden() else self.input.source
+
+    def zoom(self, factor: float) -> None:
+        self.session.look(viewport.zoom, factor)
+
+    def toggle_zoom(self) -> None:
+        self.input.toggle_zoom()
+
+    def next_layer(self, direction: int) -> None:
+        self.session.look(selection.next_layer, direction)
+
+    def play(self) -> None:
+        self.strip.toggle_play()
 
     def refresh(self) -> None:
         whole_photo = max(self.session.trace.input(self.session.selection.conv).shape[1:]) > 64
@@ -62,7 +77,7 @@ class ExploreTab(Panel):
                 self.update()
 
     def draw(self, painter: QPainter) -> None:
-        painter.fillRect(self.rect(), qcolour(theme().page))
+        super().draw(painter)
         for card in self.chain[1:]:
             if not card.isHidden():
                 draw_text(

@@ -34,8 +34,12 @@ class Arithmetic(EditableCanvas):
     def refresh(self) -> None:
         selection = self.session.selection
         context = Context(self.session.trace, selection, selection.layer, selection.cell, self._steady_choice)
+        self.heading = heading(context)
+        self.show_pieces(worked_example(context))
+
+    def show_pieces(self, pieces: list[Piece]) -> None:
         before, transform = list(zip(self.pieces, self.areas, strict=True)), self._transform
-        self.pieces, self.heading = worked_example(context), heading(context)
+        self.pieces = pieces
         self._lefts = [0.0]
         for piece in self.pieces:
             self._lefts.append(self._lefts[-1] + round(piece.width))

@@ -1,17 +1,14 @@
 """The words around a grid: its heading, its caption and its legend."""
 
-import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from playground.scene.numbers import show
-from playground.ui.drawing.grid import paint_pixels
+from playground.ui.drawing.grid import paint_ramp
 from playground.ui.drawing.scales import Scale
 from playground.ui.drawing.text import draw_paragraph, draw_text, text_width
 from playground.ui.theme import theme
 from playground.ui.widgets.canvas import Canvas
-
-_RAMP = np.linspace(0, 1, 48)[None]
 
 
 class Heading(Canvas):
@@ -41,8 +38,9 @@ class Heading(Canvas):
 
 
 class Caption(Canvas):
-    def __init__(self, lines: int = 1, centred: bool = False) -> None:
-        super().__init__(height=16 * lines + 2)
+    def __init__(self, lines: int = 1, centred: bool = False, size: int = 12) -> None:
+        super().__init__(height=(size + 4) * lines + 2)
+        self._size = size
         self.text, self._centred, self._warns = "", centred, False
 
     def show_text(self, text: str, warns: bool = False) -> None:
@@ -55,7 +53,7 @@ class Caption(Canvas):
             painter,
             self.box.adjusted(3, 0, -3, 0),
             self.text,
-            12,
+            self._size,
             theme().error if self._warns else None,
             self._centred,
         )
@@ -71,7 +69,7 @@ def paint_legend(
     right = draw_text(painter, box, "≥ " * scale.clips + show(scale.high, 3), size, theme().muted, "right")
     bar = QRectF(box.left() + left + 5, box.center().y() - 3.5, box.width() - left - right - 10, 7)
     if bar.width() > 0:
-        paint_pixels(painter, scale.pixels((low + _RAMP * (scale.high - low)).astype(np.float32)), bar)
+        paint_ramp(painter, bar, scale, low)
 
 
 class Legend(Canvas):

@@ -170,7 +170,7 @@ def ask(
     edits = [QLineEdit(text) for text in fields.values()]
     for name, edit in zip(fields, edits, strict=True):
         edit.setAccessibleName(name)
-        edit.setMaxLength(200)
+        edit.setMaxLength(max(200, 2 * len(fields[name])))
         form.addRow(name, edit)
     reason = label("", "refused")
     reason.setWordWrap(True)

@@ -18,7 +18,7 @@ from playground.ui.widgets.number_field import NumberField
 
 TOOLS: dict[Tool, tuple[str, str]] = {
     "paint": ("Paint", "Drag to paint (P). Point at a cell and type to give it any number."),
-    "erase": ("Erase", "Drag to set cells to 0 (E)"),
+    "erase": ("Erase", "Drag to erase (E)"),
     "move": ("Move window", "Drag the filter window (M). When zoomed in, drag beside it to pan."),
 }
 NUDGES = {"Left": (0, -1), "Right": (0, 1), "Up": (-1, 0), "Down": (1, 0)}
@@ -33,6 +33,7 @@ class Stroke(QObject):
         self._path: list[Pair] = []
         self._gesture = object()
         self._channel: int | None = None
+        self._paper = 0.0
         self._burst = Burst(self, self._paint)
 
     @property
@@ -41,6 +42,7 @@ class Stroke(QObject):
 
     def begin(self, cell: Pair, channel: int | None = None) -> None:
         self._path, self._gesture, self._channel = [cell], object(), channel
+        self._paper = picture_edits.paper(self._session.scene.picture)
         self._paint()
 
     def extend(self, cell: Pair) -> None:
@@ -54,12 +56,15 @@ class Stroke(QObject):
 
     def _paint(self) -> None:
         brush, path, self._path = self._session.brush, self._path, self._path[-1:]
-        ink = 0 if brush.tool == "erase" else brush.ink
+        ink = self._paper if brush.tool == "erase" else brush.ink
         paint = partial(
             picture_edits.paint, path=path, ink=ink, brush=self._session.brush_size, channel=self._channel
         )
         attempt(
-            self._canvas, lambda: self._session.edit_picture(brush.tool.capitalize(), paint, self._gesture)
+            self._canvas,
+            lambda: self._session.edit_picture(
+                "Erase" if brush.tool == "erase" else "Paint", paint, self._gesture
+            ),
         )
 
 
@@ -76,11 +81,15 @@ def nudge(session: Session, direction: str) -> None:
 
 
 class PaintControls:
-    """Two rows of controls, for whichever panel shows the picture."""
+    """The controls, for whichever panel shows the picture."""
 
-    def __init__(self, session: Session, tools: Sequence[Tool] = tuple(TOOLS)) -> None:
+    def __init__(self, session: Session, narrow: bool = False) -> None:
         self._session = session
-        self.tools = {tool: Button(*TOOLS[tool], partial(session.set_brush, tool=tool)) for tool in tools}
+        self.tools = {
+            tool: Button(*TOOLS[tool], partial(session.set_brush, tool=tool))
+            for tool in TOOLS
+            if not narrow or tool != "move"
+        }
         for button in self.tools.values():
             button.setCheckable(True)
         self.clear = Button("Clear", "Set every cell to 0", partial(clear, session))
@@ -90,15 +99,26 @@ class PaintControls:
         self.brush = Dropdown("Brush", "The brush's width in cells", self._fill_brushes)
         self.size = Dropdown("Size", "The picture's rows × columns", self._fill_sizes)
         self.more = Dropdown("More picture edits", "Invert, nudge, grey or colour", self._fill_more, "…")
-        self.rows = (
-            row(*self.tools.values(), self.clear, None, self.more, spacing=4),
-            row("Ink", self.ink, "Brush", self.brush, "Size", self.size, None, spacing=4),
-        )
+        size: list[QWidget | str] = ["Size", self.size]
+        self.rows = [
+            row(*self.tools.values(), self.clear, None, *[self.more] * (not narrow), spacing=4),
+            row(
+                "Ink",
+                self.ink,
+                "Brush",
+                self.brush,
+                *size * (not narrow),
+                None,
+                spacing=4,
+            ),
+        ]
+        if narrow:
+            self.rows.append(row(*size, None, self.more, spacing=4))
 
     def refresh(self) -> None:
         brush = self._session.brush
         for tool, button in self.tools.items():
-            button.setChecked(tool == brush.tool)
+            button.setChecked(tool == (brush.tool if brush.tool in self.tools else "paint"))
         self.ink.show_value(brush.ink)
         self.brush.show_choice(str(self._session.brush_size))
         size = self._session.scene.picture.size

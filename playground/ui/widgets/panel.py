@@ -67,6 +67,31 @@ class Panel(QWidget):
         return widget
 
 
+class Tab(Panel):
+    """A page of cards. Commands that mean something different on each tab are its methods."""
+
+    def __init__(self, session: Session, figure: bool = False) -> None:
+        super().__init__(session, figure)
+        self.page = QVBoxLayout(self)
+        self.page.setContentsMargins(12, 12, 12, 12)
+        self.page.setSpacing(12)
+
+    @property
+    def picture_view(self) -> Canvas:
+        raise NotImplementedError
+
+    def zoom(self, factor: float) -> None: ...
+
+    def toggle_zoom(self) -> None: ...
+
+    def next_layer(self, direction: int) -> None: ...
+
+    def play(self) -> None: ...
+
+    def draw(self, painter: QPainter) -> None:
+        painter.fillRect(self.rect(), qcolour(theme().page))
+
+
 class Card(Panel):
     def __init__(self, session: Session, figure: bool = False) -> None:
         super().__init__(session, figure)

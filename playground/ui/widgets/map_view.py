@@ -1,11 +1,16 @@
 """The grids of a stage. They share one zoom, and a click or a drag on any of them moves the window."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
 
 from playground.nn.base import Cell, Pair
+from playground.nn.layer import everything
 from playground.scene import picture_edits, viewport
 from playground.scene.selection import Selection, select, window_of
+from playground.ui.drawing.grid import Grid, Mark
+from playground.ui.drawing.scales import picture_scale
 from playground.ui.session import Session
 from playground.ui.widgets.grid_view import GridView
 from playground.ui.widgets.painting import Stroke
@@ -145,7 +150,7 @@ class InputView(MapView):
             super().wheelEvent(event)
 
     def neighbour(self, cell: Cell | None, down: int, onward: int) -> Cell | None:
-        if cell is None and self.marks:
+        if cell is None and self.marks and self.linked:
             mark = self.marks[-1]
             middle = mark.rows[len(mark.rows) // 2], mark.columns[len(mark.columns) // 2]
             if self.is_editable(middle) and middle in self.region:
@@ -157,3 +162,20 @@ class InputView(MapView):
         self.session.edit_picture(
             "Type a number", lambda p: picture_edits.set_cell(p, where, value, self._channel)
         )
+
+
+class PictureView(InputView):
+    """The user's picture, whole, where the network may get something else."""
+
+    linked, takes_typing = False, True
+
+    def __init__(self, session: Session, name: str) -> None:
+        super().__init__(session, name)
+        self.setToolTip("Drag to paint, or point at a cell and type a number")
+
+    def show_picture(self, marks: Sequence[Mark] = ()) -> None:
+        picture, prepared = self.session.scene.picture, self.session.trace.prepared
+        values = picture.values if picture.is_colour else picture.values[0]
+        crop = Mark(*prepared.in_picture(*everything(prepared.values.shape[1:])), "focus")
+        cropped = prepared.box != (0, 0, *picture.size)
+        self.show_grid(Grid(values, picture_scale(values, picture.white)), [*[crop] * cropped, *marks])

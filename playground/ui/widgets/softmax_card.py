@@ -1,5 +1,7 @@
 """The network's answer."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QSize
 
 from playground.scene.remarks import doubt, route
@@ -14,10 +16,11 @@ class SoftmaxCard(Card):
     title = "Softmax"
     figure_size = QSize(340, 380)
 
-    def __init__(self, session: Session, figure: bool = False) -> None:
+    def __init__(self, session: Session, figure: bool = False, brief: bool = False) -> None:
         super().__init__(session, figure)
         self.bars = Bars(self._choose)
         self.caption = Caption(lines=6)
+        self._brief = brief
         self.stack(self.heading, self.bars, self.caption)
 
     @classmethod
@@ -25,7 +28,10 @@ class SoftmaxCard(Card):
         return session.trace.probabilities.size > 0
 
     def _choose(self, index: int) -> None:
-        self.session.look(select, len(self.session.trace.outputs) - 1, (index,))
+        selection, trace = self.session.selection, self.session.trace
+        if selection.tab == "network" and selection.layer != len(trace.outputs) - 1:
+            selection = replace(selection, detail="evidence")
+        self.session.select(select(selection, trace, len(trace.outputs) - 1, (index,)))
 
     def refresh(self) -> None:
         selection, trace = self.session.selection, self.session.trace
@@ -37,7 +43,9 @@ class SoftmaxCard(Card):
         many = f"top 5 of {len(network.classes)}" * (len(network.classes) > MOST_BARS)
         self.heading.show_text(self.title, "untrained" if network.untrained else many)
         warning = doubt(trace)
-        hint = route(trace, self.session.stage) + " Click a bar to see how." * (not self.figure)
+        hint = ("" if self._brief else route(trace, self.session.stage) + " ") + "Click a bar to see why." * (
+            not self.figure
+        )
         self.caption.show_text(
             (warning or hint) if known else "The answer needs the whole map.", bool(warning)
         )

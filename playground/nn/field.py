@@ -1,0 +1,39 @@
+"""Receptive fields: which cells of the earlier layers can change a given cell."""
+
+import numpy as np
+
+from playground.nn.base import Cell, Pair, Shape
+from playground.nn.layer import PICTURE, Reach
+from playground.nn.network import Network
+
+
+def receptive_field(network: Network, shapes: dict[int, Shape], layer: int, cell: Cell) -> dict[int, Reach]:
+    """For `layer` and each one that leads to it. A layer is missing where only padding is reached."""
+    field: dict[int, Reach] = {layer: tuple(np.array([index]) for index in cell)}
+    for index in range(layer, PICTURE, -1):
+        if index not in field:
+            continue
+        for source in network.sources(index):
+            reach = network.layers[index].reach_back(field[index], shapes[source])
+            if all(len(indices) for indices in reach):
+                field[source] = tuple(map(np.union1d, reach, field.get(source, reach)))
+    return field
+
+
+def field_size(network: Network, shapes: dict[int, Shape], layer: int, seen_in: int = PICTURE) -> Pair | None:
+    """How many rows and columns of `seen_in` one cell of `layer` spans, away from the border.
+
+    Going back through a window, n cells need (n − 1) × stride + span. None where a cell sees everything.
+    """
+    if len(shapes[layer]) != 3:
+        return None
+    sizes: dict[int, Pair] = {layer: (1, 1)}
+    for index in range(layer, seen_in, -1):
+        for source in network.sources(index) if index in sizes else ():
+            window, (rows, columns) = network.layers[index].window_on(shapes[source]), sizes[index]
+            if window:
+                rows, columns = (
+                    (n - 1) * window.stride[i] + window.span[i] for i, n in enumerate((rows, columns))
+                )
+            sizes[source] = max((rows, columns), sizes.get(source, (0, 0)))
+    return sizes.get(seen_in)

@@ -1,0 +1,1 @@
+"""What is taught with: data sets and the drawings that they are made of."""

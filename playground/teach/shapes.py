@@ -1,0 +1,48 @@
+"""Outlines as a hand would draw them with the app's brush: any size, anywhere, a little crooked."""
+
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from playground.scene.picture import Picture
+from playground.scene.picture_edits import paint
+
+SHAPES = ("square", "triangle", "cross", "circle")
+Path = NDArray[np.float64]
+"""(points, 2): row and column."""
+
+
+def polyline(*corners: tuple[float, float], points: int = 8) -> Path:
+    return np.concatenate([np.linspace(a, b, points) for a, b in pairwise(corners)])
+
+
+def _strokes(shape: str, rng: np.random.Generator) -> list[Path]:
+    """Within −1…1."""
+    if shape == "square":
+        return [polyline((-1, -1), (-1, 1), (1, 1), (1, -1), (-1, -1))]
+    if shape == "triangle":
+        peak = (-1, rng.uniform(-0.25, 0.25))
+        return [polyline(peak, (1, 1), (1, -1), peak)]
+    if shape == "cross":
+        row, column = rng.uniform(-0.15, 0.15, 2)
+        return [polyline((-1, column), (1, column)), polyline((row, -1), (row, 1))]
+    angles = np.linspace(0, 2 * np.pi, 33)
+    return [np.stack([np.sin(angles), np.cos(angles)], axis=1)]
+
+
+def draw_shape(shape: str, side: int, rng: np.random.Generator) -> Picture:
+    turn = rng.uniform(-0.12, 0.12)
+    stretch = np.diag(rng.uniform(0.85, 1, 2)) @ [[np.cos(turn), np.sin(turn)], [-np.sin(turn), np.cos(turn)]]
+    # A slow ripple over the page bends every stroke, and keeps closed shapes closed.
+    waves, phases, wobble = rng.normal(0, 2.2, (2, 2)), rng.uniform(0, 7, 2), rng.uniform(0, 0.08)
+    strokes = [path @ stretch + wobble * np.sin(path @ waves + phases) for path in _strokes(shape, rng)]
+    points = np.concatenate(strokes)
+    low, extent = points.min(axis=0), np.ptp(points, axis=0)
+    scale = rng.uniform(0.4 * side, side - 4) / extent.max()
+    corner = 1 + rng.random(2) * (side - 4 - extent * scale)
+    picture, brush = Picture(np.zeros((side, side), np.float32)), int(rng.integers(1, 3))
+    for path in strokes:
+        cells = np.rint((path - low) * scale + corner).astype(int)
+        picture = paint(picture, [(row, column) for row, column in cells.tolist()], picture.white, brush)
+    return picture

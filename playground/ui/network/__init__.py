@@ -1,0 +1,1 @@
+"""The Network tab: every layer at once."""

@@ -1,0 +1,258 @@
+"""Painting the overview: columns of maps, the lines between them and the receptive field."""
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, Qt
+from PySide6.QtGui import QImage, QPainter, QPainterPath
+
+from playground.nn.activation import ReLU
+from playground.nn.base import Array, times
+from playground.nn.conv import Conv
+from playground.nn.head import Dense
+from playground.nn.layer import PICTURE, Reach
+from playground.nn.network import Trace
+from playground.scene.labels import channel_name, layer_name
+from playground.scene.numbers import show
+from playground.ui.drawing.grid import Grid, Mark, Placement, paint_grid, paint_marks, paint_ramp, to_image
+from playground.ui.drawing.numbers import ink_on
+from playground.ui.drawing.scales import Scale, layer_scale, signed_scale
+from playground.ui.drawing.text import draw_paragraph, draw_text, text_width
+from playground.ui.network.layout import HEADER, MOST_OPENED, Column
+from playground.ui.theme import qcolour, qpen, theme
+
+_READABLE_CELL = 11
+
+
+def placement(values: Array, slot: QRect) -> Placement:
+    grid = Grid(values, Scale(0, 1))
+    return Placement(grid.whole, slot.x(), slot.y(), slot.width() / values.shape[1])
+
+
+def _never_negative(trace: Trace, layer: int) -> bool:
+    made_by = trace.network.layers[layer] if layer != PICTURE else None
+    if made_by is None or made_by.parameter_count:
+        return False
+    return isinstance(made_by, ReLU) or all(
+        _never_negative(trace, source) for source in trace.network.sources(layer)
+    )
+
+
+class ColumnPainter:
+    """One layer's maps. They are coloured and shrunk together, as one image, which is what keeps it live."""
+
+    def __init__(self, trace: Trace, layer: int, per_map: bool) -> None:
+        self.values = trace.output(layer)
+        self.scale = layer_scale(trace, layer)
+        self._wanted = per_map, trace.prepared.white
+        self.per_map = per_map and layer != PICTURE and self.values.ndim == 3
+        made_by = trace.network.layers[layer] if layer != PICTURE else None
+        self._off = made_by.switched_off if isinstance(made_by, Conv) else frozenset()
+        self.never_negative = _never_negative(trace, layer)
+        self._atlas: tuple[object, QImage] | None = None
+
+    def shows(self, trace: Trace, layer: int, per_map: bool) -> bool:
+        return self.values is trace.output(layer) and self._wanted == (per_map, trace.prepared.white)
+
+    def _scale_of(self, channel: int) -> Scale:
+        return signed_scale(self.values[channel]) if self.per_map else self.scale
+
+    def paint(self, painter: QPainter, slots: dict[int, QRect], view: QRect) -> None:
+        slots = {channel: slot for channel, slot in slots.items() if slot.intersects(view)}
+        if not slots:
+            return
+        size = next(iter(slots.values())).size()
+        if self.values.ndim == 1:
+            self._paint_numbers(painter, slots)
+        elif size.width() >= _READABLE_CELL * self.values.shape[2] or size.width() > 256:
+            for channel, slot in slots.items():
+                paint_grid(
+                    painter,
+                    Grid(self.values[channel], self._scale_of(channel)),
+                    placement(self.values[channel], slot),
+                )
+        else:
+            atlas = self._atlas_of(list(slots), size.width(), size.height(), painter.deviceTransform().m11())
+            height, frame = atlas.height() // len(slots), qcolour(theme().outline)
+            for row, slot in enumerate(slots.values()):
+                if size.width() > 12:
+                    painter.fillRect(slot.adjusted(-1, -1, 1, 1), frame)
+                painter.drawImage(slot, atlas, QRect(0, row * height, atlas.width(), height))
+        painter.setPen(qpen(theme().error, 2))
+        for slot in (slots[channel] for channel in self._off & slots.keys()):
+            painter.drawLines(
+                [QLineF(slot.topLeft(), slot.bottomRight()), QLineF(slot.topRight(), slot.bottomLeft())]
+            )
+
+    def _atlas_of(self, channels: list[int], width: int, height: int, density: float) -> QImage:
+        key = channels, width, height, density, theme()
+        if not self._atlas or self._atlas[0] != key:
+            width, height = max(1, round(width * density)), max(1, round(height * density))
+            step = max(1, int(self.values.shape[2] / width / 2 + 0.3))
+            maps, scale = self.values[:, ::step, ::step][channels], self.scale
+            if self.per_map:
+                largest = np.abs(maps).max(axis=(1, 2), keepdims=True)
+                maps, scale = maps / np.maximum(largest, np.float32(1e-38)), Scale(-1, 1, signed=True)
+            pixels = scale.pixels(maps.reshape(-1, maps.shape[2]))
+            shrinks = width < maps.shape[2]
+            how = (
+                Qt.TransformationMode.SmoothTransformation
+                if shrinks
+                else Qt.TransformationMode.FastTransformation
+            )
+            image = to_image(pixels).scaled(
+                width, height * len(maps), Qt.AspectRatioMode.IgnoreAspectRatio, how
+            )
+            self._atlas = key, image.copy()  # scaled() shares numpy's memory when the size is already right
+        return self._atlas[1]
+
+    def _paint_numbers(self, painter: QPainter, slots: dict[int, QRect]) -> None:
+        values = self.values[list(slots)]
+        for slot, value, colour in zip(
+            slots.values(), values.tolist(), self.scale.pixels(values[None])[0].tolist(), strict=True
+        ):
+            painter.fillRect(slot.adjusted(-1, -1, 1, 1), qcolour(theme().outline))
+            painter.fillRect(slot, qcolour(f"#{colour:08x}"))
+            text = show(value, 3 if slot.width() > 50 else 2)
+            if slot.height() >= 12 and text_width(text, 11) < slot.width() - 2:
+                draw_text(painter, QRectF(slot), text, 11, ink_on(colour, not value).name(), "centre")
+
+
+def paint_header(painter: QPainter, trace: Trace, column: Column, top: int, selected: bool) -> None:
+    box = QRectF(column.left + 1, top, column.width - 2, HEADER - 2)
+    if selected:
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(qcolour(theme().text))
+        painter.drawRoundedRect(box, 6, 6)
+    if column.width < 40:
+        initial = layer_name(trace.network, column.layer)[0]
+        draw_text(painter, box, initial, 11, theme().card if selected else None, "centre", bold=True)
+        return
+    count, *size = trace.output(column.layer).shape
+    name = layer_name(trace.network, column.layer, short=column.width < 110)
+    lines = [name, *([f"{count} map{'s' * (count > 1)}", times(size)] if size else [f"{count:,}", "numbers"])]
+    for row, text in enumerate(lines):
+        colour = theme().card if selected else theme().muted if row else theme().text
+        draw_text(
+            painter,
+            QRectF(box.left(), top + 2 + 13.5 * row, box.width(), 14),
+            text,
+            11 if row else 12,
+            colour,
+            "centre",
+            not row,
+        )
+
+
+def more_text(column: Column) -> str:
+    """What stands under a column that does not show everything. A click on it opens or closes the layer."""
+    return (
+        "show fewer"
+        if column.is_open
+        else f"+{column.hidden:,}" + " more" * (column.hidden < 1000)
+        if column.hidden
+        else ""
+    )
+
+
+def can_open(column: Column) -> bool:
+    return bool(more_text(column)) and column.hidden + len(column.slots) <= MOST_OPENED
+
+
+def paint_footer(painter: QPainter, column: Column, maps: ColumnPainter, top: int) -> None:
+    if column.width < 40:
+        return
+    link = theme().focus if can_open(column) else theme().muted
+    draw_text(painter, QRectF(column.left, top, column.width, 14), more_text(column), 11, link, "centre")
+    scale, width = maps.scale, min(column.width - 12, 90)
+    bar = QRectF(column.left + (column.width - width) // 2, top + 16, width, 5)
+    low = 0 if maps.never_negative else scale.low
+    paint_ramp(painter, bar, scale, low)
+    ends = f"±{show(scale.high, 2)}" if low == -scale.high else f"{show(low, 2)} to {show(scale.high, 3)}"
+    text = "per map" if maps.per_map else ends + "+" * scale.clips
+    draw_text(painter, QRectF(column.left, top + 22, column.width, 13), text, 10, theme().muted, "centre")
+
+
+def paint_names(painter: QPainter, trace: Trace, column: Column) -> None:
+    """Under each map, or else beside it, where there is room."""
+    slots = list(column.slots.values())
+    starts_here = column.layer == PICTURE or trace.network.layers[column.layer].parameter_count
+    below = slots[1].top() - slots[0].bottom() if len(slots) > 1 else 20
+    beside = column.width - slots[0].width() - 8
+    if not starts_here or column.is_open or column.width < 50 or (below < 13 and beside < 55):
+        return
+    for channel, slot in column.slots.items():
+        name = channel_name(trace, column.layer, channel)
+        if below >= 13:
+            box = QRectF(column.left - 4, slot.bottom() + 2, column.width + 8, 12)
+            draw_text(painter, box, name, 11, theme().muted, "centre")
+        else:
+            draw_paragraph(
+                painter, QRectF(slot.right() + 5, slot.top() - 1, beside, slot.height() + 2), name, 11
+            )
+
+
+def feeders(trace: Trace, layer: int, channel: int, source: int) -> dict[int, float]:
+    """The maps of `source` that this one reads, and how strongly: from −1 to 1, or 0 with no weight."""
+    made_by, count = trace.network.layers[layer], len(trace.output(source))
+    if isinstance(made_by, Conv | Dense):
+        weights = made_by.weight[channel].reshape(count, -1).astype(np.float64)
+        strengths = np.abs(weights).sum(axis=1) * np.where(weights.sum(axis=1) < 0, -1, 1)
+        largest = np.abs(strengths).max()
+        return {int(i): float(strengths[i] / largest) for i in np.flatnonzero(strengths)}
+    cell = np.array([channel]), *(np.array([0]) for _ in trace.output(layer).shape[1:])
+    return dict.fromkeys(made_by.reach_back(cell, trace.output(source).shape)[0].tolist(), 0.0)
+
+
+def paint_feeders(
+    painter: QPainter, trace: Trace, columns: dict[int, Column], layer: int, channel: int
+) -> None:
+    if layer == PICTURE or layer not in columns or channel not in columns[layer].slots:
+        return
+    slot = QRectF(columns[layer].slots[channel])
+    end = QPointF(slot.left() - 1, slot.center().y())
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    for source in trace.network.sources(layer):
+        strengths = feeders(trace, layer, channel, source)
+        shown = sorted(columns[source].slots.keys() & strengths.keys(), key=lambda i: -abs(strengths[i]))
+        for index in shown[:24]:
+            origin, strength = QRectF(columns[source].slots[index]), strengths[index]
+            start = QPointF(origin.right() + 1, origin.center().y())
+            bend, path = QPointF((end.x() - start.x()) / 2, 0), QPainterPath(start)
+            path.cubicTo(start + bend, end - bend, end)
+            colour = theme().muted if not strength else theme().positive if strength > 0 else theme().negative
+            painter.setPen(qpen(colour, round(0.6 + 2.2 * abs(strength), 1) if strength else 1.5))
+            painter.drawPath(path)
+
+
+def field_mark(reach: Reach) -> Mark:
+    """The box around a receptive field; or its cells one by one, where dilation leaves even gaps."""
+
+    def cells(indices: NDArray[np.intp]) -> range:
+        gaps = set(np.diff(indices).tolist())
+        return range(
+            int(indices[0]), int(indices[-1]) + 1, gaps.pop() if len(gaps) == 1 and len(indices) <= 7 else 1
+        )
+
+    return Mark(cells(reach[1]), cells(reach[2]), "window")
+
+
+def paint_field(painter: QPainter, values: Array, slots: dict[int, QRect], reach: Reach) -> None:
+    lit = [slots[channel] for channel in slots.keys() & set(reach[0].tolist())]
+    if not lit:
+        return
+    first = lit[0]
+    box = QRectF(first)
+    if values.ndim == 3:
+        mark, place = field_mark(reach), placement(values[0], first)
+        if place.cell >= _READABLE_CELL:
+            for slot in lit:
+                paint_marks(painter, [mark], placement(values[0], slot))
+            return
+        box = place.rect(mark.rows, mark.columns)
+        grow = max(0.0, 2 - min(box.width(), box.height()) / 2)
+        box.adjust(-grow, -grow, grow, grow)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    painter.setPen(qpen(theme().window, 2 if first.width() > 20 else 1))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.drawRects([box.translated(slot.topLeft() - first.topLeft()) for slot in lit])
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, True)

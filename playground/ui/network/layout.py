@@ -1,0 +1,94 @@
+"""Where the overview puts each layer's column and each map in it."""
+
+from dataclasses import dataclass
+from math import ceil, sqrt
+
+import numpy as np
+from PySide6.QtCore import QRect
+
+from playground.nn.base import Array
+from playground.nn.head import Flatten, Softmax
+from playground.nn.layer import PICTURE
+from playground.nn.network import Trace
+from playground.scene.selection import Selection
+
+HEADER, FOOTER = 46, 36
+MOST_OPENED = 2048
+_NARROWEST, _WIDEST, _SMALLEST_MAP, _GAP = 60, 170, 28, 3
+
+
+@dataclass(frozen=True)
+class Column:
+    layer: int
+    left: int
+    width: int
+    slots: dict[int, QRect]
+    """The maps on show, by channel."""
+    hidden: int
+    is_open: bool
+
+
+def shown_layers(trace: Trace) -> list[int]:
+    """The final softmax has its own card."""
+    return list(range(PICTURE, len(trace.outputs) - isinstance(trace.network.layers[-1], Softmax)))
+
+
+def _strength(values: Array) -> Array:
+    if values.ndim == 1:
+        return np.abs(values)
+    step = 1 + values.shape[1] // 40
+    return np.asarray(values[:, ::step, ::step].clip(0, None).mean(axis=(1, 2), dtype=np.float64))
+
+
+def _channels(trace: Trace, selection: Selection, room: int) -> dict[int, list[int]]:
+    """The strongest few of each layer. A map keeps its row through ReLU and pooling, and while selected."""
+    network, origin, chosen = trace.network, {PICTURE: PICTURE}, {}
+    for index, layer in enumerate(network.layers):
+        starts_anew = layer.parameter_count or isinstance(layer, Flatten)
+        origin[index] = index if starts_anew else origin[network.sources(index)[0]]
+    for index in set(origin.values()):
+        values = trace.output(index)
+        order = list(range(len(values)))
+        if len(values) > room:
+            order = np.argsort(-_strength(values), kind="stable")[:room].tolist()
+            if origin[selection.layer] == index and selection.cell[0] not in order:
+                order[-1] = selection.cell[0]
+        chosen[index] = sorted(order)
+    return {index: chosen[source] for index, source in origin.items()}
+
+
+def lay_out(trace: Trace, selection: Selection, width: int, height: int, zoom: float) -> list[Column]:
+    """Zooming in enlarges what fills the view; zooming out only narrows it, and shows more maps."""
+    layers = shown_layers(trace)
+    pitch = int(min(max(width // len(layers), _NARROWEST), _WIDEST) * zoom)
+    body = max(height - HEADER - FOOTER, 40)
+    room = max(1, body // (min(_SMALLEST_MAP, int(pitch * 0.75)) + _GAP))
+    body = int(body * max(zoom, 1))
+    channels = _channels(trace, selection, room)
+    columns, left = [], 0
+    for layer in layers:
+        shape = trace.output(layer).shape
+        is_open = layer == selection.opened and room < shape[0] <= MOST_OPENED
+        shown = list(range(shape[0])) if is_open else channels[layer]
+        rows = (
+            max(min(room, 4), round(sqrt(len(shown) * body / (0.62 * width * max(zoom, 1)))))
+            if is_open
+            else len(shown)
+        )
+        across, step = ceil(len(shown) / rows), min(body // rows, int(pitch * 0.84) + 15)
+        side = max(
+            2, min(step - (15 if step > 56 and not is_open else _GAP if step > 14 else 1), int(pitch * 0.84))
+        )
+        if len(shape) == 1:
+            size = (side, side) if is_open else (min(int(pitch * 0.8), 64), min(side, 30))
+        else:
+            size = (max(1, side * shape[2] // max(shape[1:])), max(1, side * shape[1] // max(shape[1:])))
+        span = pitch + (across - 1) * step
+        x, y = left + (pitch - size[0]) // 2, HEADER + (body - rows * step + step - size[1]) // 2
+        slots = {
+            channel: QRect(x + i % across * step, y + i // across * step, *size)
+            for i, channel in enumerate(shown)
+        }
+        columns.append(Column(layer, left, span, slots, shape[0] - len(shown), is_open))
+        left += span
+    return columns

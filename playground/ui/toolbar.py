@@ -1,0 +1,113 @@
+"""The bar above the tabs: which tab, which picture, which network."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtWidgets import QApplication, QFrame, QHBoxLayout
+
+from playground.files.examples import DRAWINGS, GRIDS, PHOTOS
+from playground.files.networks import BUILT_IN
+from playground.scene.selection import TabName
+from playground.scene.stages import stages
+from playground.ui.documents import Documents
+from playground.ui.explore.stage_picker import StagePicker
+from playground.ui.session import Session
+from playground.ui.widgets.controls import Button, Dropdown, Menu, label, plain_tip
+
+TAB_TIPS: dict[TabName, str] = {
+    "explore": "One stage of the network, in numbers",
+    "network": "Every layer at once; add and change layers here",
+}
+_PICTURE_TIP = "Examples, or a file of your own"
+
+
+def show_tab(session: Session, name: TabName) -> None:
+    session.select(replace(session.selection, tab=name))
+
+
+class Toolbar(QFrame):
+    def __init__(self, session: Session, documents: Documents, fill_export: Callable[[Menu], object]) -> None:
+        super().__init__()
+        self.setObjectName("toolbar")
+        self._session, self._documents = session, documents
+        self._shown: object = None
+        self.tabs = {
+            name: Button(name.capitalize(), f"{tip} (Ctrl+{number})", partial(show_tab, session, name))
+            for number, (name, tip) in enumerate(TAB_TIPS.items(), 1)
+        }
+        self.stages = StagePicker(session)
+        self.picture = Dropdown("Picture", _PICTURE_TIP, self._fill_pictures)
+        self.network = Dropdown("Network", "Start again from a built-in network", self._fill_networks)
+        self.undo = Button("↩", "Undo", partial(session.travel, -1), "Undo")
+        self.redo = Button("↪", "Redo", partial(session.travel, 1), "Redo")
+        self.export = Dropdown("Export", "Save or copy a figure", fill_export, "Export")
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(14, 4, 14, 8)
+        layout.setSpacing(6)
+        for button in self.tabs.values():
+            button.setProperty("tab", True)
+            button.setCheckable(True)
+            button.clicked.connect(self._check_tab)
+            layout.addWidget(button)
+        layout.addSpacing(18)
+        layout.addWidget(self.stages)
+        layout.addStretch()
+        for widget in (label("Picture"), self.picture, label("Network"), self.network):
+            layout.addWidget(widget)
+        layout.addSpacing(18)
+        for button in (self.undo, self.redo, self.export):
+            layout.addWidget(button)
+        session.scene_changed.connect(self.refresh)
+        session.selection_changed.connect(self.refresh)
+        self.refresh()
+
+    def _check_tab(self) -> None:
+        for name, button in self.tabs.items():
+            button.setChecked(name == self._session.selection.tab)
+
+    def refresh(self) -> None:
+        scene, history, tab = self._session.scene, self._session.history, self._session.selection.tab
+        steps = history.neighbour(-1) and history.current, history.neighbour(1)
+        has_stages = tab == "explore" and len(stages(scene.network)) > 1
+        shown = (
+            tab,
+            has_stages,
+            scene.picture.name,
+            scene.picture.note,
+            scene.network.name,
+            [step and step.label for step in steps],
+        )
+        if shown == self._shown:
+            return
+        self._shown = shown
+        self._check_tab()
+        self.stages.setVisible(has_stages)
+        self.picture.show_choice(scene.picture.name or "Your own")
+        self.picture.setToolTip(plain_tip(scene.picture.note or _PICTURE_TIP))
+        self.network.show_choice(scene.network.name or "Your own")
+        for button, step in zip((self.undo, self.redo), steps, strict=True):
+            button.setEnabled(step is not None)
+            button.setToolTip(plain_tip(button.accessibleName() + (f": {step.label}" if step else "")))
+
+    def _fill_pictures(self, menu: Menu) -> None:
+        def add(examples: dict[str, str], to: Menu) -> None:
+            for name in examples:
+                to.add(
+                    name,
+                    partial(self._documents.show_example, name),
+                    name == self._session.scene.picture.name,
+                )
+
+        add(GRIDS, menu)
+        add(DRAWINGS, menu.submenu("Drawings"))
+        menu.addSeparator()
+        add(PHOTOS, menu)
+        menu.addSeparator()
+        menu.add("Open a file…\tCtrl+O", self._documents.choose_and_open)
+        menu.add("Paste\tCtrl+V", lambda: self._documents.receive(QApplication.clipboard().mimeData()))
+
+    def _fill_networks(self, menu: Menu) -> None:
+        for name, built_in in BUILT_IN.items():
+            use = partial(self._documents.use_network, name)
+            menu.add(f"{name}\t{built_in.description}", use, name == self._session.scene.network.name)

@@ -1,0 +1,49 @@
+"""The picture by itself, to paint on beside something else, with the selected cell's receptive field."""
+
+from PySide6.QtCore import QSize
+
+from playground.nn.base import times
+from playground.nn.field import field_size
+from playground.nn.layer import PICTURE
+from playground.scene.remarks import preparation_in_words
+from playground.ui.drawing.grid import Mark
+from playground.ui.session import Session
+from playground.ui.widgets.captions import Caption
+from playground.ui.widgets.map_view import PictureView
+from playground.ui.widgets.painting import PaintControls
+from playground.ui.widgets.panel import Card
+
+
+class PictureCard(Card):
+    title = "Picture"
+    figure_size = QSize(420, 480)
+
+    def __init__(self, session: Session, figure: bool = False, shows_field: bool = True) -> None:
+        super().__init__(session, figure)
+        self._shows_field = shows_field
+        self.view = PictureView(session, "Picture")
+        self.caption = Caption(lines=6)
+        self.controls = PaintControls(session, narrow=True)
+        self.stack(self.heading, self.view, self.caption, *map(self.control, self.controls.rows))
+
+    def refresh(self) -> None:
+        session = self.session
+        self.heading.show_text(self.title, times(session.scene.picture.size, " "))
+        marks, words = self._field() if self._shows_field else ([], "")
+        self.view.show_picture(marks)
+        self.caption.show_text(f"{words} {preparation_in_words(session.trace)}".strip())
+        if self.is_new(session.brush, session.scene.picture.size):
+            self.controls.refresh()
+
+    def _field(self) -> tuple[list[Mark], str]:
+        trace, reach = self.session.trace, self.session.field.get(PICTURE)
+        if reach is None:
+            return [], "The selected cell sees only padding."
+        size = field_size(trace.network, trace.shapes, self.session.selection.layer)
+        inside = tuple(int(indices[-1] - indices[0] + 1) for indices in reach[1:])
+        if size is None and inside == trace.prepared.values.shape[1:]:
+            words = "The selected number sees the whole picture."
+        else:
+            words = f"The selected cell sees {times(size or inside)} pixels"
+            words += f", {times(inside)} of them inside the picture." if size and size != inside else "."
+        return [Mark(*trace.prepared.in_picture(reach[1], reach[2]), "window")], words

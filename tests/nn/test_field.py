@@ -1,0 +1,46 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from playground import Picture
+from playground.nn.conv import Conv
+from playground.nn.field import field_size, receptive_field
+from playground.nn.head import Dense
+from tests.samples import random_network
+
+
+def with_positive_weights(network):
+    """Then a very bright pixel raises every cell that it can reach, through any ReLU or max."""
+    layers = (
+        replace(layer, weight=np.abs(layer.weight) + 0.5) if isinstance(layer, Conv | Dense) else layer
+        for layer in network.layers
+    )
+    return replace(network, layers=tuple(layers))
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_exactly_the_pixels_in_the_field_can_change_the_cell(seed):
+    network, picture = random_network(seed, side=(8, 13))
+    network, rng = with_positive_weights(network), np.random.default_rng(seed)
+    trace = network.run(picture)
+    layer = int(rng.choice([i for i, made_by in enumerate(network.layers) if trace.input(i).ndim == 3]))
+    cell = tuple(rng.integers(trace.outputs[layer].shape).tolist())
+    field = receptive_field(network, trace.shapes, layer, cell)
+    expected, changed = np.zeros((2, *picture.values.shape), bool)
+    if -1 in field:
+        expected[np.ix_(*field[-1])] = True
+    for pixel in np.ndindex(picture.values.shape):
+        values = picture.values.copy()
+        values[pixel] = 1e8
+        changed[pixel] = network.run(Picture(values)).outputs[layer][cell] != trace.outputs[layer][cell]
+    np.testing.assert_array_equal(changed, expected)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_the_stated_size_is_the_field_of_a_cell_far_from_the_border(seed):
+    network, picture = random_network(seed, side=(300, 310))
+    shapes = network.shapes(picture.values.shape)
+    layer = max(index for index, shape in shapes.items() if len(shape) == 3)
+    field = receptive_field(network, shapes, layer, tuple(size // 2 for size in shapes[layer]))
+    assert field_size(network, shapes, layer) == tuple(int(np.ptp(indices)) + 1 for indices in field[-1][1:])
