@@ -10,6 +10,7 @@ from typing import NoReturn
 from playground.files.networks import BUILT_IN
 from playground.files.opening import starting_scene
 from playground.nn.base import PlaygroundError
+from playground.scene.numbers import parse_whole
 
 VIEWS = (
     "explore",
@@ -37,6 +38,16 @@ def _scene_parser(prog: str, description: str, epilog: str = "") -> _Parser:
     parser.add_argument("file", nargs="?", metavar="FILE", help="an image, a grid of numbers or a .convscene")
     parser.add_argument("--network", help=f"{', '.join(BUILT_IN)}, or a scene file")
     return parser
+
+
+def _whole(least: int, most: int) -> Callable[[str], int]:
+    def read(text: str) -> int:
+        try:
+            return parse_whole(text, "it", least, most)
+        except PlaygroundError as error:
+            raise argparse.ArgumentTypeError(str(error).rstrip(".")) from None
+
+    return read
 
 
 def _ui() -> ModuleType:
@@ -82,7 +93,43 @@ def _export(arguments: Sequence[str]) -> int:
     return 0
 
 
-_COMMANDS: dict[str, Callable[[Sequence[str]], int]] = {"export": _export}
+def _train(arguments: Sequence[str]) -> int:
+    from playground.teach.training_command import train  # only this command needs the data sets
+
+    parser = _Parser(prog="playground train", description="Train a network, and save it as a scene.")
+    parser.add_argument(
+        "network", metavar="NETWORK", help=f"{', '.join(BUILT_IN)}, a scene file, or new for 8 and 16 filters"
+    )
+    parser.add_argument(
+        "--data",
+        required=True,
+        metavar="NAME_OR_FOLDER",
+        help="lines, shapes, digits, own (the scene's drawings), or a folder with one subfolder a class",
+    )
+    parser.add_argument("--epochs", type=_whole(1, 100_000), metavar="N", help="passes through the data")
+    parser.add_argument(
+        "--batch", type=_whole(1, 1024), default=32, metavar="N", help="pictures a step (default: 32)"
+    )
+    parser.add_argument(
+        "--seed", type=_whole(0, 2**32), default=0, metavar="N", help="the same seed gives the same run"
+    )
+    parser.add_argument("--no-augment", action="store_true", help="show the pictures exactly as they are")
+    parser.add_argument("--fresh", action="store_true", help="start from random weights")
+    parser.add_argument("--method", choices=("adam", "momentum", "plain"), default="adam")
+    parser.add_argument(
+        "--rate", type=float, metavar="X", help="the learning rate at the start; it falls to 0 by the end"
+    )
+    parser.add_argument("-o", "--output", required=True, type=Path, metavar="OUT.convscene")
+    options = parser.parse_args(arguments)
+    if options.output.suffix.lower() != ".convscene":
+        parser.error(f"cannot save {options.output.name}: the name must end in .convscene")
+    if options.rate is not None and not 0 < options.rate < 1e30:
+        parser.error("--rate must be above 0")
+    train(**vars(options))
+    return 0
+
+
+_COMMANDS: dict[str, Callable[[Sequence[str]], int]] = {"export": _export, "train": _train}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -94,3 +141,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except PlaygroundError as error:
         print("playground:", *str(error).splitlines(), file=sys.stderr)
         return 1
+    except KeyboardInterrupt:
+        print("playground: stopped.", file=sys.stderr)
+        return 130

@@ -121,7 +121,12 @@ def test_four_rounds_halve_224_to_14_and_the_table_fills_in_the_formulas():
     assert [layer.title for layer in network.layers[12:]] == ["Flatten", "Dense", "Softmax"]
     first = summarise(network, (3, 224, 224))[1]
     assert (first.output, first.parameters) == ("16 maps of 224×224", "3×3×3×16 + 16 = 448")
-    assert first.multiply_adds == "224×224×432 = 21,676,032"
+    assert first.multiply_adds == "224×224 × 432 weights = 21,676,032"
+    assert [row.field for row in summarise(network, (3, 224, 224))[12:15]] == [
+        "46×46",
+        "46×46",
+        "the whole picture",
+    ]
     assert network.untrained
 
 

@@ -36,6 +36,7 @@ class User:
     def leave(self):
         if popup := QApplication.activePopupWidget():
             popup.close()
+        self.session.trainer.stop()
         if self.window.isVisible() and self.session.history.has_unsaved_work:
             self.will_answer(QMessageBox.StandardButton.Discard)
         self.window.close()

@@ -71,3 +71,12 @@ def writing(path: PathLike) -> Iterator[BinaryIO]:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def check_writable(path: PathLike) -> None:
+    """Raise what `writing` would, and write nothing."""
+
+    class OnlyTrying(Exception): ...
+
+    with suppress(OnlyTrying), writing(path):
+        raise OnlyTrying

@@ -17,7 +17,7 @@ GRIDS = {
     "Numbers 1 to 36": "one-to-36.csv",
     "Blank grid": "blank.csv",
 }
-DRAWINGS = {name.capitalize(): f"{name}.csv" for name in ("square", "triangle", "cross", "circle")}
+DRAWINGS = {name.capitalize(): f"{name}.csv" for name in ("square", "triangle", "cross", "circle", "seven")}
 PHOTOS = {
     "Cat": "chelsea.png",
     "Coffee": "coffee.png",

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image, UnidentifiedImageError
 
 from playground.nn.base import Array, PlaygroundError, sealed, times
-from playground.nn.prepare import LUMA
+from playground.nn.resample import LUMA
 from playground.scene.picture import MAX_SIDE, Picture
 
 MAX_PIXELS = 250_000_000

@@ -1,5 +1,6 @@
 """Networks by name or from a file."""
 
+from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -25,6 +26,7 @@ class BuiltIn(NamedTuple):
 BUILT_IN = {
     "lines": BuiltIn("Four edge filters tell which way a line runs", "Bar with a foot"),
     "shapes": BuiltIn("Edges make corners, and corners make shapes", "Square"),
+    "digits": BuiltIn("Reads the digit that you draw; trained", "Seven"),
     "classic-224": BuiltIn("Four stages on colour photos, untrained", "Cat"),
 }
 
@@ -46,6 +48,9 @@ def load_network(name_or_path: PathLike) -> Network:
 
 @cache
 def _built_in(name: str) -> Network:
+    trained = resource("networks", f"{name}.convscene")
+    if trained.exists():
+        return replace(load_network(trained), name=name)
     stored = msgspec.json.decode(resource("networks", f"{name}.json").read_bytes(), type=StoredNetwork)
 
     def array(_: type, numbers: Any) -> Array:

@@ -32,17 +32,18 @@ def starting_scene(path: PathLike | None = None, network: PathLike | None = None
     """The scene that the command line asks for. A scene named only as the network brings its own picture."""
     if path is None and network is not None and network not in BUILT_IN:
         load_network(network)  # for its refusal, if it is none
-        path = network
+        path, network = network, None
     opened = (
         load_example(BUILT_IN.get(str(network), BUILT_IN[DEFAULT_NETWORK]).example)
         if path is None
         else open_file(path)
     )
+    examples: dict[str, tuple[Picture, ...]] = {}
     if isinstance(opened, OpenedScene):
         if network is None:
             return opened
-        opened = opened.scene.picture
-    scene = Scene(opened, load_network(network or DEFAULT_NETWORK))
+        examples, opened = opened.scene.examples, opened.scene.picture
+    scene = Scene(opened, load_network(network or DEFAULT_NETWORK), examples=examples)
     try:
         trace = scene.network.run(opened)
     except PlaygroundError as error:

@@ -63,6 +63,7 @@ class _StoredScene(msgspec.Struct):
     network: StoredNetwork
     original: Picture | None = None
     selection: Selection = Selection()
+    examples: dict[str, tuple[Picture, ...]] = {}
 
 
 def save_scene(path: PathLike, scene: Scene, selection: Selection, compress: bool = True) -> None:
@@ -84,7 +85,7 @@ def save_scene(path: PathLike, scene: Scene, selection: Selection, compress: boo
             for layer in scene.network.layers
         ]
         network = StoredNetwork(**{**vars(scene.network), "layers": layers})
-        stored = _StoredScene(VERSION, scene.picture, network, scene.original, selection)
+        stored = _StoredScene(VERSION, scene.picture, network, scene.original, selection, scene.examples)
         archive.writestr("scene.json", msgspec.json.format(msgspec.json.encode(stored, enc_hook=store)))
 
 
@@ -101,7 +102,7 @@ def read_scene(file: BinaryIO) -> tuple[Scene, Selection]:
             description = _description(archive)
             read_array = _array_reader(archive)
             stored = msgspec.json.decode(description, type=_StoredScene, dec_hook=read_array)
-            scene = Scene(stored.picture, stored.network.build(read_array), stored.original)
+            scene = Scene(stored.picture, stored.network.build(read_array), stored.original, stored.examples)
     except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError):
         raise PlaygroundError("The file is damaged or cut short. Use another copy of it.") from None
     except (msgspec.MsgspecError, ValueError, KeyError) as error:

@@ -30,6 +30,10 @@ class ReLU(Layer):
         in_parts(lambda part: x[0][part].clip(0, np.inf, out=y[part]), len(y), y.size)
         return y
 
+    def backward(self, dy: Array, y: Array, *x: Array) -> tuple[Array]:
+        """The gradient passes where the value did."""
+        return (dy * (y > 0),)
+
     def largest_output(self, largest_input: float) -> float:
         return largest_input
 

@@ -25,6 +25,8 @@ def times(sizes: Sequence[int], gap: str = "") -> str:
 
 def as_float32(values: ArrayLike, what: str) -> Array:
     """`values` as float32, copied only if they are something else."""
+    if type(values) is np.ndarray and values.dtype == np.float32:
+        return values
     try:
         array = np.asarray(values)
         if array.dtype.kind not in "biufO":
@@ -37,9 +39,7 @@ def as_float32(values: ArrayLike, what: str) -> Array:
 
 def all_finite(values: Array) -> bool:
     # One quick pass settles it, unless the squares themselves overflow.
-    flat = values.reshape(-1)
-    with np.errstate(over="ignore", invalid="ignore"):
-        return isfinite(flat @ flat) or bool(np.isfinite(flat).all())
+    return isfinite(np.vdot(values, values)) or bool(np.isfinite(values).all())
 
 
 def frozen(values: ArrayLike, what: str) -> Array:

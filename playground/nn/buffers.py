@@ -13,9 +13,12 @@ import numpy as np
 
 from playground.nn.base import Array, Shape
 
-_SMALLEST, _LARGEST = 256 * 1024, 72 * 1024**2
+_SMALLEST, _LARGEST = 4 * 1024**2, 72 * 1024**2
 _MOST_IDLE = 128 * 1024**2
 _idle: deque[memoryview] = deque(maxlen=64)
+# Once glibc has freed one large block, it keeps smaller ones for reuse too.
+# Without this, a third of a training step goes on page faults.
+np.empty(30 * 1024**2, np.uint8)
 
 
 def empty(shape: Shape, dtype: np.dtype[np.float32]) -> Array:

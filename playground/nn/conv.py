@@ -70,6 +70,21 @@ def _by_rows(patches: Array, weight: Array, offsets: Array | None, y: Array) -> 
             band += offsets
 
 
+def convolve_back(dy: Array, weight: Array, window: Window, shape: Shape) -> Array:
+    """The gradient for the input: each output hands w · dy back to the cell that w multiplied."""
+    channels, rows, columns, *batch = shape
+    by_tap = weight.transpose(2, 3, 1, 0).reshape(-1, len(dy))
+    shares = (by_tap @ dy.reshape(len(dy), -1)).reshape(*window.size, channels, *dy.shape[1:])
+    dx = np.zeros((channels, *window.padded(rows, columns), *batch), dy.dtype)
+    patches = window.slide(dx)
+    for m, row in enumerate(shares):
+        for n, share in enumerate(row):
+            tap = patches[:, m, n]
+            tap += share
+    top, left = window.padding[:2]
+    return dx[:, top : top + rows, left : left + columns]
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Conv(Layer):
     weight: Array
@@ -116,8 +131,33 @@ class Conv(Layer):
             # 0.1 + 0.2 − 0.3 leaves 1e-8 in float32. Where people read the numbers, it must be 0.
             size_of_terms = convolve(np.abs(x[0]), np.abs(self.weight), None, self.window)
             y[np.abs(y) < np.minimum(size_of_terms * 2.0**-23, 0.5)] = 0
-        y[list(self.switched_off)] = 0
+        if self.switched_off:
+            y[list(self.switched_off)] = 0
         return y
+
+    def backward(self, dy: Array, y: Array, *x: Array) -> tuple[Array]:
+        return (convolve_back(dy, self._live(self.weight), self.window, x[0].shape),)
+
+    def gradients(self, dy: Array, *x: Array) -> dict[str, Array]:
+        """dw[f,c,m,n] = Σ dy[f,i,j] · x[c, i+m, j+n]: a shared weight answers for every position."""
+        patches, rows = self.window.slide(self.window.pad(x[0])), dy.reshape(*dy.shape[:2], -1)
+        step = max(1, _BAND // (self.weight[0].size * rows.shape[2]))
+        dw = sum(
+            patches[:, :, :, top : top + step].reshape(self.weight[0].size, -1)
+            @ rows[:, top : top + step].reshape(len(dy), -1).T
+            for top in range(0, rows.shape[1], step)
+        )
+        return {
+            "weight": self._live(np.transpose(dw).reshape(self.weight.shape)),
+            "bias": self._live(rows.sum(axis=(1, 2))),
+        }
+
+    def _live(self, per_filter: Array) -> Array:
+        """With zeros for the filters that are switched off."""
+        if self.switched_off:
+            per_filter = per_filter.copy()
+            per_filter[list(self.switched_off)] = 0
+        return per_filter
 
     def largest_output(self, largest_input: float) -> float:
         if self.weight.size > 10_000:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from playground.nn.base import Cell, Pair, Shape
+from playground.nn.head import Flatten
 from playground.nn.layer import PICTURE, Reach
 from playground.nn.network import Network
 
@@ -25,7 +26,9 @@ def field_size(network: Network, shapes: dict[int, Shape], layer: int, seen_in: 
 
     Going back through a window, n cells need (n − 1) × stride + span. None where a cell sees everything.
     """
-    if len(shapes[layer]) != 3:
+    if isinstance(network.layers[layer], Flatten):
+        layer = network.sources(layer)[0]
+    if layer != PICTURE and len(shapes[layer]) != 3:
         return None
     sizes: dict[int, Pair] = {layer: (1, 1)}
     for index in range(layer, seen_in, -1):

@@ -27,6 +27,9 @@ class Flatten(Layer):
     def forward(self, *x: Array) -> Array:
         return x[0].reshape(-1, *x[0].shape[3:])
 
+    def backward(self, dy: Array, y: Array, *x: Array) -> tuple[Array]:
+        return (dy.reshape(x[0].shape),)
+
     def reach_back(self, reach: Reach, shape: Shape) -> Reach:
         return tuple(np.unique(indices) for indices in np.unravel_index(reach[0], shape))
 
@@ -51,6 +54,15 @@ class Share(Layer):
     def forward(self, *x: Array) -> Array:
         total = np.abs(x[0]).sum(axis=0, dtype=np.float64)
         return np.asarray(x[0] / np.where(total > 0, total, 1), x[0].dtype)
+
+    def backward(self, dy: Array, y: Array, *x: Array) -> tuple[Array]:
+        """Raising one part raises its own share and, through the total, lowers all of them."""
+        total = np.abs(x[0]).sum(axis=0)
+        return (
+            np.asarray(
+                (dy - np.sign(x[0]) * (dy * y).sum(axis=0)) / np.where(total > 0, total, np.inf), dy.dtype
+            ),
+        )
 
     def reach_back(self, reach: Reach, shape: Shape) -> Reach:
         return everything(shape)
@@ -90,6 +102,14 @@ class Dense(Layer):
     def forward(self, *x: Array) -> Array:
         return np.asarray(((self.weight @ x[0]).T + self.bias).T)
 
+    def backward(self, dy: Array, y: Array, *x: Array) -> tuple[Array]:
+        return (self.weight.T @ dy,)
+
+    def gradients(self, dy: Array, *x: Array) -> dict[str, Array]:
+        """dw[k,i] = dy[k] · x[i]."""
+        dy = dy.reshape(len(dy), -1)
+        return {"weight": dy @ x[0].reshape(len(x[0]), -1).T, "bias": dy.sum(axis=1)}
+
     def reach_back(self, reach: Reach, shape: Shape) -> Reach:
         return everything(shape)
 
@@ -122,6 +142,9 @@ class Softmax(Layer):
         # Taking the top score from all of them changes no share, and no exponential exceeds 1.
         exponentials = np.exp(x[0].astype(np.float64) - x[0].max(axis=0))
         return np.asarray(exponentials / exponentials.sum(axis=0), x[0].dtype)
+
+    def backward(self, dy: Array, y: Array, *x: Array) -> tuple[Array]:
+        return (y * (dy - (dy * y).sum(axis=0)),)
 
     def reach_back(self, reach: Reach, shape: Shape) -> Reach:
         return everything(shape)

@@ -32,6 +32,9 @@ class Layer(ABC):
     inputs: tuple[int, ...] = ()
     """The layers that this one reads; empty for the one before it."""
 
+    frozen: bool = False
+    """Training leaves its weights alone."""
+
     kind: ClassVar[str]
     """Its name in files."""
     input_count: ClassVar[int] = 1
@@ -46,6 +49,14 @@ class Layer(ABC):
 
     @abstractmethod
     def forward(self, *x: Array) -> Array: ...
+
+    @abstractmethod
+    def backward(self, dy: Array, y: Array, *x: Array) -> tuple[Array, ...]:
+        """The loss's gradient for each input, from its gradient `dy` for the output `y`."""
+
+    def gradients(self, dy: Array, *x: Array) -> dict[str, Array]:
+        """The loss's gradient for each field that is learned, summed over a batch."""
+        return {}
 
     @abstractmethod
     def explain(self, cell: Cell, result: float, *x: Array) -> Explanation: ...

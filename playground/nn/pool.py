@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from math import prod
 
 import numpy as np
+from numpy.typing import NDArray
 
 from playground.nn.base import Array, Cell, Pair, PlaygroundError, Shape, times
 from playground.nn.buffers import empty
@@ -17,6 +18,7 @@ def pool(x: Array, window: Window, mode: PoolMode) -> Array:
     """x: (channels, rows, columns, ...). Rows first, then columns: both passes read memory in order."""
     combine = np.maximum if mode == "max" else np.add
     rows, columns = window.output_size(*x.shape[1:3])
+    x = window.pad(x, -np.inf if mode == "max" else 0)
     y = empty((len(x), rows, columns, *x.shape[3:]), x.dtype)
     (height, width), (down, across) = window.size, window.stride
     step = max(1, 100_000 // x[:, 0].size)
@@ -77,6 +79,24 @@ class Pool(Layer):
     def forward(self, *x: Array) -> Array:
         return pool(x[0], self.window_on(x[0].shape), self.mode)
 
+    def backward(self, dy: Array, y: Array, *x: Array) -> tuple[Array]:
+        """The winner of a block gets all of its gradient; in an average, every cell gets an equal part."""
+        window, dx = self.window_on(x[0].shape), empty(x[0].shape, dy.dtype)
+        dx.fill(0)
+        cells, gradients = window.slide(x[0]), window.slide(dx)
+        overlap = window.stride[0] < window.size[0] or window.stride[1] < window.size[1]
+        unclaimed = np.ones(y.shape, bool)
+        for m, n in np.ndindex(window.size):
+            part: NDArray[np.bool_] | np.float32 = np.float32(1 / prod(window.size))
+            if self.mode == "max":
+                part = (cells[:, m, n] == y) & unclaimed
+                unclaimed ^= part
+            if overlap:
+                gradients[:, m, n] += dy * part
+            else:
+                np.multiply(dy, part, out=gradients[:, m, n])
+        return (dx,)
+
     def largest_output(self, largest_input: float) -> float:
         return largest_input * prod(self.size)  # the sum on the way to an average
 
@@ -106,6 +126,15 @@ class GlobalPool(Layer):
     def forward(self, *x: Array) -> Array:
         cells = x[0].reshape(len(x[0]), -1, *x[0].shape[3:])
         return np.asarray(cells.max(axis=1) if self.mode == "max" else cells.mean(axis=1))
+
+    def backward(self, dy: Array, y: Array, *x: Array) -> tuple[Array]:
+        cells = x[0].reshape(len(x[0]), -1, *x[0].shape[3:])
+        dx = np.zeros_like(cells)
+        if self.mode == "max":
+            np.put_along_axis(dx, cells.argmax(axis=1)[:, None], dy[:, None], axis=1)
+        else:
+            dx += dy[:, None] / cells.shape[1]
+        return (dx.reshape(x[0].shape),)
 
     def reach_back(self, reach: Reach, shape: Shape) -> Reach:
         return reach[0], *everything(shape[1:])

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from playground.nn.base import Array, Pair, PlaygroundError, Shape, sealed, times
-
-LUMA = np.array([0.299, 0.587, 0.114], np.float32)
+from playground.nn.ink import Box, centre_drawing, find_ink
+from playground.nn.resample import resize_legibly, to_grey
 
 
 class PictureLike(Protocol):
@@ -25,7 +25,7 @@ class PictureLike(Protocol):
 class Prepared:
     values: Array
     white: float
-    box: tuple[float, float, float, float]
+    box: Box
     """The part of the picture that `values` shows: top, left, height, width."""
     steps: tuple[str, ...]
     """What was done, in words. Empty if `values` is the picture itself."""
@@ -55,12 +55,17 @@ class Preparation:
     channels: Literal[1, 3] | None = None
     size: Pair | None = None
     white: float | None = None
+    drawing: Literal["as it is", "light on dark", "centred"] = "as it is"
+    """Whether to find the ink, whatever the paper; and whether also to crop, scale and centre it."""
 
     def __post_init__(self) -> None:
         if self.size is not None and not 1 <= min(self.size) <= max(self.size) <= 2048:
             raise PlaygroundError("A network's input must have 1 to 2048 rows and columns.")
         if self.white is not None and not 0 < self.white < 1e38:
             raise PlaygroundError("A network's white must be a positive number.")
+
+        if self.drawing != "as it is" and (self.channels != 1 or self.size is None):
+            raise PlaygroundError("Finding the drawing needs a grey input of a fixed size. Set those first.")
 
     def shape_for(self, picture: PictureLike) -> Shape:
         channels, rows, columns = picture.values.shape
@@ -69,57 +74,36 @@ class Preparation:
     def apply(self, picture: PictureLike) -> Prepared:
         values, white, steps = picture.values, picture.white, []
         channels, rows, columns = values.shape
-        top, left, height, width = 0, 0, rows, columns
-        if self.size not in (None, (rows, columns)):
+        box: Box = 0, 0, rows, columns
+        if self.channels == 1 and channels == 3:
+            values = to_grey(values)
+            steps.append("made grey")
+        if self.drawing != "as it is":
+            ink = find_ink(values, white)
+            values = ink.values
+            steps += ["turned light on dark"] * ink.was_dark + ["with the paper made black"] * (
+                ink.was_changed and not ink.was_dark
+            )
+        if self.drawing == "centred" and self.size is not None and values.any():
+            values, box = centre_drawing(values, white, self.size)
+            steps.append("cropped, scaled and centred")
+        elif self.size not in (None, (rows, columns)):
             assert self.size is not None
             scale = min(rows / self.size[0], columns / self.size[1])
             height, width = (max(1, round(side * scale)) for side in self.size)
             top, left = (rows - height) // 2, (columns - width) // 2
+            box = top, left, height, width
             if (height, width) != (rows, columns):
                 values = values[:, top : top + height, left : left + width]
                 steps.append(f"cropped to the middle {times((height, width))}")
             if (height, width) != self.size:
                 values = resize_legibly(values, self.size)
                 steps.append(f"resized to {times(self.size)}")
-        if self.channels == 1 and channels == 3:
-            values = to_grey(values)
-            steps.append("made grey")
-        elif self.channels == 3 and channels == 1:
+        if self.channels == 3 and channels == 1:
             values = values.repeat(3, axis=0)
             steps.append("grey copied to red, green and blue")
         if self.white is not None and self.white != white:
             values = (values * np.float64(self.white / white)).astype(np.float32)
             steps.append(f"white {white:g} scaled to {self.white:g}")
             white = self.white
-        return Prepared(sealed(values) if steps else values, white, (top, left, height, width), tuple(steps))
-
-
-def to_grey(values: Array) -> Array:
-    """Brightness as the eye weighs it. Written around green so that a grey pixel keeps its exact value."""
-    red, green, blue = values
-    return np.asarray(green + LUMA[0] * (red - green) + LUMA[2] * (blue - green))[None]
-
-
-def resize(values: Array, size: Pair) -> Array:
-    """Resample (channels, rows, columns): each new cell is the average of the area that it covers."""
-    return _coverage(values.shape[1], size[0]) @ values @ _coverage(values.shape[2], size[1]).T
-
-
-def resize_legibly(values: Array, size: Pair) -> Array:
-    """Resize, and give a line drawing back the contrast that averaging takes from its thin strokes."""
-    sample = values[:, :: 1 + values.shape[1] // 64, :: 1 + values.shape[2] // 64]
-    background = np.median(sample, axis=(1, 2), keepdims=True)
-    if (sample == background).mean() < 0.8:
-        return resize(values, size)
-    strokes = values - background
-    shrunk = resize(strokes, size)
-    strongest = np.abs(shrunk).max()
-    return np.asarray(background + (shrunk / strongest * np.abs(strokes).max() if strongest else shrunk))
-
-
-def _coverage(old: int, new: int) -> Array:
-    """(new, old): the part of each new cell that each old cell fills."""
-    edges = np.linspace(0, old, new + 1)[:, None]
-    cells = np.arange(old)
-    overlap = np.clip(np.minimum(edges[1:], cells + 1) - np.maximum(edges[:-1], cells), 0, None)
-    return np.asarray(overlap * (new / old), np.float32)
+        return Prepared(sealed(values) if steps else values, white, box, tuple(steps))

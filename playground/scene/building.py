@@ -11,6 +11,7 @@ from playground.nn.conv import Conv
 from playground.nn.head import Dense, Flatten, Softmax
 from playground.nn.layer import Layer
 from playground.nn.pool import GlobalPool, Pool
+from playground.nn.prepare import Preparation
 from playground.scene import filter_edits, layer_edits
 from playground.scene.labels import scores_layer
 from playground.scene.layer_edits import random_weights
@@ -98,7 +99,7 @@ def swap(scene: Scene, index: int, layer: Layer) -> Scene:
     return layer_edits.refitted(scene, scene.network.with_layer(index, replace(layer, inputs=old.inputs)))
 
 
-def set_input(scene: Scene, **settings: Pair | int | None) -> Scene:
+def set_input(scene: Scene, **settings: Pair | int | str | None) -> Scene:
     """Change the size or the channels that every picture is brought to."""
     network = scene.network
     if (
@@ -107,11 +108,13 @@ def set_input(scene: Scene, **settings: Pair | int | None) -> Scene:
         and any(isinstance(layer, Flatten) for layer in network.layers)
     ):
         raise PlaygroundError("Flatten needs one fixed size. Change it to Global average to take any size.")
+    if settings.get("size", 0) is None or settings.get("channels", 1) != 1:
+        settings["drawing"] = "as it is"
     preparation = replace(network.preparation, **settings)  # type: ignore[arg-type]
     if preparation == network.preparation:
         return scene
     # With no channels required, the first kernels take on the new ones instead of starting again.
-    adaptable = replace(network, preparation=replace(preparation, channels=None))
+    adaptable = replace(network, preparation=Preparation())
     fitted = adaptable.fitted_to(preparation.apply(scene.picture))
     return layer_edits.refitted(scene, replace(fitted, preparation=preparation))
 

@@ -8,6 +8,7 @@ from playground.nn.base import Array
 from playground.nn.explain import WeightedSum
 from playground.nn.head import Dense, Softmax
 from playground.nn.network import Trace
+from playground.nn.pool import GlobalPool
 from playground.scene.labels import channel_name
 from playground.scene.selection import Selection
 
@@ -46,6 +47,11 @@ def evidence(trace: Trace, dense: int, output: int) -> Evidence:
         source = trace.network.sources(source)[0]
     maps = trace.output(source)
     maps = maps if maps.ndim == 3 else maps[:, None, None]
+    if any(
+        isinstance(layer, GlobalPool) and layer.mode == "max"
+        for layer in trace.network.layers[source + 1 : dense]
+    ):
+        maps = maps * (maps == maps.max(axis=(1, 2), keepdims=True))  # only the largest cell is read
     weights = total.weights.reshape(maps.shape if total.weights.size == maps.size else (len(maps), 1, 1))
     amounts = total.products.reshape(len(maps), -1).sum(axis=1)
     clues = [

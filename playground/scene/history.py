@@ -2,8 +2,10 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
 
+from playground.nn.network import Network
 from playground.scene.scene import Scene
 
 MAX_BYTES = 400 * 1024**2
@@ -28,6 +30,8 @@ class Step:
     document: Document = field(default_factory=Document)
     gesture: object = None
     """Consecutive steps with the same gesture, such as one stroke, merge."""
+    run: object = None
+    """The training run that made it."""
 
 
 class History:
@@ -60,6 +64,22 @@ class History:
         while (self.bytes > self._max_bytes or len(self._steps) > MAX_STEPS) and len(self._steps) > 3:
             self._remove(self._least_missed())
         self._position = len(self._steps) - 1
+
+    def steps_of(self, run: object, network: Network) -> list[int]:
+        """The step that a training run made, if any, and those since that still have its `network`."""
+        first = next(
+            (i for i in range(self._position, -1, -1) if self._steps[i].run is run), len(self._steps)
+        )
+        return list(
+            takewhile(lambda i: self._steps[i].scene.network is network, range(first, len(self._steps)))
+        )
+
+    def retrain(self, indices: list[int], network: Network) -> None:
+        """Give steps new weights. A run so stays one step, however much is painted while it lasts."""
+        for step in (self._steps[index] for index in indices):
+            self._count(step, -1)
+            step.scene, step.unsaved_work = step.scene.with_network(network), True
+            self._count(step, 1)
 
     @property
     def has_unsaved_work(self) -> bool:
@@ -94,13 +114,15 @@ class History:
 
     def _append(self, step: Step) -> None:
         self._steps.append(step)
-        for array in step.scene.arrays():
-            self._users[id(array)] += 1
-            self.bytes += array.nbytes if self._users[id(array)] == 1 else 0
+        self._count(step, 1)
 
     def _remove(self, index: int) -> None:
-        for array in self._steps.pop(index).scene.arrays():
-            self._users[id(array)] -= 1
-            if not self._users[id(array)]:
-                del self._users[id(array)]
-                self.bytes -= array.nbytes
+        self._count(self._steps.pop(index), -1)
+
+    def _count(self, step: Step, change: int) -> None:
+        """An array that many steps share is counted once."""
+        for array in step.scene.arrays():
+            before = self._users.pop(id(array), 0)
+            if before + change:
+                self._users[id(array)] = before + change
+            self.bytes += array.nbytes * (bool(before + change) - bool(before))

@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
 
 import numpy as np
 
 from playground.nn.base import Array, Pair, PlaygroundError, sealed
 from playground.nn.buffers import empty
-from playground.nn.prepare import resize_legibly, to_grey
+from playground.nn.resample import resize_legibly, to_grey
 from playground.scene.picture import MAX_SIDE, Picture
 from playground.scene.scene import Scene, edited
 
@@ -32,20 +31,21 @@ def paint(
 ) -> Picture:
     """Drag a round brush along (row, column) points, which may lie outside the picture."""
     offsets = np.arange(brush) - (brush - 1) / 2
-    tip = offsets[:, None] ** 2 + offsets**2 <= (brush / 2) ** 2
-    rows, columns = picture.size
-    values, changed = empty(picture.values.shape, picture.values.dtype), False
+    tip = np.argwhere(offsets[:, None] ** 2 + offsets**2 <= (brush / 2) ** 2) - (brush - 1) // 2
+    # One point for every cell of the way, along whichever axis each segment runs further.
+    points = np.array(path)
+    travelled = np.concatenate([[0], np.abs(np.diff(points, axis=0)).max(axis=1).cumsum()])
+    way = np.stack(
+        [np.interp(np.arange(travelled[-1] + 1), travelled, points[:, axis]) for axis in (0, 1)], axis=1
+    )
+    cells = (np.floor(way + 0.5).astype(np.intp)[:, None] + tip).reshape(-1, 2)
+    rows, columns = cells[((cells >= 0) & (cells < picture.size)).all(axis=1)].T
+    if (picture.values[_planes(channel), rows, columns] == np.float32(ink)).all():
+        return picture
+    values = empty(picture.values.shape, picture.values.dtype)
     values[...] = picture.values
-    for start, end in pairwise([path[0], *path]):
-        steps = max(abs(end[0] - start[0]), abs(end[1] - start[1]))
-        corners = np.floor(np.linspace(start, end, steps + 1) + 0.5).astype(int) - (brush - 1) // 2
-        for top, left in corners.tolist():
-            if -brush < top < rows and -brush < left < columns:
-                under = values[_planes(channel), max(top, 0) : top + brush, max(left, 0) : left + brush]
-                covered = tip[max(-top, 0) : rows - top, max(-left, 0) : columns - left]
-                changed = changed or bool((under[:, covered] != np.float32(ink)).any())
-                np.copyto(under, ink, where=covered)
-    return _edited(picture, values) if changed else picture
+    values[_planes(channel), rows, columns] = ink
+    return _edited(picture, values)
 
 
 def set_cell(picture: Picture, cell: Pair, value: float, channel: int | None = None) -> Picture:

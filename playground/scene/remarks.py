@@ -7,6 +7,8 @@ from playground.nn.pool import GlobalPool
 from playground.scene.labels import channel_name
 from playground.scene.stages import Stage, stages
 
+NOTHING_DRAWN = "Nothing is drawn."
+
 
 def route(trace: Trace, stage: Stage) -> str:
     """What lies between a stage and the softmax, so that no layer is hidden."""
@@ -20,13 +22,15 @@ def route(trace: Trace, stage: Stage) -> str:
 
 
 def preparation_in_words(trace: Trace) -> str:
-    return f"The network gets it {', '.join(trace.prepared.steps)}." if trace.prepared.steps else ""
+    return f"For the network: {', '.join(trace.prepared.steps)}." if trace.prepared.steps else ""
 
 
 def doubt(trace: Trace) -> str:
     """Why the answer should not be believed, where the run itself shows it."""
     if trace.network.untrained:
         return "Untrained: the weights are random, so these mean nothing yet."
+    if trace.network.preparation.drawing != "as it is" and not trace.prepared.values.any():
+        return NOTHING_DRAWN
     stage, *deeper = stages(trace.network)
     maps = trace.outputs[stage.conv]
     if deeper or stage.relu is None or maps[0].size > 64 * 64:

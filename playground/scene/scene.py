@@ -1,7 +1,8 @@
 """The scene: everything that can be saved and undone."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import chain
 
 import numpy as np
 
@@ -22,6 +23,9 @@ class Scene:
     original: Picture | None = None
     """The image before it was shrunk or made grey, kept until it is edited so that both can be taken back."""
 
+    examples: dict[str, tuple[Picture, ...]] = field(default_factory=dict)
+    """The user's own training pictures, by class. Replaced, never changed."""
+
     def __post_init__(self) -> None:
         if not any(isinstance(layer, Conv) for layer in self.network.layers):
             raise PlaygroundError("The playground needs a network with at least one convolution.")
@@ -41,5 +45,10 @@ class Scene:
         return self.with_network(replace(network, name=edited(network.name)))
 
     def arrays(self) -> Iterator[Array]:
-        for part in (self.picture, self.original or self.picture, *self.network.layers):
+        for part in (
+            self.picture,
+            self.original or self.picture,
+            *self.network.layers,
+            *chain(*self.examples.values()),
+        ):
             yield from (value for value in vars(part).values() if isinstance(value, np.ndarray))

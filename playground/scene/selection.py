@@ -13,7 +13,7 @@ from playground.nn.window import Window
 from playground.scene.stages import Stage, stage_at, stages
 
 Colours = Literal["auto", "signed", "picture"]
-TabName = Literal["explore", "network"]
+TabName = Literal["explore", "network", "train"]
 _LARGE_MAP = 20
 
 

@@ -39,7 +39,7 @@ def in_words(count: int) -> str:
 def summarise(network: Network, input_shape: Shape) -> list[LayerSummary]:
     """The input, each layer, and the total, whose `layer` is one past the last."""
     shapes = network.shapes(input_shape)
-    values = f"{shape_in_words(input_shape)} = {prod(input_shape):,} values"
+    values = f"{times(input_shape)} = {prod(input_shape):,} values"
     rows, work = [LayerSummary(PICTURE, "Input", values, "", "", "1×1")], 0
     for index, layer in enumerate(network.layers):
         count = layer.multiply_adds(shapes[network.sources(index)[0]])
@@ -49,7 +49,9 @@ def summarise(network: Network, input_shape: Shape) -> list[LayerSummary]:
             outputs, inputs, *size = layer.weight.shape
             parameters = f"{times([*size, inputs, outputs])} + {outputs} = {layer.parameter_count:,}"
             multiply_adds = (
-                f"{times([*shapes[index][1:], layer.weight.size])} = {count:,}" if size else f"{count:,}"
+                f"{times(shapes[index][1:])} × {layer.weight.size:,} weights = {count:,}"
+                if size
+                else f"{count:,}"
             )
         field = field_size(network, shapes, index)
         seen = "the whole picture" if field is None else times(field)

@@ -6,8 +6,9 @@ from fractions import Fraction
 
 import numpy as np
 
+from playground.nn.base import Array
 from playground.nn.explain import Pooled, Probability, Rectified, ShareOfTotal, WeightedSum, WindowSum
-from playground.scene.numbers import show_in_sum, show_percent, value_as_written
+from playground.scene.numbers import show, show_in_sum, show_percent, value_as_written
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ def _line(left: str, exact: Fraction | int, result: float) -> Line:
     return Line(left, "=" if value_as_written(text) == exact else "≈", text)
 
 
-def _term(text: str) -> str:
+def term(text: str) -> str:
     return f"({text})" if text.startswith("−") else text
 
 
@@ -36,7 +37,7 @@ def _total(texts: Iterable[str]) -> Fraction | int:
 def products_line(weights: Sequence[float], inputs: Sequence[float]) -> Line:
     pairs = [(show_in_sum(w, fractions=True), show_in_sum(x)) for w, x in zip(weights, inputs, strict=True)]
     return _line(
-        " + ".join(f"{_term(w)}×{_term(x)}" for w, x in pairs),
+        " + ".join(f"{term(w)}×{term(x)}" for w, x in pairs),
         sum((value_as_written(w) * value_as_written(x) for w, x in pairs)),
         without_noise([w * x for w, x in zip(weights, inputs, strict=True)]),
     )
@@ -51,7 +52,7 @@ def without_noise(terms: Sequence[float]) -> float:
 def total_line(parts: Sequence[float], bias: float, result: float) -> Line:
     texts, bias_text = [show_in_sum(part) for part in parts], show_in_sum(bias, fractions=True)
     return _line(
-        " + ".join([*map(_term, texts), f"bias {_term(bias_text)}"]), _total([*texts, bias_text]), result
+        " + ".join([*map(term, texts), f"bias {term(bias_text)}"]), _total([*texts, bias_text]), result
     )
 
 
@@ -90,7 +91,7 @@ def pool_line(cell: Pooled) -> Line:
     texts = [show_in_sum(value) for value in cell.block.ravel().tolist()]
     if cell.mode == "max":
         return _line(f"max({', '.join(texts)})", max(map(value_as_written, texts)), cell.result)
-    return _line(f"({' + '.join(map(_term, texts))}) ÷ {count}", Fraction(_total(texts), count), cell.result)
+    return _line(f"({' + '.join(map(term, texts))}) ÷ {count}", Fraction(_total(texts), count), cell.result)
 
 
 def share_line(cell: ShareOfTotal) -> Line:
@@ -125,3 +126,14 @@ def probability_line(cell: Probability) -> Line:
         return Line(f"{part} ÷ {total}", percent[0], percent[1:])
     exact = 100 * Fraction(value_as_written(part), value_as_written(total)) == int(percent[:-1])
     return Line(f"{part} ÷ {total}", "=" if exact else "≈", percent)
+
+
+def sign_for(*grids: Array) -> str:
+    """The sign to put after grids of numbers: ≈ unless even their smallest print shows every one exactly."""
+    numbers = {value for grid in grids for value in grid.ravel().tolist()}
+    exact = (
+        value.is_integer()
+        or abs(float(value_as_written(show(value, 2, fractions=True))) - value) <= abs(value) * 1e-6
+        for value in numbers
+    )
+    return "=" if all(exact) else "≈"

@@ -1,4 +1,4 @@
-"""Outlines as a hand would draw them with the app's brush: any size, anywhere, a little crooked."""
+"""Lines and outlines as a hand would draw them with the app's brush: any size, anywhere, a little crooked."""
 
 from itertools import pairwise
 
@@ -9,6 +9,7 @@ from playground.scene.picture import Picture
 from playground.scene.picture_edits import paint
 
 SHAPES = ("square", "triangle", "cross", "circle")
+LINES = ("vertical", "horizontal", "rising", "falling")
 Path = NDArray[np.float64]
 """(points, 2): row and column."""
 
@@ -46,3 +47,12 @@ def draw_shape(shape: str, side: int, rng: np.random.Generator) -> Picture:
         cells = np.rint((path - low) * scale + corner).astype(int)
         picture = paint(picture, [(row, column) for row, column in cells.tolist()], picture.white, brush)
     return picture
+
+
+def draw_line(kind: str, side: int, rng: np.random.Generator) -> Picture:
+    angle = {"horizontal": 0, "falling": 45, "vertical": 90, "rising": 135}[kind] + rng.uniform(-8, 8)
+    half = np.array([np.sin(np.radians(angle)), np.cos(np.radians(angle))])
+    half *= rng.uniform(0.2, 0.36) * side / np.abs(half).max()
+    middle = 1 + np.abs(half) + rng.random(2) * (side - 3 - 2 * np.abs(half))
+    ends = [(round(row), round(column)) for row, column in (middle - half, middle + half)]
+    return paint(Picture(np.zeros((side, side), np.float32)), ends, 9, int(rng.integers(1, 3)))

@@ -86,6 +86,7 @@ def menus(window: "MainWindow") -> dict[str, list[Entry]]:
             ),
             None,
             Action("Switch the filter &off or on", "O", partial(switch_selected_filter, session)),
+            Action("Add the &drawing to its class", "D", lambda: window.tab.add_drawing()),
             Action("C&lear the picture", "Ctrl+Del Ctrl+Backspace", partial(painting.clear, session)),
             Action("&Invert the picture", "I", partial(painting.invert, session)),
             *(
@@ -99,8 +100,8 @@ def menus(window: "MainWindow") -> dict[str, list[Entry]]:
                 for n, name in enumerate(TAB_TIPS, 1)
             ),
             None,
-            Action("&Step", "PgDown", partial(strip.step, 1)),
-            Action("&Back", "PgUp", partial(strip.step, -1)),
+            Action("&Step", "PgDown", lambda: window.tab.step(1)),
+            Action("&Back", "PgUp", lambda: window.tab.step(-1)),
             Action("Restart", "Home", strip.restart),
             Action("&Play or pause", "Space", lambda: window.tab.play()),
             Action("&Reveal as I go", "R", strip.toggle_reveal),

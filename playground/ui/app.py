@@ -55,6 +55,7 @@ def application(*arguments: str) -> QApplication:
 
 def open_window(opened: OpenedScene) -> MainWindow:
     app = application()
+    sys.setswitchinterval(0.0005)  # or a busy worker thread would hold up every repaint
     update_theme()
     app.styleHints().colorSchemeChanged.connect(update_theme)
     window = MainWindow(opened)

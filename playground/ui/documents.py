@@ -16,7 +16,6 @@ from playground.files.pictures import load_picture, picture_from_text, read_pict
 from playground.files.scenes import SUFFIX, save_scene
 from playground.nn.base import PlaygroundError
 from playground.scene.picture import Picture
-from playground.scene.scene import Scene
 from playground.ui.figures import png_bytes
 from playground.ui.file_dialogs import choose_file, recent_files, remember
 from playground.ui.jobs import Job
@@ -98,7 +97,7 @@ class Documents:
         """An untouched example makes way for one that suits the network. The user's own picture stays."""
         scene = self._session.scene
         if scene.picture.name in EXAMPLES and not scene.network.name.startswith(name):
-            scene = Scene(load_example(BUILT_IN[name].example), load_network(name))
+            scene = scene.with_picture(load_example(BUILT_IN[name].example))
         self._session.switch(f"Use {name}", scene.with_network(load_network(name)))
 
     def fill_recent(self, menu: Menu) -> None:

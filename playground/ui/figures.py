@@ -24,6 +24,7 @@ def laid_out(kind: type[Panel], session: Session) -> Iterator[Panel]:
         raise PlaygroundError(f"This stage of the network has no {kind.title} to export.")
     panel = kind(session.snapshot(), figure=True)
     try:
+        panel.session.setParent(panel)  # so that it goes now, not in some thread's garbage collection
         panel.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         panel.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
         panel.setFixedSize(kind.figure_size)

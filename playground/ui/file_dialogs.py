@@ -31,6 +31,11 @@ def remember(path: Path) -> None:
     )
 
 
+def choose_folder(parent: QWidget, title: str) -> Path | None:
+    chosen = QFileDialog.getExistingDirectory(parent.window(), title, str(settings().value("folder", "")))
+    return Path(chosen) if chosen else None
+
+
 def choose_file(parent: QWidget, title: str, kinds: list[str], save_as: str = "") -> Path | None:
     """A file to open, or with `save_as` a name to write to."""
     dialog = QFileDialog(parent.window(), title, str(settings().value("folder", "")))

@@ -6,12 +6,12 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QTextBrowser, QVBoxLayout, QWidget
 
 from playground.files.resources import resource
-from playground.ui.actions import Action, Entry
 
 _POINTER = {
     "Give a cell any number": "Point at it and type (with no pointer: the window's middle)",
     "Change a weight": "Click and type, scroll, or drag up and down",
     "See a cell's arithmetic": "Click it, or a softmax bar",
+    "Explore a map of the Network tab": "Double-click it",
     "Zoom": "Scroll over a map",
     "Pan": "Drag a zoomed map, or use the middle button",
     "Copy, save or export one panel": "Right-click it",
@@ -32,7 +32,7 @@ def _sheet(window: QWidget, title: str, width: int) -> QTextBrowser:
     return browser
 
 
-def show_keys(window: QWidget, menus: dict[str, list[Entry]]) -> None:
+def show_keys(window: QWidget, menus: dict[str, dict[str, str]]) -> None:
     def section(title: str, rows: dict[str, str]) -> str:
         cells = "".join(
             f"<tr><td>{escape(what)}&nbsp;&nbsp;</td><td><b>{escape(how)}</b></td></tr>"
@@ -41,17 +41,20 @@ def show_keys(window: QWidget, menus: dict[str, list[Entry]]) -> None:
         return f"<h3>{title}</h3><table cellpadding='1'>{cells}</table>"
 
     def keys(menu: str) -> str:
-        actions = (entry for entry in menus[menu] if isinstance(entry, Action) and entry.keys)
         native = QKeySequence.SequenceFormat.NativeText
         rows = {
-            a.text.replace("&", "").rstrip("…"): QKeySequence(a.keys.split()[0]).toString(native)
-            for a in actions
+            text.replace("&", "").rstrip("…"): QKeySequence(key).toString(native)
+            for text, key in menus[menu].items()
         }
         return section(menu.replace("&", ""), rows)
 
     columns = keys("&View"), keys("&Edit") + keys("&File"), section("Mouse", _POINTER)
     cells = "".join(f"<td valign='top'>{column}</td>" for column in columns)
     _sheet(window, "Keys and mouse", 1040).setHtml(f"<table cellpadding='10'><tr>{cells}</tr></table>")
+
+
+def show_text(window: QWidget, title: str, text: str) -> None:
+    _sheet(window.window(), title, 680).setPlainText(text)
 
 
 def show_about(window: QWidget) -> None:

@@ -12,7 +12,7 @@ from playground.nn.base import PlaygroundError
 from playground.nn.conv import Conv
 from playground.nn.field import receptive_field
 from playground.nn.layer import Reach
-from playground.nn.network import Trace
+from playground.nn.network import Network, Trace
 from playground.scene.filter_edits import conv_layer
 from playground.scene.history import Document, History, Step
 from playground.scene.picture import Picture
@@ -21,6 +21,7 @@ from playground.scene.scene import Scene
 from playground.scene.selection import Selection, carried_over, reads_picture
 from playground.scene.stages import Stage, stage_at
 from playground.scene.viewport import follow_window
+from playground.ui.trainer import Trainer
 
 Tool = Literal["paint", "erase", "move"]
 
@@ -50,6 +51,7 @@ class Session(QObject):
         self.trace = opened.scene.network.run(opened.scene.picture, trace)
         self.selection = carried_over(opened.selection, self.trace)
         self._field: tuple[object, dict[int, Reach]] = None, {}
+        self.trainer = Trainer(self)
         self.brush = Brush(
             _tool_for(opened.scene.picture), opened.scene.picture.white - paper(opened.scene.picture)
         )
@@ -90,7 +92,9 @@ class Session(QObject):
 
     def snapshot(self) -> "Session":
         """The same view with a life of its own, for a figure."""
-        return Session(OpenedScene(self.scene, self.selection), trace=self.trace)
+        copy = Session(OpenedScene(self.scene, self.selection), trace=self.trace)
+        copy.trainer = self.trainer
+        return copy
 
     def edit(self, label: str, change: Callable[[Scene], Scene], gesture: object = None) -> None:
         """Make one undo step, or extend the last if it has the same gesture. A refusal changes nothing."""
@@ -116,6 +120,16 @@ class Session(QObject):
             self.switch(f"Open {opened.name}", self.scene.with_picture(opened), is_work)
         except PlaygroundError as error:
             raise PlaygroundError(f"Cannot open {opened.name}. {error}") from None
+
+    def learn(self, network: Network, run: object) -> None:
+        """Take in the newest weights of a training run."""
+        scene, steps = self.scene.with_network(network), self.history.steps_of(run, self.scene.network)
+        if steps:
+            self._show(scene, lambda: self.history.retrain(steps, network))
+        else:
+            self._push(
+                Step(scene, "Train", unsaved_work=True, document=self.history.current.document, run=run)
+            )
 
     def mark_saved(self, path: Path) -> None:
         self.history.mark_saved(path)

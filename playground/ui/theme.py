@@ -158,6 +158,8 @@ QPushButton[tab="true"]:focus {{ border-color: {t.focus}; min-height: 28px; padd
 QLineEdit[refused="true"] {{ border: 2px solid {t.error}; min-height: 22px; }}
 QLineEdit[cell="true"] {{ min-height: 0; border-radius: 3px; }}
 QLabel[muted="true"] {{ color: {t.muted}; }}
+QProgressBar {{ background: {t.track}; border: none; border-radius: 4px; }}
+QProgressBar::chunk {{ background: {t.text}; border-radius: 4px; }}
 QLabel[strong="true"] {{ font-weight: 600; }}
 QScrollBar:horizontal {{ height: 10px; background: {t.track}; border-radius: 5px; }}
 QScrollBar::handle:horizontal {{ background: {t.bar}; border-radius: 5px; min-width: 30px; }}

@@ -18,6 +18,7 @@ from playground.ui.widgets.controls import Button, Dropdown, Menu, label, plain_
 TAB_TIPS: dict[TabName, str] = {
     "explore": "One stage of the network, in numbers",
     "network": "Every layer at once; add and change layers here",
+    "train": "Watch the filters being learned",
 }
 _PICTURE_TIP = "Examples, or a file of your own"
 

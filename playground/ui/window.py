@@ -25,6 +25,7 @@ from playground.ui.network.tab import NetworkTab
 from playground.ui.recovery import Recovery
 from playground.ui.session import Session
 from playground.ui.toolbar import Toolbar
+from playground.ui.train.tab import TrainTab
 from playground.ui.widgets.canvas import Canvas
 from playground.ui.widgets.controls import Menu
 from playground.ui.widgets.editable import CellEditor, EditableCanvas, starts_a_number
@@ -32,7 +33,7 @@ from playground.ui.widgets.notice import attempt, dismiss_notice
 from playground.ui.widgets.number_field import finish_typing
 from playground.ui.widgets.panel import Card, Tab
 
-TABS: dict[TabName, type[Tab]] = {"explore": ExploreTab, "network": NetworkTab}
+TABS: dict[TabName, type[Tab]] = {"explore": ExploreTab, "network": NetworkTab, "train": TrainTab}
 
 
 class MainWindow(QMainWindow):
@@ -109,7 +110,8 @@ class MainWindow(QMainWindow):
 
     def _refresh(self) -> None:
         history, path = self.session.history, self.documents.path
-        dismiss_notice(self)
+        if not self.session.trainer.running:
+            dismiss_notice(self)
         self._show_tab()
         titled = (
             path,
@@ -125,7 +127,15 @@ class MainWindow(QMainWindow):
             self.commands["Redo"].setEnabled(titled[3])
 
     def show_keys(self) -> None:
-        help.show_keys(self, menus(self))
+        keys = {
+            title: {
+                entry.text: entry.keys.split()[0]
+                for entry in entries
+                if isinstance(entry, Action) and entry.keys
+            }
+            for title, entries in menus(self).items()
+        }
+        help.show_keys(self, keys)
 
     def show_about(self) -> None:
         help.show_about(self)
@@ -209,6 +219,7 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         finish_typing()
         self.explore.strip.pause()
+        self.session.trainer.stop()
         event.setAccepted(self.documents.may_close())
         if event.isAccepted():
             self.recovery.close()

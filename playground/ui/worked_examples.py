@@ -104,7 +104,7 @@ def _times_kernel(cell: WindowSum, context: Context, channel: int, name: str, si
         Cells(window, _outlined(window, "window"), side, caption=name),
         Symbol("×"),
         Cells(kernel, (), side, caption="kernel"),
-        Symbol("="),
+        Symbol(working.sign_for(cell.inputs[channel], cell.weights[channel])),
     ]
 
 
@@ -148,13 +148,13 @@ def _channel_shares(cell: WindowSum, context: Context, parts: list[float]) -> li
     total = working.total_line([value for _, value in items], cell.bias, working.window_total(cell))
     return [
         *_times_kernel(cell, context, channel, channel_name(context.trace, context.source, channel), 126),
-        Result(show_in_sum(parts[channel]), "outline", 17, caption="its share"),
+        Result(show_in_sum(parts[channel]), "outline", 17, caption="its part"),
         Contributions(
             [(name, value, show_in_sum(value)) for name, value in items],
             shown.index(channel),
-            caption="each channel's share",
+            caption="each channel's part, largest first",
         ),
-        Lines([total], 16, caption="the shares added up"),
+        Lines([total], 16, caption="the parts added up"),
     ]
 
 

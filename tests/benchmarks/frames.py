@@ -1,6 +1,7 @@
 """From an input event to the finished paint, in a real window."""
 
 import sys
+import time
 from functools import partial
 
 import numpy as np
@@ -9,10 +10,11 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from playground import Picture, load_network
+from playground.files.examples import load_example
 from playground.files.opening import starting_scene
 from playground.scene.scene import Scene
 from playground.ui.app import open_window
-from tests.benchmarks.timing import milliseconds, photo
+from tests.benchmarks.timing import longest_stall, milliseconds, photo
 from tests.samples import plain_network
 
 LEFT = Qt.MouseButton.LeftButton
@@ -99,6 +101,8 @@ def main():
     window.activateWindow()
     QTest.qWaitForWindowActive(window)
     print(f"platform {QApplication.platformName()}, window {window.width()}×{window.height()}")
+    if sys.argv[1:] == ["training"]:
+        return training(window)
     for side in (8, 13, 20, 32):
         explore(
             window,
@@ -108,6 +112,7 @@ def main():
         )
     explore(window, photo(1920, 1080), "1920×1080 colour photo", 33)
     overview(window)
+    training(window)
 
 
 def overview(window):
@@ -125,6 +130,29 @@ def overview(window):
     painting(window, f"paint, {maps} maps on screen", 20, window.tab.picture.view, view)
     session.switch("", Scene(photo(600, 400), load_network("classic-224")))
     painting(window, "paint, classic-224", "none", window.tab.picture.view, view)
+
+
+def training(window):
+    session, trainer = window.session, window.session.trainer
+    session.switch("", Scene(load_example("Seven"), load_network("digits")))
+    QTest.keyClick(window, Qt.Key.Key_3, Qt.KeyboardModifier.ControlModifier)
+    QTest.qWait(300)
+    tab = window.tab
+    maps = sum(len(row.slots) for row in tab.filters.wall.rows() if row.name != "kernel")
+    painting(window, f"draw a digit, all {maps} maps on screen", 16, tab.picture.view, tab.filters.wall)
+    times, stalls = [], []
+    for _ in range(5):
+        trainer.start_anew("digits")
+        QApplication.processEvents()
+        start = time.perf_counter()
+        QTest.keyClick(window, Qt.Key.Key_Space)
+        stalls.append(
+            longest_stall(lambda: trainer.checkpoint is not None and trainer.checkpoint.held_out[1] >= 0.95)
+        )
+        times.append(time.perf_counter() - start)
+        trainer.stop()
+    print(f"8 and 16 filters, random to 95%: {min(times):.1f} to {max(times):.1f} s in five runs (target 5)")
+    print(f"longest stall while training: {max(stalls):.0f} ms (target 50)")
 
 
 if __name__ == "__main__":

@@ -82,7 +82,7 @@ def test_hovering_says_what_feeds_a_map(user):
     before = overview.grab().toImage()
     user.point_at(overview, overview.map_rect(3, 4))
     assert user.window.tab.layers.heading.reading.endswith(
-        "←   Vertical edge and Horizontal edge of Max pool"
+        "made from Vertical edge and Horizontal edge in Max pool"
     )
     assert overview.grab().toImage() != before
 

@@ -31,7 +31,7 @@ NUMBERS = [
     "nan",
 ]
 KEYS = [
-    *"RFLCZIPEMOSA",
+    *"RFLCZIPEMOSAD",
     "Left",
     "Right",
     "Up",
@@ -150,6 +150,7 @@ def test_nothing_breaks_and_undo_leads_back_to_the_start(user, seed):
     for _ in range(500):
         walker.act()
         assert_only_numbers_on_screen(user)
+    user.session.trainer.stop()
     user.press("Esc")
     while user.window.toolbar.undo.isEnabled():
         user.click(user.window.toolbar.undo)

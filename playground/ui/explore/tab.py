@@ -62,6 +62,9 @@ class ExploreTab(Tab):
     def next_layer(self, direction: int) -> None:
         self.session.look(selection.next_layer, direction)
 
+    def step(self, by: int) -> None:
+        self.strip.step(by)
+
     def play(self) -> None:
         self.strip.toggle_play()
 

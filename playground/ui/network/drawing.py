@@ -2,8 +2,8 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QImage, QPainter, QPainterPath
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt
+from PySide6.QtGui import QPainter, QPainterPath
 
 from playground.nn.activation import ReLU
 from playground.nn.base import Array, times
@@ -13,19 +13,11 @@ from playground.nn.layer import PICTURE, Reach
 from playground.nn.network import Trace
 from playground.scene.labels import channel_name, layer_name
 from playground.scene.numbers import show
-from playground.ui.drawing.grid import Grid, Mark, Placement, paint_grid, paint_marks, paint_ramp, to_image
-from playground.ui.drawing.numbers import ink_on
-from playground.ui.drawing.scales import Scale, layer_scale, signed_scale
-from playground.ui.drawing.text import draw_paragraph, draw_text, text_width
+from playground.ui.drawing.grid import Mark, paint_marks, paint_ramp
+from playground.ui.drawing.maps import READABLE_CELL, MapsPainter, placement
+from playground.ui.drawing.text import draw_paragraph, draw_text
 from playground.ui.network.layout import HEADER, MOST_OPENED, Column
 from playground.ui.theme import qcolour, qpen, theme
-
-_READABLE_CELL = 11
-
-
-def placement(values: Array, slot: QRect) -> Placement:
-    grid = Grid(values, Scale(0, 1))
-    return Placement(grid.whole, slot.x(), slot.y(), slot.width() / values.shape[1])
 
 
 def _never_negative(trace: Trace, layer: int) -> bool:
@@ -35,86 +27,6 @@ def _never_negative(trace: Trace, layer: int) -> bool:
     return isinstance(made_by, ReLU) or all(
         _never_negative(trace, source) for source in trace.network.sources(layer)
     )
-
-
-class ColumnPainter:
-    """One layer's maps. They are coloured and shrunk together, as one image, which is what keeps it live."""
-
-    def __init__(self, trace: Trace, layer: int, per_map: bool) -> None:
-        self.values = trace.output(layer)
-        self.scale = layer_scale(trace, layer)
-        self._wanted = per_map, trace.prepared.white
-        self.per_map = per_map and layer != PICTURE and self.values.ndim == 3
-        made_by = trace.network.layers[layer] if layer != PICTURE else None
-        self._off = made_by.switched_off if isinstance(made_by, Conv) else frozenset()
-        self.never_negative = _never_negative(trace, layer)
-        self._atlas: tuple[object, QImage] | None = None
-
-    def shows(self, trace: Trace, layer: int, per_map: bool) -> bool:
-        return self.values is trace.output(layer) and self._wanted == (per_map, trace.prepared.white)
-
-    def _scale_of(self, channel: int) -> Scale:
-        return signed_scale(self.values[channel]) if self.per_map else self.scale
-
-    def paint(self, painter: QPainter, slots: dict[int, QRect], view: QRect) -> None:
-        slots = {channel: slot for channel, slot in slots.items() if slot.intersects(view)}
-        if not slots:
-            return
-        size = next(iter(slots.values())).size()
-        if self.values.ndim == 1:
-            self._paint_numbers(painter, slots)
-        elif size.width() >= _READABLE_CELL * self.values.shape[2] or size.width() > 256:
-            for channel, slot in slots.items():
-                paint_grid(
-                    painter,
-                    Grid(self.values[channel], self._scale_of(channel)),
-                    placement(self.values[channel], slot),
-                )
-        else:
-            atlas = self._atlas_of(list(slots), size.width(), size.height(), painter.deviceTransform().m11())
-            height, frame = atlas.height() // len(slots), qcolour(theme().outline)
-            for row, slot in enumerate(slots.values()):
-                if size.width() > 12:
-                    painter.fillRect(slot.adjusted(-1, -1, 1, 1), frame)
-                painter.drawImage(slot, atlas, QRect(0, row * height, atlas.width(), height))
-        painter.setPen(qpen(theme().error, 2))
-        for slot in (slots[channel] for channel in self._off & slots.keys()):
-            painter.drawLines(
-                [QLineF(slot.topLeft(), slot.bottomRight()), QLineF(slot.topRight(), slot.bottomLeft())]
-            )
-
-    def _atlas_of(self, channels: list[int], width: int, height: int, density: float) -> QImage:
-        key = channels, width, height, density, theme()
-        if not self._atlas or self._atlas[0] != key:
-            width, height = max(1, round(width * density)), max(1, round(height * density))
-            step = max(1, int(self.values.shape[2] / width / 2 + 0.3))
-            maps, scale = self.values[:, ::step, ::step][channels], self.scale
-            if self.per_map:
-                largest = np.abs(maps).max(axis=(1, 2), keepdims=True)
-                maps, scale = maps / np.maximum(largest, np.float32(1e-38)), Scale(-1, 1, signed=True)
-            pixels = scale.pixels(maps.reshape(-1, maps.shape[2]))
-            shrinks = width < maps.shape[2]
-            how = (
-                Qt.TransformationMode.SmoothTransformation
-                if shrinks
-                else Qt.TransformationMode.FastTransformation
-            )
-            image = to_image(pixels).scaled(
-                width, height * len(maps), Qt.AspectRatioMode.IgnoreAspectRatio, how
-            )
-            self._atlas = key, image.copy()  # scaled() shares numpy's memory when the size is already right
-        return self._atlas[1]
-
-    def _paint_numbers(self, painter: QPainter, slots: dict[int, QRect]) -> None:
-        values = self.values[list(slots)]
-        for slot, value, colour in zip(
-            slots.values(), values.tolist(), self.scale.pixels(values[None])[0].tolist(), strict=True
-        ):
-            painter.fillRect(slot.adjusted(-1, -1, 1, 1), qcolour(theme().outline))
-            painter.fillRect(slot, qcolour(f"#{colour:08x}"))
-            text = show(value, 3 if slot.width() > 50 else 2)
-            if slot.height() >= 12 and text_width(text, 11) < slot.width() - 2:
-                draw_text(painter, QRectF(slot), text, 11, ink_on(colour, not value).name(), "centre")
 
 
 def paint_header(painter: QPainter, trace: Trace, column: Column, top: int, selected: bool) -> None:
@@ -128,8 +40,12 @@ def paint_header(painter: QPainter, trace: Trace, column: Column, top: int, sele
         draw_text(painter, box, initial, 11, theme().card if selected else None, "centre", bold=True)
         return
     count, *size = trace.output(column.layer).shape
+    if not size and column.hidden:
+        count_words = f"top {len(column.slots)} of", f"{count:,}"
+    else:
+        count_words = f"{count:,}", "numbers"
     name = layer_name(trace.network, column.layer, short=column.width < 110)
-    lines = [name, *([f"{count} map{'s' * (count > 1)}", times(size)] if size else [f"{count:,}", "numbers"])]
+    lines = [name, *([f"{count} map{'s' * (count > 1)}", times(size)] if size else count_words)]
     for row, text in enumerate(lines):
         colour = theme().card if selected else theme().muted if row else theme().text
         draw_text(
@@ -148,7 +64,7 @@ def more_text(column: Column) -> str:
     return (
         "show fewer"
         if column.is_open
-        else f"+{column.hidden:,}" + " more" * (column.hidden < 1000)
+        else f"+{column.hidden:,}" + " weaker" * (column.hidden < 100)
         if column.hidden
         else ""
     )
@@ -158,17 +74,17 @@ def can_open(column: Column) -> bool:
     return bool(more_text(column)) and column.hidden + len(column.slots) <= MOST_OPENED
 
 
-def paint_footer(painter: QPainter, column: Column, maps: ColumnPainter, top: int) -> None:
+def paint_footer(painter: QPainter, trace: Trace, column: Column, maps: MapsPainter, top: int) -> None:
     if column.width < 40:
         return
     link = theme().focus if can_open(column) else theme().muted
     draw_text(painter, QRectF(column.left, top, column.width, 14), more_text(column), 11, link, "centre")
     scale, width = maps.scale, min(column.width - 12, 90)
     bar = QRectF(column.left + (column.width - width) // 2, top + 16, width, 5)
-    low = 0 if maps.never_negative else scale.low
+    low = 0 if _never_negative(trace, column.layer) else scale.low
     paint_ramp(painter, bar, scale, low)
     ends = f"±{show(scale.high, 2)}" if low == -scale.high else f"{show(low, 2)} to {show(scale.high, 3)}"
-    text = "per map" if maps.per_map else ends + "+" * scale.clips
+    text = "to its largest" if maps.per_map else ends
     draw_text(painter, QRectF(column.left, top + 22, column.width, 13), text, 10, theme().muted, "centre")
 
 
@@ -178,11 +94,11 @@ def paint_names(painter: QPainter, trace: Trace, column: Column) -> None:
     starts_here = column.layer == PICTURE or trace.network.layers[column.layer].parameter_count
     below = slots[1].top() - slots[0].bottom() if len(slots) > 1 else 20
     beside = column.width - slots[0].width() - 8
-    if not starts_here or column.is_open or column.width < 50 or (below < 13 and beside < 55):
+    if not starts_here or column.is_open or column.width < 50 or (below < 15 and beside < 55):
         return
     for channel, slot in column.slots.items():
         name = channel_name(trace, column.layer, channel)
-        if below >= 13:
+        if below >= 15:
             box = QRectF(column.left - 4, slot.bottom() + 2, column.width + 8, 12)
             draw_text(painter, box, name, 11, theme().muted, "centre")
         else:
@@ -209,6 +125,8 @@ def paint_feeders(
     if layer == PICTURE or layer not in columns or channel not in columns[layer].slots:
         return
     slot = QRectF(columns[layer].slots[channel])
+    if columns[layer].is_open:  # lines would run behind the other maps
+        slot.setLeft(min(other.left() for other in columns[layer].slots.values()))
     end = QPointF(slot.left() - 1, slot.center().y())
     painter.setBrush(Qt.BrushStyle.NoBrush)
     for source in trace.network.sources(layer):
@@ -244,12 +162,12 @@ def paint_field(painter: QPainter, values: Array, slots: dict[int, QRect], reach
     box = QRectF(first)
     if values.ndim == 3:
         mark, place = field_mark(reach), placement(values[0], first)
-        if place.cell >= _READABLE_CELL:
+        if place.cell >= READABLE_CELL:
             for slot in lit:
                 paint_marks(painter, [mark], placement(values[0], slot))
             return
         box = place.rect(mark.rows, mark.columns)
-        grow = max(0.0, 2 - min(box.width(), box.height()) / 2)
+        grow = max(0.0, 3.5 - min(box.width(), box.height()) / 2)
         box.adjust(-grow, -grow, grow, grow)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
     painter.setPen(qpen(theme().window, 2 if first.width() > 20 else 1))

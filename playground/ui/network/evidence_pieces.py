@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from playground.nn.prepare import resize
+from playground.nn.resample import resize
 from playground.scene.evidence import Clue, Evidence
 from playground.scene.numbers import show, show_in_sum
 from playground.scene.working import total_line
@@ -43,7 +43,7 @@ class CluePiece(Piece):
         painter.setBrush(qcolour(theme().text))
         pitch = tile.width() / dots.shape[1], tile.height() / dots.shape[0]
         for row, column in np.argwhere(dots > 0).tolist():
-            radius = min(0.42 * min(pitch), 14) * min(1, float(dots[row, column]) / self.strongest) ** 0.5
+            radius = min(0.32 * min(pitch), 14) * min(1, float(dots[row, column]) / self.strongest) ** 0.5
             painter.drawEllipse(
                 tile.topLeft() + QPointF((column + 0.5) * pitch[0], (row + 0.5) * pitch[1]), radius, radius
             )
@@ -60,13 +60,13 @@ class CluePiece(Piece):
             align="centre",
         )
         weights = (
-            f"weight {show(clue.weights.item(), 3)}"
+            f"{show(clue.amount / clue.weights.item(), 3)} × weight {show(clue.weights.item(), 3)}"
             if clue.weights.size == 1
             else f"weights to ±{show(float(np.abs(clue.weights).max()), 2)}"
         )
         draw_text(
             painter,
-            QRectF(box.left(), box.bottom() + 4, box.width(), 16),
+            QRectF(box.left() - 6, box.bottom() + 4, box.width() + 12, 16),
             weights,
             11,
             theme().muted,
@@ -82,7 +82,7 @@ def evidence_pieces(found: Evidence) -> list[Piece]:
     strongest = max((float(np.abs(clue.map).max()) for clue in shown), default=0) or 1
     amounts = [clue.amount for clue in speaking]
     parts = [sum(a for a in amounts if a > 0), sum(a for a in amounts if a < 0)]
-    unseen = f", with {len(speaking) - len(shown)} weaker" * (len(speaking) > len(shown))
+    unseen = f" ({len(speaking) - len(shown)} not shown)" * (len(speaking) > len(shown))
     clues: list[Piece] = [CluePiece(clue, scale, strongest) for clue in shown]
     return [
         *(clues or [Sentence("Nothing speaks for it or against it.")]),

@@ -8,6 +8,7 @@ from playground.nn.layer import PICTURE, Reach
 from playground.scene.labels import channel_name, layer_name
 from playground.scene.numbers import show
 from playground.scene.selection import open_in_explore, select, select_layer, toggle_opened
+from playground.ui.drawing.maps import MapsPainter, placement
 from playground.ui.network import drawing
 from playground.ui.network.layout import FOOTER, HEADER, Column, lay_out
 from playground.ui.session import Session
@@ -33,21 +34,27 @@ class Overview(Canvas):
         self.field: dict[int, Reach] = {}
         self.zoom = 1.0
         self.offset = QPoint()
-        self._painters: dict[int, drawing.ColumnPainter] = {}
+        self._painters: dict[int, MapsPainter] = {}
         self._pressed: tuple[QPointF, QPoint] | None = None
         self._panned = False
         self._hovered: tuple[int, int] | None = None
         self._followed: object = None
+        self._about: tuple[object, ...] = (None,)
 
     def refresh(self) -> None:
         trace, selection = self.session.trace, self.session.selection
+        if self._about[0] != trace.network.classes:  # another network altogether
+            self.zoom, self.offset = 1, QPoint()
         self._lay_out()
-        kept = {
+        about, self._about = (
+            self._about,
+            (trace.network.classes, selection.scale_per_map, trace.prepared.white),
+        )
+        self._painters = {
             layer: maps
             for layer, maps in self._painters.items()
-            if layer in self.columns and maps.shows(trace, layer, selection.scale_per_map)
+            if about == self._about and layer in self.columns and maps.values is trace.output(layer)
         }
-        self._painters = kept
         self.field = self.session.field
         if self._followed != (followed := (selection.layer, selection.opened)):
             self._followed = followed
@@ -108,9 +115,9 @@ class Overview(Canvas):
     def header_rect(self, layer: int) -> QRectF:
         return QRectF(self.columns[layer].left - self.offset.x(), 0, self.columns[layer].width, HEADER)
 
-    def _maps(self, layer: int) -> drawing.ColumnPainter:
+    def _maps(self, layer: int) -> MapsPainter:
         if layer not in self._painters:
-            self._painters[layer] = drawing.ColumnPainter(
+            self._painters[layer] = MapsPainter.of_layer(
                 self.session.trace, layer, self.session.selection.scale_per_map
             )
         return self._painters[layer]
@@ -146,7 +153,7 @@ class Overview(Canvas):
                 painter.fillRect(view.left(), top, view.width(), height, qcolour(theme().card))
         for column in visible:
             drawing.paint_header(painter, trace, column, view.top(), column.layer == selection.layer)
-            drawing.paint_footer(painter, column, self._maps(column.layer), view.bottom() + 2 - FOOTER)
+            drawing.paint_footer(painter, trace, column, self._maps(column.layer), view.bottom() + 2 - FOOTER)
 
     def _column_at(self, point: QPointF) -> Column | None:
         x = point.x() + self.offset.x()
@@ -176,9 +183,7 @@ class Overview(Canvas):
         values = self.session.trace.output(layer)
         if values.ndim == 1:
             return (channel,)
-        cell = drawing.placement(values[channel], self.columns[layer].slots[channel]).cell_at(
-            point + self.offset
-        )
+        cell = placement(values[channel], self.columns[layer].slots[channel]).cell_at(point + self.offset)
         return channel, *(
             min(max(index, 0), size - 1) for index, size in zip(cell, values.shape[1:], strict=True)
         )
@@ -193,8 +198,9 @@ class Overview(Canvas):
         for source in trace.network.sources(layer) if layer != PICTURE else ():
             read = drawing.feeders(trace, layer, channel, source)
             names = [channel_name(trace, source, index) for index in list(read)[:3]]
-            which = " and ".join(names) if 0 < len(read) < 3 else f"{len(read):,}"
-            text += f"   ←   {which} of {layer_name(trace.network, source)}"
+            kind = "maps" if trace.output(source).ndim == 3 else "numbers"
+            which = " and ".join(names) if 0 < len(read) < 3 else f"{len(read):,} {kind}"
+            text += f";  made from {which} in {layer_name(trace.network, source)}"
         return text
 
     def numbers(self) -> Array:

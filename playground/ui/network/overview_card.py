@@ -18,6 +18,7 @@ from playground.ui.network.layer_bar import LayerBar
 from playground.ui.network.overview import Overview
 from playground.ui.session import Session
 from playground.ui.widgets.controls import Button, Dropdown, Menu, ask, row
+from playground.ui.widgets.painting import fill_drawing_choices
 from playground.ui.widgets.panel import Card
 
 
@@ -118,6 +119,9 @@ class OverviewCard(Card):
         menu.addSeparator()
         for text, channels in (("Grey or colour", None), ("Always grey", 1), ("Always colour", 3)):
             menu.add(text, partial(self._set_input, channels=channels), channels == preparation.channels)
+        if preparation.channels == 1 and preparation.size:
+            menu.addSeparator()
+            fill_drawing_choices(menu, self.session)
 
     def _ask_size(self) -> None:
         def accept(texts: Sequence[str]) -> None:

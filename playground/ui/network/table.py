@@ -12,7 +12,7 @@ from playground.ui.widgets.canvas import Canvas
 from playground.ui.widgets.number_field import Wheel
 
 _HEADINGS = ("Layer", "Output", "Parameters", "Multiply-adds", "Receptive field")
-_EDGES = (0, 0.14, 0.385, 0.62, 0.865, 1)
+_EDGES = (0, 0.125, 0.335, 0.57, 0.87, 1)
 _LOWEST_ROW = 17
 
 

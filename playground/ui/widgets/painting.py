@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Literal
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 from playground.nn.base import Pair, times
-from playground.scene import picture_edits
+from playground.scene import building, picture_edits
 from playground.scene.numbers import parse_whole
 from playground.scene.picture import MAX_SIDE
 from playground.ui.session import Session, Tool
@@ -20,6 +21,11 @@ TOOLS: dict[Tool, tuple[str, str]] = {
     "paint": ("Paint", "Drag to paint (P). Point at a cell and type to give it any number."),
     "erase": ("Erase", "Drag to erase (E)"),
     "move": ("Move window", "Drag the filter window (M). When zoomed in, drag beside it to pan."),
+}
+_DRAWING_CHOICES = {
+    "centred": "Prepare: find the ink, crop and centre it",
+    "light on dark": "Prepare: only make it light on dark",
+    "as it is": "Prepare: nothing but the size",
 }
 NUDGES = {"Left": (0, -1), "Right": (0, 1), "Up": (-1, 0), "Down": (1, 0)}
 
@@ -80,15 +86,21 @@ def nudge(session: Session, direction: str) -> None:
     session.edit_picture("Nudge", lambda picture: picture_edits.nudge(picture, *NUDGES[direction]))
 
 
+def fill_drawing_choices(menu: Menu, session: Session) -> None:
+    for drawing, text in _DRAWING_CHOICES.items():
+        change = partial(session.edit, "Change the preparation", partial(building.set_input, drawing=drawing))
+        menu.add(text, change, drawing == session.scene.network.preparation.drawing)
+
+
 class PaintControls:
     """The controls, for whichever panel shows the picture."""
 
-    def __init__(self, session: Session, narrow: bool = False) -> None:
+    def __init__(self, session: Session, layout: Literal["wide", "narrow", "one row"] = "wide") -> None:
         self._session = session
         self.tools = {
             tool: Button(*TOOLS[tool], partial(session.set_brush, tool=tool))
             for tool in TOOLS
-            if not narrow or tool != "move"
+            if layout == "wide" or tool != "move"
         }
         for button in self.tools.values():
             button.setCheckable(True)
@@ -98,22 +110,29 @@ class PaintControls:
         )
         self.brush = Dropdown("Brush", "The brush's width in cells", self._fill_brushes)
         self.size = Dropdown("Size", "The picture's rows × columns", self._fill_sizes)
-        self.more = Dropdown("More picture edits", "Invert, nudge, grey or colour", self._fill_more, "…")
-        size: list[QWidget | str] = ["Size", self.size]
-        self.rows = [
-            row(*self.tools.values(), self.clear, None, *[self.more] * (not narrow), spacing=4),
-            row(
-                "Ink",
-                self.ink,
-                "Brush",
-                self.brush,
-                *size * (not narrow),
-                None,
-                spacing=4,
-            ),
-        ]
-        if narrow:
-            self.rows.append(row(*size, None, self.more, spacing=4))
+        self.more = Dropdown(
+            "More picture edits",
+            "Invert, nudge, grey or colour, and how it is prepared for the network",
+            self._fill_more,
+            "…",
+        )
+        tools, brush = [*self.tools.values(), self.clear], ("Ink", self.ink, "Brush", self.brush)
+        if layout == "wide":
+            self.rows = [
+                row(*tools, None, self.more, spacing=4),
+                row(*brush, "Size", self.size, None, spacing=4),
+            ]
+        elif layout == "narrow":
+            self.rows = [
+                row(*tools, None, spacing=4),
+                row(*brush, None, spacing=4),
+                row("Size", self.size, None, self.more),
+            ]
+        else:
+            self.rows = [row(*tools, self.brush, None, self.more, spacing=3)]
+            for unused in (self.ink, self.size):
+                unused.setParent(self.rows[0])
+                unused.hide()
 
     def refresh(self) -> None:
         brush = self._session.brush
@@ -169,6 +188,10 @@ class PaintControls:
         for direction in NUDGES:
             menu.add(f"Nudge {direction.lower()}\tShift+{direction}", partial(nudge, session, direction))
         menu.addSeparator()
+        preparation = session.scene.network.preparation
+        if preparation.channels == 1 and preparation.size:
+            fill_drawing_choices(menu, session)
+            menu.addSeparator()
         for name, colour in (("Grey", False), ("Colour", True)):
             change: Callable[..., object] = partial(
                 session.edit, name, partial(picture_edits.set_colour, colour=colour)

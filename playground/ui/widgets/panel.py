@@ -6,6 +6,8 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
 
+from playground.nn.base import PlaygroundError
+from playground.scene.selection import go_to, progress
 from playground.ui.session import Session
 from playground.ui.theme import qcolour, qpen, theme
 from playground.ui.widgets.canvas import Canvas
@@ -87,6 +89,12 @@ class Tab(Panel):
     def next_layer(self, direction: int) -> None: ...
 
     def play(self) -> None: ...
+
+    def step(self, by: int) -> None:
+        self.session.look(go_to, progress(self.session.selection, self.session.trace)[0] + by)
+
+    def add_drawing(self) -> None:
+        raise PlaygroundError("Drawings are added to a class on the Train tab.")
 
     def draw(self, painter: QPainter) -> None:
         painter.fillRect(self.rect(), qcolour(theme().page))

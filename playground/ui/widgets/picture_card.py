@@ -6,9 +6,12 @@ from playground.nn.base import times
 from playground.nn.field import field_size
 from playground.nn.layer import PICTURE
 from playground.scene.remarks import preparation_in_words
-from playground.ui.drawing.grid import Mark
+from playground.ui.drawing.grid import Grid, Mark
+from playground.ui.drawing.scales import layer_scale
 from playground.ui.session import Session
 from playground.ui.widgets.captions import Caption
+from playground.ui.widgets.controls import row
+from playground.ui.widgets.grid_view import GridView
 from playground.ui.widgets.map_view import PictureView
 from playground.ui.widgets.painting import PaintControls
 from playground.ui.widgets.panel import Card
@@ -22,16 +25,38 @@ class PictureCard(Card):
         super().__init__(session, figure)
         self._shows_field = shows_field
         self.view = PictureView(session, "Picture")
-        self.caption = Caption(lines=6)
-        self.controls = PaintControls(session, narrow=True)
-        self.stack(self.heading, self.view, self.caption, *map(self.control, self.controls.rows))
+        self.caption = Caption(lines=6 if shows_field else 3)
+        self.controls = PaintControls(session, "narrow" if shows_field else "one row")
+        self.column.setSpacing(3)
+        self.prepared = GridView(
+            "What the network gets", "The picture after preparation: what the network really gets"
+        )
+        self.prepared.setFixedSize(62, 62)
+        self.stack(
+            self.heading,
+            self.view,
+            row(self.prepared, self.caption, spacing=0),
+            *map(self.control, self.controls.rows),
+        )
+        self.column.setStretchFactor(self.view, 1)
 
     def refresh(self) -> None:
         session = self.session
         self.heading.show_text(self.title, times(session.scene.picture.size, " "))
         marks, words = self._field() if self._shows_field else ([], "")
         self.view.show_picture(marks)
-        self.caption.show_text(f"{words} {preparation_in_words(session.trace)}".strip())
+        # Under the table there is room for only one of the two.
+        cramped = self._shows_field and session.selection.detail == "table"
+        self.caption.show_text(f"{words} {preparation_in_words(session.trace) * (not cramped)}".strip())
+        self.caption.setFixedHeight(
+            16 * (3 if cramped else 7 if self._shows_field else 4 * bool(self.caption.text))
+        )
+        # The Network tab has a column for it.
+        prepared = session.trace.prepared
+        self.prepared.setVisible(bool(prepared.steps) and not self._shows_field)
+        if not self.prepared.isHidden():
+            values = prepared.values if len(prepared.values) == 3 else prepared.values[0]
+            self.prepared.show_grid(Grid(values, layer_scale(session.trace, PICTURE)))
         if self.is_new(session.brush, session.scene.picture.size):
             self.controls.refresh()
 
@@ -44,6 +69,8 @@ class PictureCard(Card):
         if size is None and inside == trace.prepared.values.shape[1:]:
             words = "The selected number sees the whole picture."
         else:
-            words = f"The selected cell sees {times(size or inside)} pixels"
+            words = f"The selected cell sees {times(size or inside)} pixels" + " of the input" * (
+                trace.prepared.values.shape[1:] != self.session.scene.picture.size
+            )
             words += f", {times(inside)} of them inside the picture." if size and size != inside else "."
         return [Mark(*trace.prepared.in_picture(reach[1], reach[2]), "window")], words

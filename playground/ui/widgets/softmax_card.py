@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import QSize
 
-from playground.scene.remarks import doubt, route
+from playground.scene.remarks import NOTHING_DRAWN, doubt, route
 from playground.scene.selection import progress, revealed, select
 from playground.ui.session import Session
 from playground.ui.widgets.bars import MOST_BARS, Bars
@@ -19,7 +19,7 @@ class SoftmaxCard(Card):
     def __init__(self, session: Session, figure: bool = False, brief: bool = False) -> None:
         super().__init__(session, figure)
         self.bars = Bars(self._choose)
-        self.caption = Caption(lines=6)
+        self.caption = Caption()
         self._brief = brief
         self.stack(self.heading, self.bars, self.caption)
 
@@ -31,6 +31,8 @@ class SoftmaxCard(Card):
         selection, trace = self.session.selection, self.session.trace
         if selection.tab == "network" and selection.layer != len(trace.outputs) - 1:
             selection = replace(selection, detail="evidence")
+        if selection.tab == "train":  # which has no room for a sum
+            selection = replace(selection, tab="network", detail="evidence")
         self.session.select(select(selection, trace, len(trace.outputs) - 1, (index,)))
 
     def refresh(self) -> None:
@@ -39,13 +41,23 @@ class SoftmaxCard(Card):
         chosen = selection.cell[0] if selection.layer == len(network.layers) - 1 else None
         place, count = progress(selection, trace)
         known = revealed(selection, trace, selection.layer) is None or place == count - 1
-        self.bars.show_bars(network.classes, trace.probabilities, chosen, known)
+        warning = doubt(trace)
+        self.bars.show_bars(network.classes, trace.probabilities, chosen, known and warning != NOTHING_DRAWN)
         many = f"top 5 of {len(network.classes)}" * (len(network.classes) > MOST_BARS)
         self.heading.show_text(self.title, "untrained" if network.untrained else many)
-        warning = doubt(trace)
         hint = ("" if self._brief else route(trace, self.session.stage) + " ") + "Click a bar to see why." * (
             not self.figure
         )
         self.caption.show_text(
             (warning or hint) if known else "The answer needs the whole map.", bool(warning)
+        )
+        self.caption.setFixedHeight(
+            16
+            * (
+                6
+                if len(self.caption.text) > 70 or not self._brief
+                else 4
+                if len(self.caption.text) > 30
+                else 2
+            )
         )

@@ -1,0 +1,41 @@
+"""Changing a picture's size and colours."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from playground.nn.base import Array, Pair
+
+LUMA = np.array([0.299, 0.587, 0.114], np.float32)
+
+
+def to_grey(values: Array) -> Array:
+    """Brightness as the eye weighs it. Written around green so that a grey pixel keeps its exact value."""
+    red, green, blue = values
+    return np.asarray(green + LUMA[0] * (red - green) + LUMA[2] * (blue - green))[None]
+
+
+def resize(values: Array, size: Pair) -> Array:
+    """Resample (channels, rows, columns): each new cell is the average of the area that it covers."""
+    return _coverage(values.shape[1], size[0]) @ values @ _coverage(values.shape[2], size[1]).T
+
+
+def resize_legibly(values: Array, size: Pair) -> Array:
+    """Resize, and give a line drawing back the contrast that averaging takes from its thin strokes."""
+    sample = values[:, :: 1 + values.shape[1] // 64, :: 1 + values.shape[2] // 64]
+    background = np.median(sample, axis=(1, 2), keepdims=True)
+    if (sample == background).mean() < 0.8:
+        return resize(values, size)
+    strokes = values - background
+    shrunk = resize(strokes, size)
+    strongest = np.abs(shrunk).max()
+    return np.asarray(background + (shrunk / strongest * np.abs(strokes).max() if strongest else shrunk))
+
+
+@lru_cache(maxsize=16)
+def _coverage(old: int, new: int) -> Array:
+    """(new, old): the part of each new cell that each old cell fills."""
+    edges = np.linspace(0, old, new + 1)[:, None]
+    cells = np.arange(old)
+    overlap = np.clip(np.minimum(edges[1:], cells + 1) - np.maximum(edges[:-1], cells), 0, None)
+    return np.asarray(overlap * (new / old), np.float32)

@@ -1,0 +1,106 @@
+"""Getting a network ready to learn a data set."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from math import prod
+
+import numpy as np
+
+from playground.nn.activation import ReLU
+from playground.nn.base import Array, PlaygroundError, Shape
+from playground.nn.conv import Conv
+from playground.nn.head import Dense, Flatten, Share, Softmax
+from playground.nn.layer import Layer
+from playground.nn.network import Network
+from playground.nn.pool import Pool
+from playground.nn.prepare import Preparation
+from playground.nn.training import learning_layers
+from playground.scene import building
+from playground.scene.layer_edits import random_weights
+from playground.scene.picture import Picture
+from playground.scene.scene import Scene
+from playground.teach.data import DataSet
+
+STARTER = "8 and 16 filters"
+_LARGEST_SIDE = 48  # for a network that takes any size, when the pictures come in many
+
+
+def _first_weights(shape: Shape, rng: np.random.Generator, is_last: bool = False) -> Array:
+    """The last layer starts small, so that the network starts undecided.
+
+    A kernel starts with weights that cancel, since one that is mostly negative may never get past ReLU.
+    """
+    weights = random_weights(shape, rng)
+    if len(shape) == 4 and prod(shape[1:]) > 3:
+        weights -= weights.mean(axis=(1, 2, 3), keepdims=True)
+    return weights / np.float32(4 if is_last else 1)
+
+
+def starter(classes: tuple[str, ...], for_drawings: bool, rng: np.random.Generator) -> Network:
+    """Two stages, of 8 and 16 filters, with random weights."""
+    preparation = Preparation(1, (28, 28), 1, "centred") if for_drawings else Preparation(3, (32, 32), 1)
+    shape: tuple[int, ...] = (1, 28, 28) if for_drawings else (3, 32, 32)
+    layers: list[Layer] = []
+    for filters in (8, 16):
+        layers += [
+            Conv(weight=_first_weights((filters, shape[0], 3, 3), rng), bias=np.zeros(filters, np.float32)),
+            ReLU(),
+            Pool(),
+        ]
+        shape = layers[-1].output_shape(layers[-3].output_shape(shape))
+    weight = _first_weights((len(classes), prod(shape)), rng, is_last=True)
+    dense = Dense(weight=weight, bias=np.zeros(len(classes), np.float32))
+    return Network((*layers, Flatten(), dense, Softmax()), classes, STARTER, preparation, untrained=True)
+
+
+def randomised(network: Network, rng: np.random.Generator) -> Network:
+    """Forget everything but the frozen layers. The filters' names go too, since they would now be false."""
+    learning = learning_layers(network)
+    if not learning:
+        raise PlaygroundError("Every layer is frozen. Unfreeze one first.")
+    for index in learning:
+        layer = network.layers[index]
+        assert isinstance(layer, Conv | Dense)
+        weight = _first_weights(layer.weight.shape, rng, is_last=index == len(network.layers) - 2)
+        layer = replace(layer, weight=weight, bias=np.zeros_like(layer.bias))
+        network = network.with_layer(index, replace(layer, names=()) if isinstance(layer, Conv) else layer)
+    # The usual rates suit values from 0 to 1. A frozen layer needs the values it had, and Share needs none.
+    if not any(layer.frozen or isinstance(layer, Share) for layer in network.layers):
+        network = replace(network, preparation=replace(network.preparation, white=1))
+    return replace(network, untrained=True, name=network.name and network.name.partition(",")[0] + ", random")
+
+
+def adapted(network: Network, data: DataSet, rng: np.random.Generator) -> Network:
+    """With the data's classes, and one size, colour and white for its pictures, so that they make a batch."""
+    if not isinstance(network.layers[-1], Softmax):
+        raise PlaygroundError(
+            "Training needs a dense layer and a softmax at the end. Add them on the Network tab."
+        )
+    sample = next(_readable(data), None)
+    if sample is None:
+        raise PlaygroundError(f"None of the files in {data.name} is a picture that can be read.")
+    scene = Scene(sample, network)
+    preparation = network.preparation
+    alike = data.about != ""
+    if preparation.channels is None:
+        preparation = replace(preparation, channels=1 if data.is_drawing else 3)
+    if preparation.white is None:
+        preparation = replace(preparation, white=9 if data.is_drawing else 1)
+    if preparation.size is None and not alike:
+        preparation = replace(
+            preparation, size=(min(sample.size[0], _LARGEST_SIDE), min(sample.size[1], _LARGEST_SIDE))
+        )
+    scene = building.set_input(scene, **vars(preparation))
+    if network.classes != data.classes:
+        # First give up the old classes, or a new one would be taken for an old one renamed.
+        spare = [f"\0{n}" for n in range(len(data.classes) + 1)]
+        kept = [name for name in data.classes if name in network.classes]
+        scene = building.set_classes(building.set_classes(scene, [*kept, *spare], rng), data.classes, rng)
+    return scene.network
+
+
+def _readable(data: DataSet) -> Iterator[Picture]:
+    for index in data.training.tolist():
+        with suppress(PlaygroundError):
+            yield data.picture(index)

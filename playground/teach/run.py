@@ -1,0 +1,240 @@
+"""One training run. It holds no Qt object, so the window and the command line drive the same thing."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
+from math import ceil, cos, isfinite, pi, prod
+
+import numpy as np
+
+from playground.nn import training
+from playground.nn.base import Array, PlaygroundError
+from playground.nn.conv import Conv
+from playground.nn.network import Network
+from playground.nn.training import Labels, Method, Optimiser, PerWeight
+from playground.teach.augment import augment
+from playground.teach.data import DataSet, Indices
+
+USUAL_RATES: dict[Method, float] = {"plain": 0.1, "momentum": 0.03, "adam": 0.005}
+MAX_DATA_BYTES = 2 * 1024**3
+_MAX_BATCH_BYTES = 1024**3
+_MAX_HISTORY_BYTES = 100 * 1024**2
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """Train inside this. The products are too small to share out, and idle BLAS threads spin on a core."""
+    from threadpoolctl import threadpool_limits
+
+    limit: AbstractContextManager[object] = threadpool_limits(1, "blas")
+    return limit
+
+
+@dataclass(frozen=True)
+class Settings:
+    method: Method = "adam"
+    rate: float = USUAL_RATES["adam"]
+    batch: int = 32
+    augment: bool = True
+    epochs: int | None = None
+    """None is as many as a small network needs."""
+    settles: bool = False
+    """Lower the rate smoothly to 0 by the end, for the best final weights."""
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """Everything about one update, so that it can be shown for any weight."""
+
+    before: Network
+    gradients: PerWeight
+    directions: PerWeight
+    rate: float
+    method: Method
+    after: Network
+
+
+@dataclass(frozen=True, eq=False)
+class Checkpoint:
+    step: int
+    network: Network
+    optimiser: Optimiser
+    training: tuple[float, float]
+    """Loss and accuracy on the batches since the last checkpoint."""
+    held_out: tuple[float, float]
+    answers: Labels
+    """For each held-out picture."""
+
+
+class Run:
+    def __init__(self, network: Network, data: DataSet, settings: Settings, seed: int) -> None:
+        """`network` must already be adapted to the data."""
+        if not training.learning_layers(network):
+            raise PlaygroundError("Every layer is frozen, so nothing can learn. Unfreeze one.")
+        self.network, self.data, self.settings, self.seed = network, data, settings, seed
+        self.steps, self.epochs_done = 0, 0.0
+        self.checkpoints: list[Checkpoint] = []
+        self.last_step: Step | None = None
+        self.unreadable: list[str] = []
+        self.held_out, self._training = data.held_out, data.training
+        self._optimiser = Optimiser(settings.method)
+        self._prepared: dict[int, Array] = {}
+        self._queue: Indices = np.empty(0, np.intp)
+        self._recent: list[tuple[float, float]] = []
+        self._rng = np.random.default_rng(seed)
+        self._numbers_a_picture = self._epoch_size = 1
+
+    def prepare(self, progress: Callable[[float], object] = lambda _: None) -> None:
+        """Read the files, leaving out those that cannot be read, and measure where the network starts."""
+        wanted = self.held_out if self.data.about else np.concatenate([self.held_out, self._training])
+        for done, index in enumerate(wanted.tolist()):
+            progress(done / len(wanted))
+            try:
+                values = self.input(index)
+            except PlaygroundError as error:
+                self.unreadable.append(str(error))
+                self.held_out, self._training = (
+                    part[part != index] for part in (self.held_out, self._training)
+                )
+                continue
+            if values.nbytes * len(wanted) > MAX_DATA_BYTES:
+                raise PlaygroundError(
+                    f"The pictures need over {MAX_DATA_BYTES >> 30} GB. Use fewer, or a smaller input."
+                )
+        for part in (self.held_out, self._training):
+            counts = np.bincount(self.data.labels[part], minlength=len(self.data.classes))
+            if not counts.sum() or (part is self._training and not counts.min()):
+                raise PlaygroundError(
+                    f"Too few pictures of “{self.data.classes[counts.argmin()]}” can be read. Add more."
+                )
+        shapes = self.network.shapes(self.input(int(self.held_out[0])).shape)
+        self._numbers_a_picture = sum(map(prod, shapes.values()))
+        first = self._batch(self._rng.permutation(self._training)[:64])
+        self._recent = [self._measure(*first)[0]]
+        self.checkpoint()
+
+    @property
+    def epochs(self) -> int:
+        steps = 400 if len(self._training) < 500 else 1200
+        return self.settings.epochs or ceil(steps * 32 / len(self._training))
+
+    def _next_epoch(self) -> Indices:
+        """Widening pictures join a few at a time, since making them all would hold up the start.
+
+        An epoch has no more of them than of real ones.
+        """
+        widening = self.data.widening[: max(0, round(self.epochs_done) - 1) * 2000 * self.settings.augment]
+        some = widening.start + self._rng.permutation(len(widening))[: len(self._training)]
+        order = self._rng.permutation(np.concatenate([self._training, some]))
+        self._epoch_size = len(order)
+        return order
+
+    @property
+    def finished(self) -> bool:
+        return self.epochs_done >= self.epochs - 1e-9
+
+    def advance(self) -> None:
+        """One batch. If that goes wrong, the last good weights come back and PlaygroundError says why."""
+        settings = self.settings
+        if 12 * self._numbers_a_picture * settings.batch > _MAX_BATCH_BYTES:
+            raise PlaygroundError(
+                f"A batch of {settings.batch} needs over {_MAX_BATCH_BYTES >> 30} GB. Use a smaller one."
+            )
+        while len(self._queue) < settings.batch:
+            self._queue = np.concatenate([self._queue, self._next_epoch()])
+        chosen, self._queue = self._queue[: settings.batch], self._queue[settings.batch :]
+        batch, labels = self._batch(chosen)
+        if settings.augment:
+            batch = augment(batch, self.data.variety, self.data.is_drawing, self._rng)
+        if self._optimiser.method != settings.method:
+            self._optimiser = Optimiser(settings.method)
+        rate = settings.rate * ((1 + cos(pi * self.epochs_done / self.epochs)) / 2 if settings.settles else 1)
+        with np.errstate(all="ignore"):
+            forward = training.Pass(self.network, batch)
+            scores = forward.scores
+            loss, gradient = training.cross_entropy(scores, labels)
+            self._stop_if_diverged(loss)
+            gradients = forward.backpropagate(gradient)
+            directions, optimiser = self._optimiser.directions(gradients)
+            try:
+                after = training.descend(self.network, directions, rate)
+            except PlaygroundError:
+                self._stop_if_diverged(float("inf"))
+        if not self.steps:
+            after = _as_learned(after)
+        self.last_step = Step(self.network, gradients, directions, rate, settings.method, after)
+        self.network, self._optimiser = after, optimiser
+        self._recent.append((loss, np.count_nonzero(scores.argmax(axis=0) == labels) / len(labels)))
+        self.steps += 1
+        self.epochs_done += settings.batch / self._epoch_size
+        # Often at first, when the most changes; then rarely, since measuring costs as much as many steps.
+        if self.finished or len(self._recent) >= max(1, self.steps // 7):
+            self.checkpoint()
+
+    def checkpoint(self) -> None:
+        if not self._recent:
+            return
+        held_out, answers = self._measure(*self._batch(self.held_out))
+        if self.checkpoints:
+            self._stop_if_diverged(held_out[0])
+        loss, accuracy = np.mean(self._recent, axis=0).tolist()
+        kept = self.checkpoints
+        if len(kept) > 4 and 12 * self.network.parameter_count * len(kept) > _MAX_HISTORY_BYTES:
+            kept = kept[::2]
+        self.checkpoints = [
+            *kept,
+            Checkpoint(self.steps, self.network, self._optimiser, (loss, accuracy), held_out, answers),
+        ]
+        self._recent = []
+
+    def go_back_to(self, position: int) -> None:
+        """Continue from an earlier checkpoint, and forget the later ones."""
+        point = self.checkpoints[position]
+        self.epochs_done *= point.step / max(self.steps, 1)
+        self.checkpoints = self.checkpoints[: position + 1]
+        self.network, self._optimiser, self.steps = point.network, point.optimiser, point.step
+        self._recent, self.last_step = [], None
+
+    def _stop_if_diverged(self, loss: float) -> None:
+        start = self.checkpoints[0].held_out[0]
+        if isfinite(loss) and loss < max(30, 10 * start):
+            return
+        sound = [i for i, point in enumerate(self.checkpoints) if point.held_out[0] <= max(1.2 * start, 0.5)]
+        self.go_back_to(sound[-1] if sound else 0)
+        size = f"to {loss:.3g}" if isfinite(loss) else "beyond any number"
+        raise PlaygroundError(
+            f"Training diverged: the loss shot up {size}, because a rate of {self.settings.rate:g} "
+            "makes each step overshoot. "
+            f"The last good weights, from step {self.steps}, are kept. Use a smaller rate."
+        )
+
+    def input(self, index: int) -> Array:
+        """A picture as the network gets it."""
+        if index not in self._prepared:
+            self._prepared[index] = self.network.preparation.apply(self.data.picture(index)).values
+        return self._prepared[index]
+
+    def _batch(self, indices: Indices) -> tuple[Array, Labels]:
+        pictures = np.array([self.input(index) for index in indices.tolist()])
+        return pictures.transpose(1, 2, 3, 0).copy(), self.data.labels[indices]
+
+    def _measure(self, batch: Array, labels: Labels) -> tuple[tuple[float, float], Labels]:
+        step = max(1, 1_000_000 // self._numbers_a_picture)
+        with np.errstate(all="ignore"):
+            parts = (np.ascontiguousarray(batch[..., i : i + step]) for i in range(0, len(labels), step))
+            scores = np.concatenate([training.Pass(self.network, part).scores for part in parts], axis=1)
+            answers = scores.argmax(axis=0)
+            return (training.cross_entropy(scores, labels)[0], float((answers == labels).mean())), answers
+
+
+def _as_learned(network: Network) -> Network:
+    """The names that people gave to filters would now be false."""
+    layers = (
+        replace(layer, names=()) if isinstance(layer, Conv) and not layer.frozen else layer
+        for layer in network.layers
+    )
+    return replace(
+        network,
+        layers=tuple(layers),
+        untrained=False,
+        name=network.name and network.name.partition(",")[0] + ", trained",
+    )

@@ -1,0 +1,104 @@
+"""Many small maps at once."""
+
+import numpy as np
+from PySide6.QtCore import QLineF, QRect, QRectF, Qt
+from PySide6.QtGui import QImage, QPainter
+
+from playground.nn.base import Array
+from playground.nn.conv import Conv
+from playground.nn.layer import PICTURE
+from playground.nn.network import Trace
+from playground.scene.numbers import show
+from playground.ui.drawing.grid import Grid, Placement, paint_grid, to_image
+from playground.ui.drawing.numbers import ink_on
+from playground.ui.drawing.scales import Scale, layer_scale, signed_scale
+from playground.ui.drawing.text import draw_text, text_width
+from playground.ui.theme import qcolour, qpen, theme
+
+READABLE_CELL = 15
+
+
+def placement(values: Array, slot: QRect) -> Placement:
+    grid = Grid(values, Scale(0, 1))
+    return Placement(grid.whole, slot.x(), slot.y(), slot.width() / values.shape[1])
+
+
+class MapsPainter:
+    """One layer's maps. They are coloured and shrunk together, as one image, which is what keeps it live."""
+
+    def __init__(
+        self, values: Array, scale: Scale, per_map: bool = False, off: frozenset[int] = frozenset()
+    ) -> None:
+        self.values, self.scale, self.per_map, self._off = values, scale, per_map, off
+        self._atlas: tuple[object, QImage] | None = None
+
+    @staticmethod
+    def of_layer(trace: Trace, layer: int, per_map: bool = False) -> "MapsPainter":
+        values, made_by = trace.output(layer), trace.network.layers[layer] if layer != PICTURE else None
+        off = made_by.switched_off if isinstance(made_by, Conv) else frozenset()
+        return MapsPainter(
+            values, layer_scale(trace, layer), per_map and layer != PICTURE and values.ndim == 3, off
+        )
+
+    def _scale_of(self, channel: int) -> Scale:
+        return signed_scale(self.values[channel]) if self.per_map else self.scale
+
+    def paint(self, painter: QPainter, slots: dict[int, QRect], view: QRect) -> None:
+        slots = {channel: slot for channel, slot in slots.items() if slot.intersects(view)}
+        if not slots:
+            return
+        size = next(iter(slots.values())).size()
+        if self.values.ndim == 1:
+            self._paint_numbers(painter, slots)
+        elif size.width() >= READABLE_CELL * self.values.shape[2] or size.width() > 256:
+            for channel, slot in slots.items():
+                paint_grid(
+                    painter,
+                    Grid(self.values[channel], self._scale_of(channel)),
+                    placement(self.values[channel], slot),
+                )
+        else:
+            atlas = self._atlas_of(list(slots), size.width(), size.height(), painter.deviceTransform().m11())
+            height, frame = atlas.height() // len(slots), qcolour(theme().outline)
+            for row, slot in enumerate(slots.values()):
+                if size.width() > 12:
+                    painter.fillRect(slot.adjusted(-1, -1, 1, 1), frame)
+                painter.drawImage(slot, atlas, QRect(0, row * height, atlas.width(), height))
+        painter.setPen(qpen(theme().error, 2))
+        for slot in (slots[channel] for channel in self._off & slots.keys()):
+            painter.drawLines(
+                [QLineF(slot.topLeft(), slot.bottomRight()), QLineF(slot.topRight(), slot.bottomLeft())]
+            )
+
+    def _atlas_of(self, channels: list[int], width: int, height: int, density: float) -> QImage:
+        key = channels, width, height, density, theme()
+        if not self._atlas or self._atlas[0] != key:
+            width, height = max(1, round(width * density)), max(1, round(height * density))
+            step = max(1, int(self.values.shape[2] / width / 2 + 0.3))
+            maps, scale = self.values[:, ::step, ::step][channels], self.scale
+            if self.per_map:
+                largest = np.abs(maps).max(axis=(1, 2), keepdims=True)
+                maps, scale = maps / np.maximum(largest, np.float32(1e-38)), Scale(-1, 1, signed=True)
+            pixels = scale.pixels(maps.reshape(-1, maps.shape[2]))
+            shrinks = width < maps.shape[2]
+            how = (
+                Qt.TransformationMode.SmoothTransformation
+                if shrinks
+                else Qt.TransformationMode.FastTransformation
+            )
+            image = to_image(pixels).scaled(
+                width, height * len(maps), Qt.AspectRatioMode.IgnoreAspectRatio, how
+            )
+            self._atlas = key, image.copy()  # scaled() shares numpy's memory when the size is already right
+        return self._atlas[1]
+
+    def _paint_numbers(self, painter: QPainter, slots: dict[int, QRect]) -> None:
+        values = self.values[list(slots)]
+        for slot, value, colour in zip(
+            slots.values(), values.tolist(), self.scale.pixels(values[None])[0].tolist(), strict=True
+        ):
+            painter.fillRect(slot.adjusted(-1, -1, 1, 1), qcolour(theme().outline))
+            painter.fillRect(slot, qcolour(f"#{colour:08x}"))
+            text = show(value, 3 if slot.width() > 50 else 2)
+            if slot.height() >= 12 and text_width(text, 11) < slot.width() - 2:
+                draw_text(painter, QRectF(slot), text, 11, ink_on(colour, not value).name(), "centre")

@@ -1,0 +1,1 @@
+"""The Train tab: watch the filters being learned."""

@@ -1,0 +1,205 @@
+"""The controls of a run, its progress, and the slider back through it."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QProgressBar, QSizePolicy, QSlider
+
+from playground.nn.base import PlaygroundError
+from playground.nn.training import Method
+from playground.scene import layer_edits
+from playground.scene.labels import layer_name
+from playground.scene.numbers import whole_number
+from playground.teach.data import BUILT_IN_DATA, OWN
+from playground.teach.learners import STARTER
+from playground.teach.run import USUAL_RATES
+from playground.ui.file_dialogs import choose_folder
+from playground.ui.session import Session
+from playground.ui.train.kernel_search import begin_search
+from playground.ui.trainer import SPEEDS
+from playground.ui.widgets.captions import Caption
+from playground.ui.widgets.controls import Button, Dropdown, Menu, row
+from playground.ui.widgets.notice import say
+from playground.ui.widgets.number_field import NumberField
+from playground.ui.widgets.panel import Card
+
+METHODS: dict[Method, tuple[str, str]] = {
+    "plain": ("Plain", "Stochastic gradient descent: each weight moves by rate × gradient"),
+    "momentum": ("Momentum", "Stochastic gradient descent that keeps 90% of its last move"),
+    "adam": ("Adam", "Like momentum, with each weight's step sized by its usual gradient"),
+}
+
+
+class RunControls(Card):
+    title = "Progress"
+    figure_size = QSize(1000, 54)
+
+    def __init__(self, session: Session, figure: bool = False) -> None:
+        super().__init__(session, figure)
+        self.trainer = trainer = session.trainer
+        self.heading.hide()
+        self.heading.setParent(self)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        self.data = Dropdown("Data", "The pictures to learn from", self._fill_data, widest=110)
+        self.start = Button("Start", "Train, or pause (Space)", trainer.toggle)
+        self.start.setProperty("primary", True)
+        self.start.setFixedWidth(76)
+        self.one_step = Button(
+            "One step", "Learn from one batch, and see one weight's sum (Page Down)", self.step
+        )
+        self.reset = Dropdown("Reset", "Start again from random weights", self._fill_resets, "Reset")
+        self.speed = Dropdown("Speed", "Slow lets a class follow each step", self._fill_speeds)
+        self.method = Dropdown("Method", "How a gradient becomes a step", self._fill_methods)
+        self.rate = NumberField(
+            "Rate", "The learning rate: how far each step goes", self._set_rate, 56, step=0.001
+        )
+        self.batch = NumberField("Batch", "How many pictures each step learns from", self._set_batch, 40)
+        self.options = Dropdown(
+            "Options", "Freeze a layer, or switch augmentation off", self._fill_options, "Options"
+        )
+        self.game = Button(
+            "Learn my kernel",
+            "Watch a hidden kernel being recovered from its feature map alone",
+            partial(begin_search, session),
+        )
+        self.status = Caption(lines=2, size=13)
+        self.bar = QProgressBar(textVisible=False, maximum=1000)
+        self.bar.setFixedSize(130, 8)
+        self.bar.setAccessibleName("Progress")
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setFixedWidth(220)
+        self.slider.setAccessibleName("Go back through the run")
+        self.slider.setToolTip("Go back through the run. Start then goes on from there.")
+        self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.slider.valueChanged.connect(trainer.look_back)
+        self.column.setContentsMargins(10, 8, 10, 4)
+        self.column.setSpacing(2)
+        settings = (
+            "Speed",
+            self.speed,
+            "Method",
+            self.method,
+            "Rate",
+            self.rate,
+            "Batch",
+            self.batch,
+            self.options,
+        )
+        progress = row(self.bar, "  Look back", self.slider)
+        progress.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self.stack(
+            self.control(
+                row(
+                    "Data",
+                    self.data,
+                    self.start,
+                    self.one_step,
+                    self.reset,
+                    None,
+                    *settings,
+                    None,
+                    self.game,
+                    spacing=6,
+                )
+            ),
+            row(self.status, self.control(progress)),
+        )
+
+    def step(self) -> None:
+        trainer, stage = self.trainer, self.session.stage
+        trainer.weight = trainer.weight or (stage.conv, self.session.selection.filter, 0, 0, 0)
+        trainer.start(steps=1)
+
+    def refresh(self) -> None:
+        trainer, run = self.trainer, self.trainer.run
+        self.status.show_text(trainer.problem or self._status(), bool(trainer.problem))
+        self.bar.setValue(
+            int(1000 * (run.epochs_done / run.epochs if run else trainer.prepared * trainer.running))
+        )
+        count = len(run.checkpoints) if run else 1
+        self.slider.blockSignals(True)
+        self.slider.setEnabled(count > 1)
+        self.slider.setMaximum(count - 1)
+        self.slider.setValue(count - 1 if trainer.looking_back is None else trainer.looking_back)
+        self.slider.blockSignals(False)
+        if self.is_new(trainer.data, trainer.running, run is None, trainer.settings, trainer.speed):
+            self.data.show_choice(Path(trainer.data).name or trainer.data)
+            self.start.setText("Pause" if trainer.running else "Continue" if run else "Start")
+            self.speed.show_choice(trainer.speed)
+            self.method.show_choice(METHODS[trainer.settings.method][0])
+            self.rate.show_value(trainer.settings.rate)
+            self.batch.show_value(trainer.settings.batch)
+
+    def _status(self) -> str:
+        trainer, run, point = self.trainer, self.trainer.run, self.trainer.checkpoint
+        if not run or not point:
+            if trainer.running:
+                return "Getting the pictures ready…"
+            if self.session.scene.network.untrained:
+                return "The weights are random. Press Start, and watch the filters take shape."
+            return "These weights are already set. To see them learned from nothing: Reset, then Start."
+        right = round(point.held_out[1] * len(run.held_out))
+        score = f"{right:,} of {len(run.held_out):,} right ({point.held_out[1]:.1%})"
+        score += " on held-out pictures, which it never learns from"
+        if trainer.looking_back is not None:
+            return f"Back at step {point.step:,}: {score}."
+        measured = f", at step {point.step:,}" * (point.step != run.steps)
+        where = (
+            "Finished after" if run.finished else f"Epoch {int(run.epochs_done) + 1} of {run.epochs}, after"
+        )
+        return f"{where} {run.steps:,} step{'s' * (run.steps != 1)}. {score}{measured}."
+
+    def _set_rate(self, rate: float) -> None:
+        if rate <= 0:
+            raise PlaygroundError("The rate must be above 0. Try 0.005.")
+        self.trainer.configure(rate=rate)
+
+    def _set_batch(self, size: float) -> None:
+        self.trainer.configure(batch=whole_number(size, "The batch", 1, 1024))
+
+    def _choose_data(self, name: str) -> None:
+        if self.trainer.choose_data(name):
+            say(
+                self.data,
+                f"A new network of {STARTER} is ready to learn this. Undo brings back the last one.",
+            )
+
+    def _choose_folder(self) -> None:
+        if folder := choose_folder(self, "A folder with one subfolder of images for each class"):
+            self._choose_data(str(folder))
+
+    def _fill_data(self, menu: Menu) -> None:
+        for name in (*BUILT_IN_DATA, OWN):
+            menu.add(name, partial(self._choose_data, name), name == self.trainer.data)
+        menu.add("Open a folder…", self._choose_folder, tip="One subfolder of images for each class")
+
+    def _fill_resets(self, menu: Menu) -> None:
+        menu.add("Random weights in this network", self.trainer.randomise)
+        menu.add(f"A new network of {STARTER}", partial(self.trainer.start_anew, self.trainer.data))
+
+    def _fill_speeds(self, menu: Menu) -> None:
+        for speed in SPEEDS:
+            menu.add(speed, partial(self.trainer.set_speed, speed), speed == self.trainer.speed)
+
+    def _fill_methods(self, menu: Menu) -> None:
+        for method, (name, tip) in METHODS.items():
+            choose = partial(self.trainer.configure, method=method, rate=USUAL_RATES[method])
+            menu.add(name, choose, method == self.trainer.settings.method, tip)
+
+    def _freeze(self, index: int, frozen: bool) -> None:
+        self.trainer.stop()
+        self.session.edit("Freeze a layer", lambda scene: layer_edits.configure(scene, index, frozen=frozen))
+
+    def _fill_options(self, menu: Menu) -> None:
+        network, augments = self.session.scene.network, self.trainer.settings.augment
+        tip = "Shift, turn and bend each picture a little, differently every time"
+        menu.add("Augment the pictures", partial(self.trainer.configure, augment=not augments), augments, tip)
+        menu.addSeparator()
+        for index, layer in enumerate(network.layers):
+            if layer.parameter_count:
+                menu.add(
+                    f"Freeze {layer_name(network, index)}",
+                    partial(self._freeze, index, not layer.frozen),
+                    layer.frozen,
+                )

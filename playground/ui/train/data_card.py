@@ -1,0 +1,185 @@
+"""The pictures: a sample of the data, those behind a cell of the confusion matrix, or the user's own."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import QSize
+
+from playground.nn.base import Array, Pair, PlaygroundError
+from playground.scene import example_edits
+from playground.teach.data import BUILT_IN_DATA, OWN, DataSet, load_data
+from playground.ui.help import show_text
+from playground.ui.session import Session
+from playground.ui.train.gallery import Gallery, Shelf
+from playground.ui.widgets.controls import Button, Dropdown, Menu, ask, row
+from playground.ui.widgets.panel import Card
+
+_MOST_SHOWN, _SAMPLE = 200, 10
+
+
+class DataCard(Card):
+    title = "Pictures"
+    figure_size = QSize(560, 430)
+
+    def __init__(self, session: Session, figure: bool = False) -> None:
+        super().__init__(session, figure)
+        self._trainer = session.trainer
+        self._class = ""
+        self._data: DataSet | None = None
+        self._indices: list[list[int]] = []
+        self.gallery = Gallery(self._choose)
+        self.left_out = Button("", "Files that could not be read", self._list_left_out, "Files left out")
+        self.new_class = Button("New class…", "Name something for the network to recognise", self._ask_class)
+        self.classes = Dropdown(
+            "Class", "The class that drawings are added to", self._fill_classes, widest=110
+        )
+        self.add = Button(
+            "Add drawing",
+            "File the picture under this class, and clear it for the next (D)",
+            self.add_drawing,
+        )
+        self.more = Dropdown("More class edits", "Rename or remove", self._fill_more, "…")
+        self._own_controls = row(self.new_class, None, self.add, "to", self.classes, self.more)
+        self.stack(row(self.heading, self.left_out), self.gallery, self._own_controls)
+
+    @classmethod
+    def applies_to(cls, session: Session) -> bool:
+        return session.trainer.weight is None
+
+    @property
+    def _shows_own(self) -> bool:
+        return self._trainer.data == OWN and not (self._trainer.confused and self._trainer.run)
+
+    def refresh(self) -> None:
+        trainer, run, examples = self._trainer, self._trainer.run, self.session.scene.examples
+        self._class = self._class if self._class in examples else next(reversed(examples), "")
+        if not self.is_new(
+            trainer.data,
+            run,
+            trainer.confused and trainer.checkpoint,
+            trainer.confused,
+            examples,
+            self._class,
+        ):
+            return
+        self._own_controls.setVisible(self._shows_own and not self.figure)
+        self.left_out.setVisible(bool(run and run.unreadable) and not self.figure)
+        self.left_out.setText(f"{len(run.unreadable) if run else 0} left out…")
+        if self._shows_own:
+            self._show_own()
+        else:
+            self._show_data()
+
+    def _show_own(self) -> None:
+        examples = self.session.scene.examples
+        shelves = [
+            (f"{name} ({len(pictures)})", [(p.values, p.white) for p in pictures])
+            for name, pictures in examples.items()
+        ]
+        self.heading.show_text(OWN, "about ten a class; a fifth are held out")
+        self.gallery.show_shelves(
+            shelves,
+            "Name two or more classes. Draw about ten examples of each on the picture, "
+            "adding them one by one. Then press Start.",
+        )
+        self.classes.show_choice(self._class or "no class yet")
+        for control in (self.add, self.classes, self.more):
+            control.setEnabled(bool(examples))
+
+    def _show_data(self) -> None:
+        trainer, run, point = self._trainer, self._trainer.run, self._trainer.checkpoint
+        self._data = data = (
+            run.data if run else load_data(trainer.data) if trainer.data in BUILT_IN_DATA else None
+        )
+        if data is None:
+            self.heading.show_text(self.title)
+            self.gallery.show_shelves([], "The folder is read when you press Start.")
+            return
+        held_out = run.held_out if run else data.held_out
+        if trainer.confused and point:
+            true, answer = trainer.confused
+            found = held_out[(data.labels[held_out] == true) & (point.answers == answer)].tolist()
+            self._indices, labels = [found[:_MOST_SHOWN]] * bool(found), [""]
+            self.heading.show_text(
+                f"{data.classes[true]} read as {data.classes[answer]}",
+                f"{len(found)} held out; click one to try it",
+            )
+        else:
+            self._indices = [
+                held_out[data.labels[held_out] == label][:_SAMPLE].tolist()
+                for label in range(len(data.classes))
+            ]
+            labels = list(data.classes)
+            if len(labels) > 5:  # one mixed shelf shows more classes than a shelf each
+                self._indices, labels = (
+                    [[each[i] for i in range(5) for each in self._indices[:40] if i < len(each)]],
+                    [""],
+                )
+            self.heading.show_text(
+                self.title,
+                f"{len(data.training):,} to learn from, {len(held_out):,} held out. {data.about}",
+            )
+        white = run.network.preparation.white if run else None
+
+        def shown(index: int) -> tuple[Array, float]:
+            """Files are not read again: the run has what the network gets."""
+            if run and white and not data.about:
+                return run.input(index), white
+            picture = data.picture(index)
+            return picture.values, picture.white
+
+        shelves: list[Shelf] = [
+            (label, [shown(i) for i in indices])
+            for label, indices in zip(labels, self._indices, strict=False)
+        ]
+        self.gallery.show_shelves(shelves, "No held-out picture is in this cell.")
+
+    def _choose(self, shelf: int, index: int) -> None:
+        if self._shows_own:
+            self._class = list(self.session.scene.examples)[shelf]
+            self.refresh()
+        elif self._data:
+            self.session.open(self._data.picture(self._indices[shelf][index]))
+        self.gallery.show_shelves(self.gallery.shelves, "", (shelf, index))
+
+    def _list_left_out(self) -> None:
+        if run := self._trainer.run:
+            show_text(self, "Files left out of training", "\n\n".join(run.unreadable))
+
+    def add_drawing(self) -> None:
+        if not self._class or not self._shows_own:
+            raise PlaygroundError(f"To add drawings, choose “{OWN}” as the data, and name a class.")
+        self.session.edit("Add a drawing", lambda scene: example_edits.add_example(scene, self._class))
+
+    def _ask_class(self, old: str = "") -> None:
+        def accept(texts: Sequence[str]) -> None:
+            change = partial(example_edits.rename_class, old=old) if old else example_edits.add_class
+            self.session.edit("Name a class", lambda scene: change(scene, name=texts[0]))
+            self._use_class(" ".join(texts[0].split()))
+
+        ask(self, "Rename the class" if old else "New class", {"Name": old}, accept)
+
+    def _use_class(self, name: str) -> None:
+        self._class = name
+        self.refresh()
+
+    def _fill_classes(self, menu: Menu) -> None:
+        for name in self.session.scene.examples:
+            menu.add(name, partial(self._use_class, name), name == self._class)
+
+    def _remove_drawing(self, place: Pair) -> None:
+        name = list(self.session.scene.examples)[place[0]]
+        self.session.edit(
+            "Remove a drawing", lambda scene: example_edits.remove_example(scene, name, place[1])
+        )
+
+    def _fill_more(self, menu: Menu) -> None:
+        name, chosen = self._class, self.gallery.chosen
+        menu.add("Remove the chosen drawing", partial(self._remove_drawing, chosen or (0, 0))).setEnabled(
+            chosen is not None
+        )
+        menu.add(f"Rename “{name}”…", partial(self._ask_class, name))
+        menu.add(
+            f"Remove “{name}”",
+            partial(self.session.edit, "Remove a class", partial(example_edits.remove_class, name=name)),
+        )

@@ -1,0 +1,96 @@
+"""Rows of small pictures, each row with a label."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
+
+from playground.nn.base import Array, Pair
+from playground.ui.drawing.grid import Grid, paint_thumbnail
+from playground.ui.drawing.scales import picture_scale
+from playground.ui.drawing.text import draw_paragraph, draw_text
+from playground.ui.theme import qpen, theme
+from playground.ui.widgets.canvas import Canvas
+from playground.ui.widgets.notice import attempt
+from playground.ui.widgets.number_field import Wheel
+
+Shelf = tuple[str, Sequence[tuple[Array, float]]]
+"""A label, and pictures as (values, white)."""
+_TILE, _LABEL = 36, 92
+
+
+class Gallery(Canvas):
+    def __init__(self, choose: Callable[[int, int], object]) -> None:
+        super().__init__("Pictures", "Click a picture to choose it. Scroll for more.")
+        self._choose = choose
+        self.shelves: Sequence[Shelf] = ()
+        self.chosen: Pair | None = None
+        self.empty = ""
+        self._scrolled = 0
+        self._wheel = Wheel()
+
+    def show_shelves(self, shelves: Sequence[Shelf], empty: str, chosen: Pair | None = None) -> None:
+        self.shelves, self.empty, self.chosen = shelves, empty, chosen
+        self.update()
+
+    def _lines(self) -> list[tuple[int, range]]:
+        """The shelf, and which of its pictures, for each line on show. A long shelf wraps."""
+        across = max(1, (self.width() - self._indent) // _TILE)
+        lines = [
+            (shelf, range(first, min(first + across, len(pictures))))
+            for shelf, (_, pictures) in enumerate(self.shelves)
+            for first in range(0, max(len(pictures), 1), across)
+        ]
+        room = max(1, self.height() // _TILE)
+        self._scrolled = min(max(self._scrolled, 0), max(len(lines) - room, 0))
+        return lines[self._scrolled : self._scrolled + room + 1]
+
+    @property
+    def _indent(self) -> int:
+        return _LABEL if any(label for label, _ in self.shelves) else 0
+
+    def slots(self) -> dict[Pair, QRectF]:
+        return {
+            (shelf, index): QRectF(
+                self._indent + (index - indices.start) * _TILE + 3, line * _TILE + 2, _TILE - 4, _TILE - 4
+            )
+            for line, (shelf, indices) in enumerate(self._lines())
+            for index in indices
+        }
+
+    def draw(self, painter: QPainter) -> None:
+        if not self.shelves:
+            draw_paragraph(painter, self.box.adjusted(20, 0, -20, 0), self.empty, centred=True)
+        painter.setClipRect(self.rect())
+        for line, (shelf, indices) in enumerate(self._lines()):
+            if not indices.start:
+                draw_text(painter, QRectF(3, line * _TILE, _LABEL - 6, _TILE), self.shelves[shelf][0], 12)
+        for (shelf, index), slot in self.slots().items():
+            values, white = self.shelves[shelf][1][index]
+            paint_thumbnail(
+                painter, Grid(values if len(values) == 3 else values[0], picture_scale(values, white)), slot
+            )
+            if (shelf, index) == self.chosen:
+                painter.setPen(qpen(theme().window, 2.5))
+                painter.setBrush(Qt.BrushStyle.NoBrush)
+                painter.drawRect(slot)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        for place, slot in self.slots().items():
+            if slot.contains(event.position()):
+                attempt(self, partial(self._choose, *place))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        places = list(self.slots())
+        if places and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            attempt(
+                self,
+                partial(self._choose, *next((p for p in places if p > (self.chosen or (-1, -1))), places[0])),
+            )
+        else:
+            event.ignore()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self._scrolled -= self._wheel.notches(event)
+        self.update()

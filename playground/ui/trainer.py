@@ -1,0 +1,255 @@
+"""Drives a training run on a thread, and brings its weights into the scene as they change."""
+
+import threading
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from PySide6.QtCore import QObject, QTimer
+
+from playground.files.examples import EXAMPLES, load_example
+from playground.files.networks import BUILT_IN
+from playground.nn.base import Cell, Pair, PlaygroundError
+from playground.nn.conv import Conv
+from playground.nn.layer import Layer
+from playground.nn.network import Network
+from playground.scene.picture import Picture
+from playground.scene.scene import Scene
+from playground.teach import learners
+from playground.teach.data import BUILT_IN_DATA, OWN, load_data
+from playground.teach.hidden_kernel import KernelSearch
+from playground.teach.run import Checkpoint, Run, Settings, one_blas_thread
+from playground.ui.jobs import Task
+
+if TYPE_CHECKING:
+    from playground.ui.session import Session
+
+SPEEDS = {"Slow": 0.8, "Medium": 0.06, "Fast": 0.0}
+"""Seconds between steps."""
+_FRAME_MS = 80
+
+
+def _has_weight(layer: Layer, cell: Cell) -> bool:
+    return isinstance(layer, Conv) and all(
+        index < size for index, size in zip(cell, layer.weight.shape, strict=True)
+    )
+
+
+class _Stopped(Exception): ...
+
+
+class _Work:
+    """All that the thread and the window share. Plain data only."""
+
+    def __init__(self, scene: Scene, data: str) -> None:
+        self.scene, self.data = scene, data
+        self.run: Run | None = None
+        self.prepared = 0.0
+        self.pause = 0.0
+        self.stop = threading.Event()
+
+    def go(self, settings: Settings, steps: int | None) -> None:
+        with one_blas_thread(), suppress(_Stopped):
+            run = self.run = self.run or self._begin(settings)
+            while not run.finished:
+                run.advance()
+                if steps == 1 or self.stop.wait(self.pause):
+                    break
+            run.checkpoint()
+
+    def _begin(self, settings: Settings) -> Run:
+        data = load_data(self.data, self.scene.examples)
+        run = Run(
+            learners.adapted(self.scene.network, data, np.random.default_rng(0)), data, settings, seed=0
+        )
+        run.prepare(self._report)
+        return run
+
+    def _report(self, part: float) -> None:
+        self.prepared = part
+        if self.stop.is_set():
+            raise _Stopped
+
+
+class Trainer(QObject):
+    def __init__(self, session: "Session") -> None:
+        super().__init__(session)
+        self._session = session
+        self.settings, self.speed = Settings(), "Fast"
+        self.problem = ""
+        self.looking_back: int | None = None
+        """The checkpoint that the slider is on, if it is not the newest."""
+        self.weight: Cell | None = None
+        """(layer, filter, channel, row, column) of the weight whose step is opened up."""
+        self.confused: Pair | None = None
+        """(true class, answer) of the pictures on show."""
+        self.search: KernelSearch | None = None
+        self._chosen_data: tuple[str, tuple[str, ...]] | None = None
+        self._work: _Work | None = None
+        self._task: Task[None] | None = None
+        self._published: Network | None = None
+        self._timer = QTimer(self, interval=_FRAME_MS)
+        self._timer.timeout.connect(self._poll)
+        session.scene_changed.connect(self._scene_changed)
+
+    @property
+    def data(self) -> str:
+        """What the user chose; or else whatever the network's classes belong to."""
+        scene = self._session.scene
+        if self._chosen_data and scene.network.classes in (
+            self._chosen_data[1],
+            self._published and self._published.classes,
+        ):
+            return self._chosen_data[0]
+        by_first_class = {"vertical": "lines", "square": "shapes", "0": "digits"}
+        return by_first_class.get(next(iter(scene.network.classes), ""), OWN)
+
+    @property
+    def running(self) -> bool:
+        return self._task is not None
+
+    @property
+    def prepared(self) -> float:
+        return self._work.prepared if self._work else 0
+
+    @property
+    def run(self) -> Run | None:
+        """The run that the scene's weights come from. An edit or an undo parts them; a redo rejoins them."""
+        current = self._work is not None and self._session.scene.network is self._published
+        return self._work.run if self._work and current else None
+
+    @property
+    def checkpoint(self) -> Checkpoint | None:
+        run = self.run
+        return run.checkpoints[-1 if self.looking_back is None else self.looking_back] if run else None
+
+    def look_at(self, **what: Any) -> None:
+        for name, value in what.items():
+            setattr(self, name, value)
+        self._session.selection_changed.emit()
+
+    def configure(self, **settings: Any) -> None:
+        self.settings = replace(self.settings, **settings)
+        if self._work and self._work.run:
+            self._work.run.settings = replace(self._work.run.settings, **settings)
+        self.look_at()
+
+    def set_speed(self, speed: str) -> None:
+        if self._work:
+            self._work.pause = SPEEDS[speed]
+        self.look_at(speed=speed)
+
+    def choose_data(self, name: str) -> bool:
+        """True if an untouched built-in network, made for other data, gave way to a new one."""
+        self.stop()
+        scene = self._session.scene
+        if name != OWN:
+            load_data(name)  # for its refusal
+        swaps = name != self.data and (
+            scene.network.name in BUILT_IN or scene.network.name == learners.STARTER
+        )
+        if swaps:
+            self.start_anew(name)
+        self._chosen_data = name, self._session.scene.network.classes
+        self.look_at(problem="", confused=None, _work=None)
+        return swaps
+
+    def start_anew(self, name: str) -> None:
+        """Put a new network of 8 and 16 filters in the scene."""
+        self.stop()
+        scene = self._session.scene
+        data = None if name == OWN else load_data(name)
+        classes = (
+            data.classes
+            if data
+            else tuple(scene.examples)
+            if len(scene.examples) > 1
+            else ("first class", "second class")
+        )
+        network = learners.starter(classes, data is None or data.is_drawing, np.random.default_rng())
+        if scene.picture.name in EXAMPLES and name in BUILT_IN_DATA:
+            scene = scene.with_picture(load_example(BUILT_IN[name].example))
+        elif scene.picture.name in EXAMPLES and name == OWN:
+            scene = scene.with_picture(Picture(np.zeros((56, 56), np.float32)))
+        self._chosen_data = name, classes
+        self._session.switch("New network", scene.with_network(network))
+
+    def randomise(self) -> None:
+        self.stop()
+        self.problem = ""
+        self._session.edit(
+            "Reset to random",
+            lambda scene: scene.with_network(learners.randomised(scene.network, np.random.default_rng())),
+        )
+
+    def toggle(self) -> None:
+        if self.running:
+            self.stop()
+        else:
+            self.start()
+
+    def start(self, steps: int | None = None) -> None:
+        self.stop()
+        scene, run = self._session.scene, self.run
+        if self._work is None or run is None or self._work.scene.examples is not scene.examples:
+            self._work, self._published = _Work(scene, self.data), scene.network
+            self.confused = None
+        else:
+            if self.looking_back is not None:
+                run.go_back_to(self.looking_back)
+            if run.finished:
+                run.settings = replace(run.settings, epochs=2 * run.epochs)
+        self._work.stop.clear()
+        self._work.pause = SPEEDS[self.speed]
+        self._task = Task(partial(self._work.go, self.settings, steps))
+        self._timer.start()
+        self.look_at(problem="", looking_back=None)
+
+    def stop(self) -> None:
+        """Returns once the thread has ended, which takes one step at most."""
+        if self._work and self._task:
+            self._work.stop.set()
+            self._task.thread.join()
+            self._poll()
+
+    def look_back(self, position: int) -> None:
+        self.stop()
+        if run := self.run:
+            position = min(position, len(run.checkpoints) - 1)
+            self.looking_back = position if position < len(run.checkpoints) - 1 else None
+            self._publish(run.checkpoints[position].network)
+            self.look_at()
+
+    def _scene_changed(self) -> None:
+        layers, weight = self._session.scene.network.layers, self.weight
+        if weight and not (weight[0] < len(layers) and _has_weight(layers[weight[0]], weight[1:])):
+            self.weight = None
+        if self.running and self._session.scene.network is not self._published:
+            self.stop()
+
+    def _poll(self) -> None:
+        if not self._task:
+            return
+        task = self._task
+        try:
+            if task.finished():
+                self._task = None
+                self._timer.stop()
+                task.result()
+        except PlaygroundError as error:
+            self.problem = str(error)
+        run = self.run
+        if not (run and self._publish(run.network)):
+            self.look_at()
+
+    def _publish(self, network: Network) -> bool:
+        before, self._published = self._published, network
+        if network is before:
+            return False
+        try:
+            self._session.learn(network, self._work)
+        except PlaygroundError:  # on their way to diverging, the weights overflow on the user's picture
+            self._published = before
+        return self._published is network
