@@ -7,6 +7,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import NoReturn
 
+from playground.files import pretrained
 from playground.files.networks import BUILT_IN
 from playground.files.opening import starting_scene
 from playground.nn.base import PlaygroundError
@@ -35,8 +36,10 @@ class _Parser(argparse.ArgumentParser):
 
 def _scene_parser(prog: str, description: str, epilog: str = "") -> _Parser:
     parser = _Parser(prog=prog, description=description, epilog=epilog)
-    parser.add_argument("file", nargs="?", metavar="FILE", help="an image, a grid of numbers or a .convscene")
-    parser.add_argument("--network", help=f"{', '.join(BUILT_IN)}, or a scene file")
+    parser.add_argument(
+        "file", nargs="?", metavar="FILE", help="an image, a grid of numbers, a scene or a model"
+    )
+    parser.add_argument("--network", help=f"{', '.join(BUILT_IN)}, or a scene or ONNX file")
     return parser
 
 
@@ -67,8 +70,10 @@ def _window(arguments: Sequence[str]) -> int:
     options = _scene_parser(
         "playground", "See how a convolutional network reads a picture.", others
     ).parse_args(arguments)
-    opened = starting_scene(options.file, options.network)
-    return int(_ui().run_window(opened))
+    # The window asks before it downloads.
+    later = options.network if options.network == pretrained.NAME and not pretrained.is_installed() else None
+    opened = starting_scene(options.file, None if later else options.network)
+    return int(_ui().run_window(opened, later))
 
 
 def _export(arguments: Sequence[str]) -> int:
@@ -96,7 +101,9 @@ def _export(arguments: Sequence[str]) -> int:
 def _train(arguments: Sequence[str]) -> int:
     from playground.teach.training_command import train  # only this command needs the data sets
 
-    parser = _Parser(prog="playground train", description="Train a network, and save it as a scene.")
+    parser = _Parser(
+        prog="playground train", description="Train a network, and save it as a scene or as ONNX."
+    )
     parser.add_argument(
         "network", metavar="NETWORK", help=f"{', '.join(BUILT_IN)}, a scene file, or new for 8 and 16 filters"
     )
@@ -119,10 +126,10 @@ def _train(arguments: Sequence[str]) -> int:
     parser.add_argument(
         "--rate", type=float, metavar="X", help="the learning rate at the start; it falls to 0 by the end"
     )
-    parser.add_argument("-o", "--output", required=True, type=Path, metavar="OUT.convscene")
+    parser.add_argument("-o", "--output", required=True, type=Path, metavar="OUT.convscene|onnx")
     options = parser.parse_args(arguments)
-    if options.output.suffix.lower() != ".convscene":
-        parser.error(f"cannot save {options.output.name}: the name must end in .convscene")
+    if options.output.suffix.lower() not in (".convscene", ".onnx"):
+        parser.error(f"cannot save {options.output.name}: the name must end in .convscene or .onnx")
     if options.rate is not None and not 0 < options.rate < 1e30:
         parser.error("--rate must be above 0")
     train(**vars(options))

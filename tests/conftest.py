@@ -8,6 +8,8 @@ from hypothesis import settings
 from PySide6.QtCore import QCoreApplication, QEvent, QStandardPaths
 from PySide6.QtWidgets import QApplication
 
+from playground import PlaygroundError
+from playground.files import pretrained
 from playground.ui.file_dialogs import data_folder
 from tests.user import User
 
@@ -21,7 +23,26 @@ def private_home(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("XDG_DATA_HOME", str(home / "data"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(home / "cache"))
     shutil.rmtree(data_folder(), ignore_errors=True)
+
+
+@pytest.fixture(scope="session")
+def resnet18_file(tmp_path_factory):
+    """Downloaded once a run. Tests that need it are skipped with no connection."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        try:
+            pretrained.download()
+        except PlaygroundError:
+            pytest.skip("ResNet-18 cannot be downloaded here")
+        return pretrained.weights_file()
+
+
+@pytest.fixture
+def resnet18(resnet18_file, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(resnet18_file.parents[1]))
+    return pretrained.load()
 
 
 @pytest.fixture

@@ -3,7 +3,8 @@
 import numpy as np
 
 from playground import Picture
-from playground.nn.activation import ReLU
+from playground.nn.activation import Activation, ReLU
+from playground.nn.arithmetic import Add, Rescale
 from playground.nn.conv import Conv
 from playground.nn.head import Dense, Flatten, Share, Softmax
 from playground.nn.network import Network
@@ -53,6 +54,45 @@ def random_conv(rng, channels):
         padding=pair(rng, 0, 2) + pair(rng, 0, 2),
         dilation=pair(rng, 1, 2),
     )
+
+
+def unusual_network(seed):
+    """With all that only other people's networks have: groups, a skip connection, padded pools and so on."""
+    rng = np.random.default_rng(seed)
+    picture = Picture(rng.random((3, *pair(rng, 9, 16))) * 255, 255)
+
+    def conv(filters, channels, size, **settings):
+        return Conv(
+            weight=random_weights((filters, channels, *size), rng), bias=rng.normal(size=filters), **settings
+        )
+
+    def activation():
+        return Activation(
+            function=str(rng.choice(["leaky ReLU", "clip", "sigmoid", "tanh"])), slope=0.1, low=-0.5, high=1
+        )
+
+    groups, size = int(rng.choice([2, 4])), pair(rng, 2, 3)
+    layers = [
+        conv(4, 3, pair(rng, 1, 3), switched_off=frozenset({1})),
+        activation(),
+        conv(4, 4 // groups, (3, 3), groups=groups, padding=(1, 1, 1, 1)),
+        Add(inputs=(2, 1)),
+        Rescale(scale=rng.normal(size=4), shift=rng.normal(size=4)),
+        Pool(
+            mode=str(rng.choice(["max", "average"])),
+            size=size,
+            stride=pair(rng, 1, 3),
+            padding=pair(rng, 0, 1) + pair(rng, 0, 1),
+            rounds_up=bool(rng.integers(2)),
+            counts_padding=bool(rng.integers(2)),
+        ),
+        activation(),
+        GlobalPool(),
+        Dense(weight=rng.normal(size=(3, 4)), bias=rng.normal(size=3)),
+        Softmax(),
+    ]
+    preparation = Preparation(3, picture.size, 1, mean=(0.4, 0.5, 0.6), spread=(0.2, 0.3, 0.4))
+    return Network(tuple(layers), ("a, b", "ü", "c"), preparation=preparation), picture
 
 
 def random_network(seed, side=(8, 20)):

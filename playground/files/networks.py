@@ -2,17 +2,21 @@
 
 from dataclasses import replace
 from functools import cache
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple
 
 import msgspec
 import numpy as np
 
+from playground.files import pretrained
 from playground.files.access import PathLike, as_path, reading
+from playground.files.onnx_models import is_onnx
 from playground.files.resources import resource
 from playground.files.scenes import StoredNetwork, is_scene, read_scene
 from playground.nn.base import Array, PlaygroundError
 from playground.nn.network import Network
 from playground.scene.layer_edits import random_weights
+from playground.scene.scene import Scene
 
 DEFAULT_NETWORK = "lines"
 
@@ -28,22 +32,45 @@ BUILT_IN = {
     "shapes": BuiltIn("Edges make corners, and corners make shapes", "Square"),
     "digits": BuiltIn("Reads the digit that you draw; trained", "Seven"),
     "classic-224": BuiltIn("Four stages on colour photos, untrained", "Cat"),
+    pretrained.NAME: BuiltIn("A real photo classifier, with 1,000 classes", "Cat"),
 }
 
 
 def load_network(name_or_path: PathLike) -> Network:
-    """A built-in network, or the one in a scene file."""
+    """A built-in network, or the one in a scene or ONNX file. The first use of resnet18 downloads it."""
     path = as_path(name_or_path)
+    if name_or_path == pretrained.NAME:
+        if not pretrained.is_installed():
+            pretrained.download()
+        return pretrained.load()
     if name_or_path in BUILT_IN:
         return _built_in(str(name_or_path))
     if not path.suffix and not path.exists():
-        raise PlaygroundError(
-            f"No network is called “{name_or_path}”. Use {', '.join(BUILT_IN)}, or a scene file."
-        )
+        raise PlaygroundError(f"No network is called “{name_or_path}”. Use {', '.join(BUILT_IN)}, or a file.")
     with reading(path) as file:
-        if not is_scene(file):
-            raise PlaygroundError(f"It holds no network. Use {', '.join(BUILT_IN)}, or a scene file.")
-        return read_scene(file)[0].network
+        if is_scene(file):
+            return read_scene(file)[0].network
+        if not is_model(file):
+            raise PlaygroundError(f"It holds no network. Use {', '.join(BUILT_IN)}, a scene or an ONNX file.")
+        return read_model(file, path)
+
+
+def is_model(file: BinaryIO) -> bool:
+    head = file.read(3)
+    file.seek(0)
+    return is_onnx(head)
+
+
+def read_model(file: BinaryIO, path: Path) -> Network:
+    from playground.files.onnx_models.reading import read_onnx
+
+    return read_onnx(file, path)
+
+
+def save_model(path: PathLike, scene: Scene) -> None:
+    from playground.files.onnx_models.writing import save_onnx
+
+    save_onnx(path, scene)
 
 
 @cache

@@ -1,14 +1,15 @@
-"""Open whatever the user names: a scene or a picture."""
+"""Open whatever the user names: a scene, a picture or a model."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
 from playground.files.access import PathLike, as_path, reading
 from playground.files.examples import load_example
-from playground.files.networks import BUILT_IN, DEFAULT_NETWORK, load_network
+from playground.files.networks import BUILT_IN, DEFAULT_NETWORK, is_model, load_network, read_model
 from playground.files.pictures import read_picture
 from playground.files.scenes import is_scene, read_scene
 from playground.nn.base import PlaygroundError
+from playground.nn.network import Network
 from playground.scene.picture import Picture
 from playground.scene.scene import Scene
 from playground.scene.selection import Selection, first_look
@@ -21,31 +22,40 @@ class OpenedScene:
     path: Path | None = None
 
 
-def open_file(path: PathLike) -> OpenedScene | Picture:
+def open_file(path: PathLike) -> OpenedScene | Picture | Network:
     with reading(path) as file:
         if is_scene(file):
             return OpenedScene(*read_scene(file), as_path(path).absolute())
+        if is_model(file):
+            return read_model(file, as_path(path))
         return read_picture(file, as_path(path).name)
+
+
+def picture_for(network: Network) -> Picture:
+    """The example that suits it."""
+    if network.name in BUILT_IN:
+        return load_example(BUILT_IN[network.name].example)
+    return load_example("Cat" if network.preparation.channels == 3 else "Seven")
 
 
 def starting_scene(path: PathLike | None = None, network: PathLike | None = None) -> OpenedScene:
     """The scene that the command line asks for. A scene named only as the network brings its own picture."""
-    if path is None and network is not None and network not in BUILT_IN:
-        load_network(network)  # for its refusal, if it is none
+    if path is None and network is not None and network not in BUILT_IN and as_path(network).is_file():
         path, network = network, None
-    opened = (
-        load_example(BUILT_IN.get(str(network), BUILT_IN[DEFAULT_NETWORK]).example)
-        if path is None
-        else open_file(path)
-    )
-    examples: dict[str, tuple[Picture, ...]] = {}
-    if isinstance(opened, OpenedScene):
-        if network is None:
-            return opened
-        examples, opened = opened.scene.examples, opened.scene.picture
-    scene = Scene(opened, load_network(network or DEFAULT_NETWORK), examples=examples)
+        if isinstance(opened := open_file(path), Picture):
+            load_network(path)  # for its refusal
+    else:
+        opened = load_network(network or DEFAULT_NETWORK) if path is None else open_file(path)
+    if isinstance(opened, OpenedScene) and network is None:
+        return opened
+    if isinstance(opened, Network):
+        scene = Scene(picture_for(opened), opened)
+    elif isinstance(opened, OpenedScene):
+        scene = opened.scene.with_network(load_network(network or DEFAULT_NETWORK))
+    else:
+        scene = Scene(opened, load_network(network or DEFAULT_NETWORK))
     try:
-        trace = scene.network.run(opened)
+        trace = scene.network.run(scene.picture)
     except PlaygroundError as error:
-        raise PlaygroundError(f"Cannot open {opened.name}. {error}") from None
+        raise PlaygroundError(f"Cannot open {scene.picture.name}. {error}") from None
     return OpenedScene(scene, first_look(Selection(), trace))

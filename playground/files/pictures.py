@@ -8,11 +8,29 @@ import numpy as np
 
 from playground.files.access import PathLike, as_path, reading
 from playground.files.grids import MAX_TEXT_BYTES, Table, parse_grid, refuse_too_many_rows
+from playground.files.onnx_models import is_onnx
 from playground.files.scenes import is_scene, read_scene
 from playground.nn.base import PlaygroundError
 from playground.scene.numbers import LARGEST
 from playground.scene.picture import MAX_SIDE, Picture
 
+IMAGE_SUFFIXES = (
+    ".png",
+    ".jpg",
+    ".jpeg",
+    ".jfif",
+    ".gif",
+    ".bmp",
+    ".tif",
+    ".tiff",
+    ".webp",
+    ".avif",
+    ".heic",
+    ".heif",
+    ".pgm",
+    ".ppm",
+    ".pbm",
+)
 _NETPBM = re.compile(rb"P[1-6f]\s+(#.*\s+)*\d+\s+(#.*\s+)*\d+")
 _OTHER_KINDS = {
     (b"\xff\xfe", b"\xfe\xff"): "It is UTF-16 text. Save it again as UTF-8 (in Excel: CSV UTF-8).",
@@ -45,6 +63,8 @@ def read_picture(file: BinaryIO, name: str) -> Picture:
     for starts, refusal in _OTHER_KINDS.items():
         if head.startswith(starts):
             raise PlaygroundError(refusal)
+    if is_onnx(head):
+        raise PlaygroundError("It is an ONNX model, not a picture. Use it as the network.")
     if head.startswith(b"\x93NUMPY"):
         return _picture_of(_read_npy(file), name)
     if re.search(rb"[\0-\x08\x0e-\x19]", head.rstrip(b"\0") or head) or _NETPBM.match(head):
@@ -57,7 +77,12 @@ def read_picture(file: BinaryIO, name: str) -> Picture:
         )
     refuse_too_many_rows(file)
     # A letter in another encoding can only be in a heading, which is skipped, or in a cell, which is refused.
-    return picture_from_text(file.read().decode("utf-8-sig", errors="replace"), name)
+    text = file.read().decode("utf-8-sig", errors="replace")
+    if name.lower().endswith(IMAGE_SUFFIXES) and not re.search(r"\d\W+\d", text[:4096]):
+        raise PlaygroundError(
+            "It is text, not an image, and has no grid of numbers. Save or download it again."
+        )
+    return picture_from_text(text, name)
 
 
 def picture_from_text(text: str, name: str) -> Picture:

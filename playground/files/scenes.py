@@ -10,8 +10,11 @@ from typing import Annotated, Any, BinaryIO, Literal
 import msgspec
 import numpy as np
 
+from playground.files import pretrained
 from playground.files.access import PathLike, writing
-from playground.nn.base import Array, PlaygroundError, sealed
+from playground.nn.base import Array, PlaygroundError, as_float32, sealed
+from playground.nn.conv import Conv
+from playground.nn.head import Dense
 from playground.nn.network import LAYER_KINDS, MAX_LAYERS, Network
 from playground.nn.prepare import Preparation
 from playground.scene.picture import MAX_SIDE, Picture
@@ -22,6 +25,7 @@ SUFFIX = ".convscene"
 VERSION = 1
 MAX_UNPACKED_BYTES = 1024**3
 MAX_DESCRIPTION_BYTES = 8 * 1024**2
+_MOST_CHANGES = 5000  # to one borrowed array; with more it is stored whole
 
 ArrayReader = Callable[[type, Any], Array]
 
@@ -36,12 +40,39 @@ class _StoredArray(msgspec.Struct):
     type: Literal["float32", "uint8"]
 
 
+class _BorrowedArray(msgspec.Struct):
+    """One of the base network's arrays, with the numbers that were changed."""
+
+    borrowed: Annotated[int, msgspec.Meta(ge=0)]
+    at: list[Annotated[int, msgspec.Meta(ge=0)]] = []
+    values: list[float] = []
+
+
+def _base_arrays() -> list[Array]:
+    return [
+        array
+        for layer in pretrained.load().layers
+        if isinstance(layer, Conv | Dense)
+        for array in (layer.weight, layer.bias)
+    ]
+
+
+def _borrow(array: Array, base: list[Array]) -> _BorrowedArray | None:
+    for number, original in enumerate(base):
+        changed = np.flatnonzero(original != array) if original.shape == array.shape else None
+        if changed is not None and len(changed) <= min(array.size // 4, _MOST_CHANGES):
+            return _BorrowedArray(number, changed.tolist(), array.ravel()[changed].tolist())
+    return None
+
+
 class StoredNetwork(msgspec.Struct):
     layers: Annotated[list[dict[str, Any]], msgspec.Meta(min_length=1)]
     classes: tuple[str, ...] = ()
     name: str = ""
     preparation: Preparation = Preparation()
     untrained: bool = False
+    note: str = ""
+    base: Literal["", "resnet18"] = ""
 
     def build(self, read_array: ArrayReader) -> Network:
         if len(self.layers) > MAX_LAYERS:
@@ -67,9 +98,12 @@ class _StoredScene(msgspec.Struct):
 
 
 def save_scene(path: PathLike, scene: Scene, selection: Selection, compress: bool = True) -> None:
+    base = _base_arrays() if scene.network.base and pretrained.is_installed() else []
     with writing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
 
-        def store(array: Array) -> _StoredArray:
+        def store(array: Array) -> _StoredArray | _BorrowedArray:
+            if borrowed := _borrow(array, base):
+                return borrowed
             small = array.clip(0, 255).astype(np.uint8)
             whole = bool((small == array).all())
             stored = _StoredArray(len(archive.filelist), list(array.shape), "uint8" if whole else "float32")
@@ -105,7 +139,7 @@ def read_scene(file: BinaryIO) -> tuple[Scene, Selection]:
             scene = Scene(stored.picture, stored.network.build(read_array), stored.original, stored.examples)
     except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError):
         raise PlaygroundError("The file is damaged or cut short. Use another copy of it.") from None
-    except (msgspec.MsgspecError, ValueError, KeyError) as error:
+    except (msgspec.MsgspecError, ValueError, LookupError, OverflowError) as error:
         raise PlaygroundError(f"The scene is damaged ({str(error)[:150]}). Use another copy of it.") from None
     if max(*scene.picture.size, *(scene.original or scene.picture).size) > MAX_SIDE:
         raise PlaygroundError(f"Its picture has more than {MAX_SIDE} rows or columns, which is the limit.")
@@ -150,12 +184,19 @@ def _array_reader(archive: zipfile.ZipFile) -> ArrayReader:
 
     def read(_: type, reference: Any) -> Array:
         nonlocal total
-        stored = msgspec.convert(reference, _StoredArray)
-        total += 4 * prod(stored.shape)
+        is_borrowed = isinstance(reference, dict) and "borrowed" in reference
+        stored: Any = msgspec.convert(reference, _BorrowedArray if is_borrowed else _StoredArray)
+        original = _base_arrays()[stored.borrowed] if is_borrowed else None
+        total += 4 * prod(stored.shape if original is None else original.shape)
         if total > MAX_UNPACKED_BYTES:
             raise PlaygroundError(
                 f"Unpacked, its numbers are over the limit of {MAX_UNPACKED_BYTES >> 30} GB."
             )
+        if original is not None:
+            edited = original.copy() if stored.at else original
+            if stored.at:
+                edited.reshape(-1)[stored.at] = as_float32(stored.values, "The weights")
+            return sealed(edited)
         name, dtype = f"arrays/{stored.number}", np.dtype(stored.type).newbyteorder("<")
         if archive.getinfo(name).file_size != prod(stored.shape) * dtype.itemsize:
             raise ValueError(f"{name} does not hold {stored.shape} numbers")

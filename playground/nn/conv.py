@@ -1,7 +1,8 @@
 """Convolution: y[f,i,j] = Σc Σm Σn w[f,c,m,n] · x[c, i+m, j+n] + b[f]. The kernel is not flipped."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from math import inf, prod
 
 import numpy as np
@@ -15,6 +16,7 @@ from playground.nn.window import NO_PADDING, Padding, Window
 
 _BAND = 400_000  # numbers copied at a time: few enough to stay in the cache
 _LONG_ROW = 256  # from here on, one matrix product a row is worth its overhead
+_READ_BY_HAND = 500  # weights
 _TIDY_UP_TO = 8_000_000  # multiply-adds
 _window = lru_cache(maxsize=256)(Window)  # the views ask for it many times a frame
 
@@ -92,6 +94,8 @@ class Conv(Layer):
     stride: Pair = (1, 1)
     padding: Padding = NO_PADDING
     dilation: Pair = (1, 1)
+    groups: int = 1
+    """The filters and the input maps are dealt into this many groups, and each filter reads only its own."""
     names: tuple[str, ...] = ()
     """One a filter, or none. An empty name leaves the filter to be named by its weights."""
     switched_off: frozenset[int] = frozenset()
@@ -106,6 +110,8 @@ class Conv(Layer):
         filters = len(self.weight)
         if self.bias.shape != (filters,) or len(self.names) not in (0, filters):
             raise PlaygroundError(f"There are {filters} filters, and each needs one bias and one name.")
+        if self.groups < 1 or filters % self.groups:
+            raise PlaygroundError(f"{filters} filters cannot be dealt into {self.groups} equal groups.")
         if not self.switched_off <= set(range(filters)):
             raise PlaygroundError("A filter that is switched off does not exist.")
         _ = self.window  # checks the stride, padding and dilation
@@ -123,11 +129,29 @@ class Conv(Layer):
 
     def output_shape(self, *shapes: Shape) -> Shape:
         self.need_maps(shapes[0])
-        return conv_shape(shapes[0], self.weight.shape, self.window)
+        return conv_shape(shapes[0], (len(self.weight), self.weight.shape[1] * self.groups), self.window)
+
+    def channels_of(self, index: int) -> range:
+        """The input maps that a filter reads."""
+        first = index // (len(self.weight) // self.groups) * self.weight.shape[1]
+        return range(first, first + self.weight.shape[1])
+
+    def _by_group(self, work: Callable[..., Array], *arrays: Array) -> Array:
+        """Split each array's first axis into the groups, and join what `work` makes of each."""
+        if self.groups == 1:
+            return work(*arrays)
+        return np.concatenate(
+            [work(*parts) for parts in zip(*(np.split(a, self.groups) for a in arrays), strict=True)]
+        )
 
     def forward(self, *x: Array) -> Array:
-        y = convolve(x[0], self.weight, self.bias, self.window)
-        if y.ndim == 3 and y.size * self.weight[0].size <= _TIDY_UP_TO:
+        y = self._by_group(partial(convolve, window=self.window), x[0], self.weight, self.bias)
+        if (
+            y.ndim == 3
+            and self.groups == 1
+            and self.weight.size <= _READ_BY_HAND
+            and y.size * self.weight[0].size <= _TIDY_UP_TO
+        ):
             # 0.1 + 0.2 − 0.3 leaves 1e-8 in float32. Where people read the numbers, it must be 0.
             size_of_terms = convolve(np.abs(x[0]), np.abs(self.weight), None, self.window)
             y[np.abs(y) < np.minimum(size_of_terms * 2.0**-23, 0.5)] = 0
@@ -136,23 +160,29 @@ class Conv(Layer):
         return y
 
     def backward(self, dy: Array, y: Array, *x: Array) -> tuple[Array]:
-        return (convolve_back(dy, self._live(self.weight), self.window, x[0].shape),)
+        shape = self.weight.shape[1], *x[0].shape[1:]
+        return (
+            self._by_group(
+                partial(convolve_back, window=self.window, shape=shape), dy, self.live(self.weight)
+            ),
+        )
 
     def gradients(self, dy: Array, *x: Array) -> dict[str, Array]:
         """dw[f,c,m,n] = Σ dy[f,i,j] · x[c, i+m, j+n]: a shared weight answers for every position."""
-        patches, rows = self.window.slide(self.window.pad(x[0])), dy.reshape(*dy.shape[:2], -1)
-        step = max(1, _BAND // (self.weight[0].size * rows.shape[2]))
+        dw = self._by_group(self._weight_gradient, dy, self.window.slide(self.window.pad(x[0])))
+        return {"weight": self.live(dw), "bias": self.live(dy.reshape(len(dy), -1).sum(axis=1))}
+
+    def _weight_gradient(self, dy: Array, patches: Array) -> Array:
+        rows, size = dy.reshape(*dy.shape[:2], -1), self.weight[0].size
+        step = max(1, _BAND // (size * rows.shape[2]))
         dw = sum(
-            patches[:, :, :, top : top + step].reshape(self.weight[0].size, -1)
+            patches[:, :, :, top : top + step].reshape(size, -1)
             @ rows[:, top : top + step].reshape(len(dy), -1).T
             for top in range(0, rows.shape[1], step)
         )
-        return {
-            "weight": self._live(np.transpose(dw).reshape(self.weight.shape)),
-            "bias": self._live(rows.sum(axis=(1, 2))),
-        }
+        return np.transpose(dw).reshape(len(dy), *self.weight.shape[1:])
 
-    def _live(self, per_filter: Array) -> Array:
+    def live(self, per_filter: Array) -> Array:
         """With zeros for the filters that are switched off."""
         if self.switched_off:
             per_filter = per_filter.copy()
@@ -167,17 +197,22 @@ class Conv(Layer):
         )
 
     def reach_back(self, reach: Reach, shape: Shape) -> Reach:
-        return np.arange(shape[0]), *super().reach_back(reach, shape)[1:]
+        channels = np.unique(
+            [self.channels_of(index) for index in reach[0][: None if self.groups > 1 else 1]]
+        )
+        return channels, *super().reach_back(reach, shape)[1:]
 
     def explain(self, cell: Cell, result: float, *x: Array) -> WindowSum:
         index, row, column = cell
         window = self.window
-        inside, padding = window.read(x[0], row, column)
+        channels = self.channels_of(index)
+        inside, padding = window.read(x[0][channels.start : channels.stop], row, column)
         return WindowSum(
             result,
             inputs=Window(window.size, padding=padding).pad(inside),
             weights=self.weight[index],
             bias=float(self.bias[index]),
+            channels=channels,
             rows=window.taps(0, row),
             columns=window.taps(1, column),
             padding=padding,

@@ -37,6 +37,8 @@ class WeightedSum(Explanation):
 class WindowSum(WeightedSum):
     """A weighted sum over (channels, window rows, window columns). Padding cells hold 0."""
 
+    channels: range
+    """The input maps that the filter reads: all of them, unless the convolution is in groups."""
     rows: range
     columns: range
     padding: Padding
@@ -56,6 +58,31 @@ class Rectified(Explanation):
 
 
 @dataclass(frozen=True, eq=False)
+class Activated(Explanation):
+    """result = function(input, *settings)."""
+
+    input: float
+    function: str
+    settings: tuple[float, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Added(Explanation):
+    """result = the sum of two layers' cells."""
+
+    terms: tuple[float, float]
+
+
+@dataclass(frozen=True, eq=False)
+class Rescaled(Explanation):
+    """result = input × scale + shift."""
+
+    input: float
+    scale: float
+    shift: float
+
+
+@dataclass(frozen=True, eq=False)
 class Pooled(Explanation):
     """result = the largest, or the average, of a block of one map."""
 
@@ -63,6 +90,9 @@ class Pooled(Explanation):
     block: Array
     rows: range
     columns: range
+    """Only those inside the map."""
+    divisor: int
+    """Of an average: the number of cells, which may include padding."""
 
     @property
     def winner(self) -> Pair | None:

@@ -34,8 +34,19 @@ class FusedStage:
         if not (isinstance(conv, Conv) and isinstance(relu, ReLU) and isinstance(pool, Pool)):
             return None
         window = _block_window(conv.window, pool.size)
-        usual = conv.stride == conv.dilation == (1, 1) and not conv.switched_off and pool.mode == "max"
-        suits = pool.size == pool.stride == (2, 2) and window.fits(*x.shape[1:3])
+        usual = (
+            conv.stride == conv.dilation == (1, 1)
+            and conv.groups == 1
+            and not conv.switched_off
+            and pool.mode == "max"
+        )
+        suits = (
+            pool.size == pool.stride == (2, 2)
+            and not any(pool.padding)
+            and not pool.rounds_up
+            and pool.dilation == (1, 1)
+            and window.fits(*x.shape[1:3])
+        )
         small = x.size * prod(window.size) // 4 <= _MOST_NUMBERS
         skips = any(layer.inputs for layer in network.layers)
         return FusedStage(conv, window, x) if usual and suits and small and not skips else None

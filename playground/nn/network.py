@@ -5,7 +5,8 @@ from math import prod
 
 import numpy as np
 
-from playground.nn.activation import ReLU
+from playground.nn.activation import Activation, ReLU
+from playground.nn.arithmetic import Add, Rescale
 from playground.nn.base import Array, Cell, PlaygroundError, Shape, all_finite, sealed
 from playground.nn.conv import Conv
 from playground.nn.explain import Explanation
@@ -15,7 +16,8 @@ from playground.nn.pool import GlobalPool, Pool
 from playground.nn.prepare import PictureLike, Preparation, Prepared
 
 LAYER_KINDS: dict[str, type[Layer]] = {
-    layer.kind: layer for layer in (Conv, ReLU, Pool, GlobalPool, Flatten, Share, Dense, Softmax)
+    layer.kind: layer
+    for layer in (Conv, ReLU, Activation, Add, Rescale, Pool, GlobalPool, Flatten, Share, Dense, Softmax)
 }
 MAX_LAYERS = 500
 MAX_RUN_BYTES = 2 * 1024**3
@@ -28,6 +30,10 @@ class Network:
     name: str = ""
     preparation: Preparation = field(default_factory=Preparation)
     untrained: bool = False
+    note: str = ""
+    """What was done to it on the way in, for the window to say."""
+    base: str = ""
+    """The downloaded network that it was made from. A scene file stores only how it differs."""
 
     def __post_init__(self) -> None:
         if not 1 <= len(self.layers) <= MAX_LAYERS:
@@ -77,7 +83,11 @@ class Network:
         network, channels = self, self.preparation.shape_for(picture)[0]
         for index, layer in enumerate(self.layers):
             if isinstance(layer, Conv):
-                if self.preparation.channels is None and layer.weight.shape[1] != channels:
+                if (
+                    self.preparation.channels is None
+                    and layer.groups == 1
+                    and layer.weight.shape[1] != channels
+                ):
                     one_slice = layer.weight.mean(axis=1, keepdims=True, dtype=np.float64)
                     network = self.with_layer(
                         index, replace(layer, weight=one_slice.repeat(channels, axis=1))
@@ -145,6 +155,11 @@ class Trace:
 
     def output(self, layer: int) -> Array:
         return self.prepared.values if layer == PICTURE else self.outputs[layer]
+
+    @property
+    def is_prepared(self) -> bool:
+        """Whether the network may get something other than the picture. A blank page to centre counts."""
+        return bool(self.prepared.steps) or self.network.preparation.drawing == "centred"
 
     @property
     def shapes(self) -> dict[int, Shape]:

@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 
 from playground.nn.base import Array, Pair, PlaygroundError, Shape, sealed, times
 from playground.nn.ink import Box, centre_drawing, find_ink
-from playground.nn.resample import resize_legibly, to_grey
+from playground.nn.resample import resize_legibly, resize_middle, to_grey
+
+IMAGENET_MEAN, IMAGENET_SPREAD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
 
 class PictureLike(Protocol):
@@ -29,6 +31,19 @@ class Prepared:
     """The part of the picture that `values` shows: top, left, height, width."""
     steps: tuple[str, ...]
     """What was done, in words. Empty if `values` is the picture itself."""
+    mean: Array | float = 0
+    spread: Array | float = 1
+    """values × spread + mean runs from 0 to `white` again."""
+
+    @property
+    def shown(self) -> Array:
+        """As a picture again, from 0 to 1."""
+        return np.asarray(((self.values * self.spread + self.mean) / self.white).clip(0, 1), np.float32)
+
+    @property
+    def ends(self) -> tuple[float, float]:
+        """What black and white have become."""
+        return float(np.min(-self.mean / self.spread)), float(np.max((self.white - self.mean) / self.spread))
 
     def in_picture(self, rows: NDArray[np.intp], columns: NDArray[np.intp]) -> tuple[range, range]:
         """The picture's rows and columns under the box around these cells."""
@@ -57,6 +72,12 @@ class Preparation:
     white: float | None = None
     drawing: Literal["as it is", "light on dark", "centred"] = "as it is"
     """Whether to find the ink, whatever the paper; and whether also to crop, scale and centre it."""
+    crop: float = 1
+    """How much of the picture's shorter side is kept."""
+    bicubic: bool = False
+    mean: tuple[float, float, float] = (0, 0, 0)
+    spread: tuple[float, float, float] = (1, 1, 1)
+    """Last of all, each channel becomes (value − mean) ÷ spread."""
 
     def __post_init__(self) -> None:
         if self.size is not None and not 1 <= min(self.size) <= max(self.size) <= 2048:
@@ -64,6 +85,10 @@ class Preparation:
         if self.white is not None and not 0 < self.white < 1e38:
             raise PlaygroundError("A network's white must be a positive number.")
 
+        if not (
+            0.1 <= self.crop <= 1 and 1e-6 < min(self.spread) <= max(*self.spread, *map(abs, self.mean)) < 1e6
+        ):
+            raise PlaygroundError("A network's crop, mean or spread is out of range.")
         if self.drawing != "as it is" and (self.channels != 1 or self.size is None):
             raise PlaygroundError("Finding the drawing needs a grey input of a fixed size. Set those first.")
 
@@ -87,6 +112,11 @@ class Preparation:
         if self.drawing == "centred" and self.size is not None and values.any():
             values, box = centre_drawing(values, white, self.size)
             steps.append("cropped, scaled and centred")
+        elif self.size is not None and self.bicubic:
+            values, box = resize_middle(values, self.size, self.crop)
+            if getattr(picture, "is_image", False):
+                values = values.clip(0, white)  # bicubic overshoots at sharp edges
+            steps.append(f"cropped to the middle and resized to {times(self.size)}")
         elif self.size not in (None, (rows, columns)):
             assert self.size is not None
             scale = min(rows / self.size[0], columns / self.size[1])
@@ -106,4 +136,17 @@ class Preparation:
             values = (values * np.float64(self.white / white)).astype(np.float32)
             steps.append(f"white {white:g} scaled to {self.white:g}")
             white = self.white
+        if (self.mean, self.spread) != ((0, 0, 0), (1, 1, 1)):
+            mean, spread = (
+                np.array(numbers[: len(values)], np.float32)[:, None, None]
+                for numbers in (self.mean, self.spread)
+            )
+            return Prepared(
+                sealed((values - mean) / spread),
+                white,
+                box,
+                (*steps, "less a mean, ÷ a spread"),
+                mean,
+                spread,
+            )
         return Prepared(sealed(values) if steps else values, white, box, tuple(steps))

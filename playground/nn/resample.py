@@ -39,3 +39,26 @@ def _coverage(old: int, new: int) -> Array:
     cells = np.arange(old)
     overlap = np.clip(np.minimum(edges[1:], cells + 1) - np.maximum(edges[:-1], cells), 0, None)
     return np.asarray(overlap * (new / old), np.float32)
+
+
+def resize_middle(values: Array, size: Pair, crop: float) -> tuple[Array, tuple[float, float, float, float]]:
+    """As photo classifiers are fed: bicubic to a little over `size`, then the middle. Also gives that box."""
+    scale = max(int(size[axis] / crop) / values.shape[axis + 1] for axis in (0, 1))
+    matrices, starts, lengths = [], [], []
+    for old, new in zip(values.shape[1:], size, strict=True):
+        whole = max(int(old * scale + 1e-6), new)
+        first = round((whole - new) / 2)
+        matrices.append(bicubic_matrix(old, whole, first, new))
+        starts.append(first * old / whole)
+        lengths.append(new * old / whole)
+    return matrices[0] @ values @ matrices[1].T, (starts[0], starts[1], lengths[0], lengths[1])
+
+
+@lru_cache(maxsize=64)
+def bicubic_matrix(old: int, whole: int, first: int, count: int) -> Array:
+    """(count, old): rows `first` onward of the matrix that resizes `old` cells to `whole`."""
+    middles = (np.arange(first, first + count)[:, None] + 0.5) * old / whole
+    distance = np.abs(np.arange(old) + 0.5 - middles) / max(old / whole, 1)
+    near, far = np.polyval([1.5, -2.5, 0, 1], distance), np.polyval([-0.5, 2.5, -4, 2], distance)
+    weights = np.where(distance < 1, near, np.where(distance < 2, far, 0))
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True), np.float32)

@@ -26,14 +26,19 @@ _ADAM_MEMORY = 0.999
 class Pass:
     """A batch on its way to the scores, with what the way back will need."""
 
-    def __init__(self, network: Network, batch: Array, fuse: bool = True) -> None:
+    def __init__(self, network: Network, batch: Array, fuse: bool = True, last: int | None = None) -> None:
+        """With `last`, it stops at that layer instead."""
         self._network, self._outputs = network, {PICTURE: batch}
         self._fused: dict[int, FusedStage] = {}
-        self._last = network.sources(len(network.layers) - 1)[0]
+        self._last = network.sources(len(network.layers) - 1)[0] if last is None else last
         index = 0
         while index <= self._last:
             inputs = [self._outputs[source] for source in network.sources(index)]
-            if fuse and (stage := FusedStage.at(network, index, inputs[0])):
+            if (
+                fuse
+                and index + FusedStage.LAYERS - 1 <= self._last
+                and (stage := FusedStage.at(network, index, inputs[0]))
+            ):
                 index += stage.LAYERS - 1
                 self._fused[index], self._outputs[index] = stage, stage.output
             else:
@@ -42,24 +47,46 @@ class Pass:
         self.scores = self._outputs[self._last]
 
     def backpropagate(self, gradient: Array) -> PerWeight:
-        """The chain rule, from the scores' `gradient` back to the first layer that learns. Call it once."""
-        network, learning = self._network, learning_layers(self._network)
-        flowing, found = {self._last: gradient}, {}
-        while flowing and (index := max(flowing)) >= learning[0]:
-            dy = flowing.pop(index)
-            if stage := self._fused.get(index):
-                index -= stage.LAYERS - 1
-                gradients, dx = stage.backward(dy, needs_dx=index > learning[0])
-                dxs: Sequence[Array] = () if dx is None else (dx,)
-            else:
-                layer, inputs = network.layers[index], [self._outputs[i] for i in network.sources(index)]
-                gradients = layer.gradients(dy, *inputs) if index in learning else {}
-                dxs = layer.backward(dy, self._outputs[index], *inputs) if index > learning[0] else ()
-            if index in learning:
-                found.update({(index, name): value for name, value in gradients.items()})
-            for source, back in zip(network.sources(index), dxs, strict=False):
-                flowing[source] = flowing[source] + back if source in flowing else back
-        return found
+        """Each learning weight's gradient, from the scores'."""
+        learning = learning_layers(self._network)
+        return chain_rule(
+            self._network, self._outputs, {self._last: gradient}, learning[0], learning, self._fused
+        )[0]
+
+    def gradient_for_input(self, gradient: Array) -> Array:
+        return chain_rule(self._network, self._outputs, {self._last: gradient}, PICTURE, fused=self._fused)[1]
+
+
+def chain_rule(
+    network: Network,
+    outputs: dict[int, Array],
+    flowing: dict[int, Array],
+    stop: int,
+    learning: Sequence[int] = (),
+    fused: dict[int, FusedStage] | None = None,
+) -> tuple[PerWeight, Array]:
+    """Carry gradients back, layer by layer, as far as `stop`.
+
+    Gives those of the `learning` layers' weights, and that of the last output reached.
+    """
+    found: PerWeight = {}
+    while flowing and (index := max(flowing)) >= stop:
+        dy = flowing.pop(index)
+        if index == stop and index not in learning:
+            break
+        if fused and (stage := fused.pop(index, None)):
+            index -= stage.LAYERS - 1
+            gradients, dx = stage.backward(dy, needs_dx=index > stop)
+            dxs: Sequence[Array] = () if dx is None else (dx,)
+        else:
+            layer, inputs = network.layers[index], [outputs[i] for i in network.sources(index)]
+            gradients = layer.gradients(dy, *inputs) if index in learning else {}
+            dxs = layer.backward(dy, outputs[index], *inputs) if index > stop else ()
+        if index in learning:
+            found.update({(index, name): value for name, value in gradients.items()})
+        for source, back in zip(network.sources(index), dxs, strict=False):
+            flowing[source] = flowing[source] + back if source in flowing else back
+    return found, dy
 
 
 def cross_entropy(scores: Array, labels: Labels) -> tuple[float, Array]:

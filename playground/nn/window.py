@@ -47,6 +47,10 @@ class Window:
         first = position * self.stride[axis] - self.padding[axis]
         return range(first, first + self.span[axis], self.dilation[axis])
 
+    def taps_inside(self, axis: int, position: int, size: int) -> range:
+        taps = self.taps(axis, position)
+        return taps[sum(tap < 0 for tap in taps) : sum(tap < size for tap in taps)]
+
     def reach_back(self, axis: int, positions: NDArray[np.intp], size: int) -> NDArray[np.intp]:
         """The rows or columns, of an input with `size` of them, that any of these positions reads."""
         taps = np.unique(positions[:, None] * self.stride[axis] + np.array(self.taps(axis, 0)))
@@ -99,7 +103,7 @@ class Window:
             taps = self.taps(axis, position)
             before.append(sum(tap < 0 for tap in taps))
             after.append(sum(tap >= x.shape[axis + 1] for tap in taps))
-            kept = taps[before[-1] : len(taps) - after[-1]]
+            kept = self.taps_inside(axis, position, x.shape[axis + 1])
             inside.append(slice(kept.start, kept.stop, kept.step) if kept else slice(0))
         return x[:, inside[0], inside[1]], (before[0], before[1], after[0], after[1])
 

@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from playground.nn.activation import ReLU
-from playground.nn.base import Pair, PlaygroundError, Shape
+from playground.nn.base import PlaygroundError, Shape
 from playground.nn.conv import Conv
 from playground.nn.head import Dense, Flatten, Softmax
 from playground.nn.layer import Layer
 from playground.nn.pool import GlobalPool, Pool
-from playground.nn.prepare import Preparation
+from playground.nn.prepare import IMAGENET_MEAN, IMAGENET_SPREAD, Preparation
 from playground.scene import filter_edits, layer_edits
 from playground.scene.labels import scores_layer
 from playground.scene.layer_edits import random_weights
@@ -20,6 +21,17 @@ from playground.scene.stages import stages
 
 STAGE = "Stage: convolution, ReLU and pool"
 Maker = Callable[[Shape, np.random.Generator], Layer]
+
+
+SCALINGS: dict[str, dict[str, Any]] = {
+    "Pixels as they are": {"white": None},
+    "Pixels from 0 to 1": {"white": 1},
+    "Pixels from 0 to 255": {"white": 255},
+    "Pixels from −1 to 1": {"white": 1, "mean": (0.5, 0.5, 0.5), "spread": (0.5, 0.5, 0.5)},
+    "Pixels as for ImageNet": {"white": 1, "mean": IMAGENET_MEAN, "spread": IMAGENET_SPREAD},
+    "Pixels as for PyTorch's MNIST": {"white": 1, "mean": (0.1307,) * 3, "spread": (0.3081,) * 3},
+}
+UNSHIFTED: dict[str, Any] = {"mean": (0, 0, 0), "spread": (1, 1, 1)}
 
 
 def _conv(shape: Shape, rng: np.random.Generator) -> Conv:
@@ -99,7 +111,7 @@ def swap(scene: Scene, index: int, layer: Layer) -> Scene:
     return layer_edits.refitted(scene, scene.network.with_layer(index, replace(layer, inputs=old.inputs)))
 
 
-def set_input(scene: Scene, **settings: Pair | int | str | None) -> Scene:
+def set_input(scene: Scene, **settings: Any) -> Scene:
     """Change the size or the channels that every picture is brought to."""
     network = scene.network
     if (
@@ -110,7 +122,7 @@ def set_input(scene: Scene, **settings: Pair | int | str | None) -> Scene:
         raise PlaygroundError("Flatten needs one fixed size. Change it to Global average to take any size.")
     if settings.get("size", 0) is None or settings.get("channels", 1) != 1:
         settings["drawing"] = "as it is"
-    preparation = replace(network.preparation, **settings)  # type: ignore[arg-type]
+    preparation = replace(network.preparation, **settings)
     if preparation == network.preparation:
         return scene
     # With no channels required, the first kernels take on the new ones instead of starting again.
@@ -126,10 +138,10 @@ def set_classes(scene: Scene, names: Sequence[str], rng: np.random.Generator) ->
         scene.network.classes,
         scores_layer(scene.network),
     )
-    if len(names) < 2 or len(set(names)) < len(names):
-        raise PlaygroundError("Give at least two classes, each with a name of its own.")
     if tuple(names) == old:
         return scene
+    if len(names) < 2 or (len(set(names)) < len(names) and len(set(old)) == len(old)):
+        raise PlaygroundError("Give at least two classes, each with a name of its own.")
     if dense is None or not isinstance(scene.network.layers[dense], Dense):
         raise PlaygroundError("Classes need a dense layer and then a softmax at the end. Add them first.")
     layer = filter_edits.weighted_layer(scene, dense)
@@ -138,7 +150,7 @@ def set_classes(scene: Scene, names: Sequence[str], rng: np.random.Generator) ->
     for row, name in enumerate(names):
         renamed = len(names) == len(old) and old[row] not in names
         if name in old or renamed:
-            kept = old.index(name) if name in old else row
+            kept = old.index(name) if name in old and old[row : row + 1] != (name,) else row
             weight[row], bias[row] = layer.weight[kept], layer.bias[kept]
         else:
             untrained = True

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from playground.nn.arithmetic import Add, Rescale
 from playground.nn.base import Array, Cell, PlaygroundError, sealed
 from playground.nn.conv import Conv
 from playground.nn.head import Dense
@@ -152,10 +153,18 @@ def _kept(scene: Scene, index: int, kept: list[int]) -> Scene:
 def _rewired(scene: Scene, index: int, changed: Conv | Dense, change: Callable[[Array], Array]) -> Scene:
     """Put `changed` in place, and `change` the weights (outputs, channels, ...) of whatever reads it."""
     network, channels = scene.network, len(weighted_layer(scene, index).weight)
+    if getattr(changed, "groups", 1) > 1:
+        raise PlaygroundError(
+            "Its filters are in groups, so their number is fixed. Switch a filter off instead."
+        )
     layers, carriers = list(network.with_layer(index, changed).layers), {index}
     for later, layer in enumerate(network.layers):
         if not carriers.intersection(network.sources(later)):
             continue
+        if isinstance(layer, Add | Rescale) or getattr(layer, "groups", 1) > 1:
+            raise PlaygroundError(
+                f"The {layer.title.lower()} after it needs this many. Switch a filter off instead."
+            )
         if isinstance(layer, Conv):
             layers[later] = replace(layer, weight=change(layer.weight))
         elif isinstance(layer, Dense):

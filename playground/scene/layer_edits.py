@@ -13,6 +13,7 @@ from playground.nn.head import Dense, Flatten, Softmax
 from playground.nn.layer import PICTURE, Layer
 from playground.nn.network import Network
 from playground.nn.pool import Pool
+from playground.nn.window import NO_PADDING
 from playground.scene.scene import Scene
 from playground.scene.stages import Stage
 
@@ -61,7 +62,7 @@ def set_pool(scene: Scene, stage: Stage, mode: PoolMode | None, size: int = 2) -
     settings: dict[str, Any] = {"mode": mode, "size": (size, size), "stride": (size, size)}
     Pool(**settings).output_shape(scene.network.shapes(scene.input_shape)[stage.conv])
     if stage.pool is not None:
-        return configure(scene, stage.pool, **settings)
+        return configure(scene, stage.pool, **settings, padding=NO_PADDING, dilation=(1, 1))
     any_size = scene.network.preparation.size is None
     return insert(scene, stage.before_pool + 1, Pool(**settings, shrinks=any_size))
 
@@ -95,7 +96,7 @@ def refitted(scene: Scene, network: Network) -> Scene:
         if isinstance(layer, Conv | Dense):
             (layer.need_maps if isinstance(layer, Conv) else layer.need_list)(inputs[0])
             outputs, have, *size = layer.weight.shape
-            if have != inputs[0][0]:
+            if have != inputs[0][0] and getattr(layer, "groups", 1) == 1:
                 weight = random_weights((outputs, inputs[0][0], *size), np.random.default_rng(index))
                 if not _reads_flattened_maps(network, index):
                     weight[:, :have] = layer.weight[:, : inputs[0][0]]

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from playground.nn.activation import ReLU
 from playground.nn.network import Trace
 from playground.nn.pool import GlobalPool
 from playground.scene.labels import channel_name
@@ -13,7 +14,11 @@ NOTHING_DRAWN = "Nothing is drawn."
 def route(trace: Trace, stage: Stage) -> str:
     """What lies between a stage and the softmax, so that no layer is hidden."""
     rest = trace.network.layers[stage.last + 1 : -1]
-    if stage != stages(trace.network)[-1] or sum(layer.parameter_count > 0 for layer in rest) != 1:
+    if (
+        not rest
+        or stage != stages(trace.network)[-1]
+        or sum(layer.parameter_count > 0 for layer in rest) != 1
+    ):
         return f"The answer comes {len(rest) + 1} layers later."
     if isinstance(rest[0], GlobalPool):
         summary = "average" if rest[0].mode == "average" else "largest value"
@@ -33,14 +38,20 @@ def doubt(trace: Trace) -> str:
         return NOTHING_DRAWN
     stage, *deeper = stages(trace.network)
     maps = trace.outputs[stage.conv]
-    if deeper or stage.relu is None or maps[0].size > 64 * 64:
+    if (
+        deeper
+        or stage.relu is None
+        or not isinstance(trace.network.layers[stage.relu], ReLU)
+        or maps[0].size > 64 * 64
+    ):
         return ""
     above = trace.outputs[stage.relu].sum(axis=(1, 2), dtype=np.float64)
     below = above - maps.sum(axis=(1, 2), dtype=np.float64)
     unseen = int(below.argmax())
-    if below[unseen] > 1.15 * above.max() and below[unseen] > 2.5 * above[unseen]:
+    name = channel_name(trace, stage.conv, unseen)
+    if name.endswith(" edge") and below[unseen] > 1.15 * above.max() and below[unseen] > 2.5 * above[unseen]:
         return (
-            f"{channel_name(trace, stage.conv, unseen)} answers below 0, and ReLU erases that. "
-            "By the top or left border? Move the line, or set Pad to 1."
+            f"{name} answers below 0, and ReLU erases that. "
+            "By the top or left border? Move the line, or pad the input by 1."
         )
-    return "" if above.any() else "No filter finds anything, so there is no evidence."
+    return "" if above.any() else "No filter finds anything, so the picture gives no evidence."

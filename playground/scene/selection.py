@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from playground.nn.base import Cell, Pair
+from playground.nn.conv import Conv
 from playground.nn.explain import Pooled, WindowSum
 from playground.nn.network import Trace
 from playground.nn.window import Window
@@ -37,8 +38,10 @@ class Selection:
     tab: TabName = "explore"
     opened: int | None = None
     """The layer that the Network tab shows all maps of."""
+    hierarchy: bool = False
+    """The Network tab shows what filters detect, by depth, in place of the maps."""
     scale_per_map: bool = False
-    detail: Literal["arithmetic", "evidence", "table"] = "arithmetic"
+    detail: Literal["arithmetic", "evidence", "detects", "table"] = "arithmetic"
     """What the Network tab shows underneath."""
     comparison: tuple[int, int, int, int] = (1920, 1080, 3, 1000)
     """The columns, rows, channels and neurons of the fully connected layer that the table is set against."""
@@ -98,7 +101,14 @@ def _with_strongest_channel(selection: Selection, trace: Trace) -> Selection:
     return (
         selection
         if reads_picture(selection, trace)
-        else replace(selection, channel=int(np.abs(cell.channel_sums).argmax()))
+        else replace(selection, channel=cell.channels[np.abs(cell.channel_sums).argmax()])
+    )
+
+
+def show_hierarchy(selection: Selection, trace: Trace) -> Selection:
+    """Or leave it, if it is showing."""
+    return replace(
+        selection, tab="network", hierarchy=not (selection.hierarchy and selection.tab == "network")
     )
 
 
@@ -113,7 +123,7 @@ def toggle_opened(selection: Selection, trace: Trace, layer: int) -> Selection:
 def select_filter(selection: Selection, trace: Trace, index: int) -> Selection:
     if selection.layer in stage_at(trace.network, selection.conv):
         return select(selection, trace, selection.layer, (index, *selection.cell[1:]))
-    return replace(selection, filter=index)
+    return _with_valid_channel(replace(selection, filter=index), trace)
 
 
 def stepped_cell(selection: Selection, trace: Trace) -> tuple[int, Cell]:
@@ -245,10 +255,16 @@ def reads_picture(selection: Selection, trace: Trace) -> bool:
 
 
 def _with_valid_channel(selection: Selection, trace: Trace) -> Selection:
-    channels = len(trace.input(selection.conv))
-    if reads_picture(selection, trace) and (selection.channel is None or channels == 1):
+    conv = trace.network.layers[selection.conv]
+    assert isinstance(conv, Conv)
+    channels = conv.channels_of(selection.filter)
+    if (
+        reads_picture(selection, trace)
+        and conv.groups == 1
+        and (selection.channel is None or len(channels) == 1)
+    ):
         return replace(selection, channel=None)
-    return replace(selection, channel=min(max(selection.channel or 0, 0), channels - 1))
+    return replace(selection, channel=min(max(selection.channel or 0, channels[0]), channels[-1]))
 
 
 def _within(cell: Cell, shape: tuple[int, ...]) -> Cell:

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from types import UnionType
 
-from playground.nn.activation import ReLU
+from playground.nn.activation import Activation, ReLU
 from playground.nn.conv import Conv
 from playground.nn.network import Network
 from playground.nn.pool import Pool
@@ -29,12 +30,12 @@ class Stage:
 
 @lru_cache(maxsize=4)
 def stage_at(network: Network, conv: int) -> Stage:
-    def following(index: int, kind: type) -> int | None:
+    def following(index: int, kind: type | UnionType) -> int | None:
         after = index + 1
         found = after < len(network.layers) and isinstance(network.layers[after], kind)
         return after if found and network.sources(after) == (index,) else None
 
-    relu = following(conv, ReLU)
+    relu = following(conv, ReLU | Activation)
     return Stage(conv, relu, following(conv if relu is None else relu, Pool))
 
 

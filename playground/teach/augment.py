@@ -42,7 +42,7 @@ def augment(batch: Array, strength: float, is_drawing: bool, rng: np.random.Gene
     above, below = a + (b - a) * across, c + (d - c) * across
     warped = (above + (below - above) * down).reshape(batch.shape)
     top = warped.max() or 1
-    if is_drawing:
+    if is_drawing and warped.min() >= 0:
         # Raising or lowering the soft edge of a stroke makes it thicker or thinner.
         chance = rng.random(count, np.float32)
         edge = np.maximum(0.7 * chance - 0.35, 0)

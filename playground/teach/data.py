@@ -1,6 +1,6 @@
 """Data sets: labelled pictures, some of which are held out of training."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -113,20 +113,21 @@ def own_data(examples: Mapping[str, Sequence[Picture]]) -> DataSet:
     )
 
 
+def _is_visible(path: Path) -> bool:
+    return not path.name.startswith((".", "__MACOSX")) and path.name not in ("Thumbs.db", "desktop.ini")
+
+
+def visible_files(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.rglob("*") if _is_visible(path) and path.is_file())
+
+
 def folder_data(folder: Path) -> DataSet:
     """One subfolder a class. Only the names are read here."""
 
-    def visible(paths: Iterable[Path]) -> list[Path]:
-        return sorted(
-            path
-            for path in paths
-            if not path.name.startswith((".", "__MACOSX")) and path.name not in ("Thumbs.db", "desktop.ini")
-        )
-
     try:
         found = {
-            sub.name: [path for path in visible(sub.rglob("*")) if path.is_file()]
-            for sub in visible(folder.iterdir())
+            sub.name: visible_files(sub)
+            for sub in sorted(filter(_is_visible, folder.iterdir()))
             if sub.is_dir()
         }
     except OSError as error:

@@ -61,7 +61,7 @@ class KernelSearch:
     def finished(self) -> bool:
         """Judged by the map alone: the search never sees the hidden kernel."""
         return (
-            self.error <= 1e-9 * max(float(np.mean(np.square(self.target, dtype=np.float64))), 1)
+            self.error <= 1e-11 * max(float(np.mean(np.square(self.target, dtype=np.float64))), 1)
             or self.steps >= _MOST_STEPS
         )
 

@@ -9,7 +9,11 @@ _DIGITS = 5
 _DIRECTIONS = {
     "plain": ("gradient", ""),
     "momentum": ("velocity", "Momentum steps along the velocity: the gradient plus 0.9 × the last velocity."),
-    "adam": ("direction", "Adam steps along a direction: the gradient's running average ÷ its usual size."),
+    "adam": (
+        "direction",
+        "Adam's direction is the average gradient of recent batches ÷ its usual size, "
+        "so it may go against this one.",
+    ),
 }
 
 

@@ -75,7 +75,7 @@ class Run:
         self.checkpoints: list[Checkpoint] = []
         self.last_step: Step | None = None
         self.unreadable: list[str] = []
-        self.held_out, self._training = data.held_out, data.training
+        self.held_out, self.training = data.held_out, data.training
         self._optimiser = Optimiser(settings.method)
         self._prepared: dict[int, Array] = {}
         self._queue: Indices = np.empty(0, np.intp)
@@ -85,37 +85,37 @@ class Run:
 
     def prepare(self, progress: Callable[[float], object] = lambda _: None) -> None:
         """Read the files, leaving out those that cannot be read, and measure where the network starts."""
-        wanted = self.held_out if self.data.about else np.concatenate([self.held_out, self._training])
+        wanted = self.held_out if self.data.about else np.concatenate([self.held_out, self.training])
         for done, index in enumerate(wanted.tolist()):
             progress(done / len(wanted))
             try:
                 values = self.input(index)
             except PlaygroundError as error:
-                self.unreadable.append(str(error))
-                self.held_out, self._training = (
-                    part[part != index] for part in (self.held_out, self._training)
+                self.unreadable.append(f"In {self.data.classes[self.data.labels[index]]}: {error}")
+                self.held_out, self.training = (
+                    part[part != index] for part in (self.held_out, self.training)
                 )
                 continue
             if values.nbytes * len(wanted) > MAX_DATA_BYTES:
                 raise PlaygroundError(
                     f"The pictures need over {MAX_DATA_BYTES >> 30} GB. Use fewer, or a smaller input."
                 )
-        for part in (self.held_out, self._training):
+        for part in (self.held_out, self.training):
             counts = np.bincount(self.data.labels[part], minlength=len(self.data.classes))
-            if not counts.sum() or (part is self._training and not counts.min()):
+            if not counts.sum() or (part is self.training and not counts.min()):
                 raise PlaygroundError(
                     f"Too few pictures of “{self.data.classes[counts.argmin()]}” can be read. Add more."
                 )
         shapes = self.network.shapes(self.input(int(self.held_out[0])).shape)
         self._numbers_a_picture = sum(map(prod, shapes.values()))
-        first = self._batch(self._rng.permutation(self._training)[:64])
+        first = self._batch(self._rng.permutation(self.training)[:64])
         self._recent = [self._measure(*first)[0]]
         self.checkpoint()
 
     @property
     def epochs(self) -> int:
-        steps = 400 if len(self._training) < 500 else 1200
-        return self.settings.epochs or ceil(steps * 32 / len(self._training))
+        steps = 400 if len(self.training) < 500 else 1200
+        return self.settings.epochs or ceil(steps * 32 / len(self.training))
 
     def _next_epoch(self) -> Indices:
         """Widening pictures join a few at a time, since making them all would hold up the start.
@@ -123,8 +123,8 @@ class Run:
         An epoch has no more of them than of real ones.
         """
         widening = self.data.widening[: max(0, round(self.epochs_done) - 1) * 2000 * self.settings.augment]
-        some = widening.start + self._rng.permutation(len(widening))[: len(self._training)]
-        order = self._rng.permutation(np.concatenate([self._training, some]))
+        some = widening.start + self._rng.permutation(len(widening))[: len(self.training)]
+        order = self._rng.permutation(np.concatenate([self.training, some]))
         self._epoch_size = len(order)
         return order
 

@@ -8,6 +8,7 @@ import numpy as np
 from tqdm import tqdm
 
 from playground.files.access import check_writable
+from playground.files.networks import save_model
 from playground.files.opening import starting_scene
 from playground.files.scenes import save_scene
 from playground.nn.base import PlaygroundError
@@ -71,4 +72,7 @@ def _save(scene: Scene, run: Run, output: Path) -> None:
     if scene.network.classes != run.network.classes:
         scene = scene.with_picture(run.data.picture(int(run.held_out[0])))
     scene = replace(scene, network=run.network)
-    save_scene(output, scene, first_look(Selection(), scene.network.run(scene.picture)))
+    if output.suffix.lower() == ".onnx":
+        save_model(output, scene)
+    else:
+        save_scene(output, scene, first_look(Selection(), scene.network.run(scene.picture)))

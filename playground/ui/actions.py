@@ -116,6 +116,7 @@ def menus(window: "MainWindow") -> dict[str, list[Entry]]:
             Action("Explain the layer before", "Shift+L", lambda: window.tab.next_layer(-1), in_menu=False),
             Action("Next &filter", "F", partial(look, selection.next_filter, 1)),
             Action("Previous filter", "Shift+F", partial(look, selection.next_filter, -1), in_menu=False),
+            Action("&Hierarchy of what filters detect", "H", partial(look, selection.show_hierarchy)),
             Action(
                 "Next stage",
                 "S",

@@ -74,9 +74,11 @@ def open_window(opened: OpenedScene) -> MainWindow:
     return window
 
 
-def run_window(opened: OpenedScene) -> int:
+def run_window(opened: OpenedScene, network_to_fetch: str | None = None) -> int:
     window = open_window(opened)
     sys.excepthook = ErrorReporter(window)
+    if network_to_fetch:
+        window.documents.use_network(network_to_fetch)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's handler would never run inside Qt's loop
     return QApplication.exec()
 
@@ -85,7 +87,9 @@ def export(opened: OpenedScene, view: str, scale: float, dark: bool, path: PathL
     apply_theme(application("-platform", "offscreen"), DARK if dark else LIGHT)
     session = Session(opened)
     selection = replace(
-        session.selection, tab="network" if view in ("network", "layers", "table") else "explore"
+        session.selection,
+        hierarchy=False,
+        tab="network" if view in ("network", "layers", "table") else "explore",
     )
     session.select(replace(selection, detail="table") if view == "table" else selection)
     save_figure(VIEWS[view], session, scale, path)

@@ -9,13 +9,16 @@ from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from playground.files.examples import EXAMPLES, load_example
-from playground.files.networks import BUILT_IN, load_network
-from playground.files.opening import OpenedScene, open_file
-from playground.files.pictures import load_picture, picture_from_text, read_picture
+from playground.files import pretrained
+from playground.files.examples import EXAMPLES, PHOTOS, load_example
+from playground.files.networks import BUILT_IN, load_network, save_model
+from playground.files.opening import OpenedScene, open_file, picture_for
+from playground.files.pictures import IMAGE_SUFFIXES, load_picture, picture_from_text, read_picture
 from playground.files.scenes import SUFFIX, save_scene
 from playground.nn.base import PlaygroundError
+from playground.nn.network import Network
 from playground.scene.picture import Picture
+from playground.ui.downloads import fetch_resnet18
 from playground.ui.figures import png_bytes
 from playground.ui.file_dialogs import choose_file, recent_files, remember
 from playground.ui.jobs import Job
@@ -23,7 +26,7 @@ from playground.ui.session import Session
 from playground.ui.widgets.controls import Menu
 from playground.ui.widgets.notice import attempt, say
 
-_IMAGES = "*.png *.jpg *.jpeg *.jfif *.gif *.bmp *.tif *.tiff *.webp *.avif *.heic *.heif *.pgm *.ppm *.pbm"
+_IMAGES = " ".join(f"*{suffix}" for suffix in IMAGE_SUFFIXES)
 _TABLES = "*.csv *.tsv *.txt *.npy"
 Choice = QMessageBox.StandardButton
 
@@ -37,12 +40,15 @@ class Documents:
         return self._session.history.current.document.path
 
     def choose_and_open(self) -> None:
-        kinds = [f"Scenes, images and numbers (*{SUFFIX} {_IMAGES} {_TABLES})", "All files (*)"]
+        kinds = [
+            f"Scenes, images, numbers and models (*{SUFFIX} *.onnx {_IMAGES} {_TABLES})",
+            "All files (*)",
+        ]
         if path := choose_file(self._window, "Open", kinds):
             self.open(path)
 
     def open(self, path: Path) -> None:
-        def opened(content: OpenedScene | Picture) -> None:
+        def opened(content: OpenedScene | Picture | Network) -> None:
             self._show(content)
             remember(path)
 
@@ -85,7 +91,10 @@ class Documents:
                 "There is nothing to paste. Copy an image, a file or spreadsheet cells first."
             )
 
-    def _show(self, content: OpenedScene | Picture, is_work: bool = False) -> None:
+    def _show(self, content: OpenedScene | Picture | Network, is_work: bool = False) -> None:
+        if isinstance(content, Network):
+            self._use(content)
+            return
         self._session.open(content, is_work)
         if isinstance(content, Picture) and content.note:
             say(self._window, content.note)
@@ -94,11 +103,38 @@ class Documents:
         self._session.open(load_example(name))
 
     def use_network(self, name: str) -> None:
+        if name == pretrained.NAME:
+            fetch_resnet18(self._window, self._use)
+        else:
+            self._use(load_network(name))
+
+    def _use(self, network: Network) -> None:
         """An untouched example makes way for one that suits the network. The user's own picture stays."""
         scene = self._session.scene
-        if scene.picture.name in EXAMPLES and not scene.network.name.startswith(name):
-            scene = scene.with_picture(load_example(BUILT_IN[name].example))
-        self._session.switch(f"Use {name}", scene.with_network(load_network(name)))
+        both_photos = scene.picture.name in PHOTOS and picture_for(network).name in PHOTOS
+        if (
+            scene.picture.name in EXAMPLES
+            and not both_photos
+            and not scene.network.name.startswith(network.name)
+        ):
+            scene = scene.with_picture(picture_for(network))
+        self._session.switch(f"Use {network.name}", scene.with_network(network))
+        if network.name not in BUILT_IN:
+            say(
+                self._window,
+                f"{network.note} For pixel values and class names, see Input on the Network tab.".strip(),
+            )
+
+    def export_model(self) -> None:
+        name = self._session.scene.network.name.partition(",")[0].removesuffix(".onnx") or "network"
+        if path := choose_file(self._window, "Export the network", ["ONNX models (*.onnx)"], f"{name}.onnx"):
+            work = partial(save_model, path, self._session.scene)
+            Job(
+                self._window,
+                f"Writing {path.name}…",
+                work,
+                lambda _: say(self._window, f"Saved {path.name}."),
+            )
 
     def fill_recent(self, menu: Menu) -> None:
         for path in recent_files():

@@ -3,7 +3,7 @@
 from html import escape
 
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QDialog, QTextBrowser, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTextBrowser, QVBoxLayout, QWidget
 
 from playground.files.resources import resource
 
@@ -26,7 +26,11 @@ def _sheet(window: QWidget, title: str, width: int) -> QTextBrowser:
     browser = QTextBrowser()
     browser.setOpenLinks(False)
     browser.setFrameShape(QTextBrowser.Shape.NoFrame)
-    QVBoxLayout(dialog).addWidget(browser)
+    close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+    close.rejected.connect(dialog.reject)
+    layout = QVBoxLayout(dialog)
+    layout.addWidget(browser)
+    layout.addWidget(close)
     dialog.resize(width, min(660, window.height() - 40))
     dialog.open()
     return browser

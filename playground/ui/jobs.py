@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Generic, TypeVar
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QProgressDialog, QWidget
+from PySide6.QtWidgets import QProgressBar, QProgressDialog, QWidget
 
 from playground.ui.widgets.controls import label
 from playground.ui.widgets.notice import attempt
@@ -39,16 +39,40 @@ class Task(Generic[T]):
         return self._outcome[0]
 
 
+class Cancelled(Exception): ...
+
+
+class Progress:
+    """Shared with a worker, which calls `report` and is stopped by it after a Cancel."""
+
+    def __init__(self) -> None:
+        self.part, self.cancelled = 0.0, False
+
+    def report(self, part: float) -> None:
+        self.part = part
+        if self.cancelled:
+            raise Cancelled
+
+
 class Job(QProgressDialog):
     """Calls `done` with the result on the main thread, or shows the refusal. Cancel discards the result."""
 
     def __init__(
-        self, window: QWidget, text: str, work: Callable[[], T], done: Callable[[T], object]
+        self,
+        window: QWidget,
+        text: str,
+        work: Callable[[], T],
+        done: Callable[[T], object],
+        progress: Progress | None = None,
     ) -> None:
         for earlier in window.findChildren(Job):
             earlier._end()  # or its late result would replace this one's
         super().__init__("", "Cancel", 0, 0, window)
+        self._progress = progress or Progress()
+        self.setAutoReset(False)
         self.setLabel(label(text, "plain"))
+        self._bar = QProgressBar(maximum=0, textVisible=False)
+        self.setBar(self._bar)
         self.setWindowTitle("Please wait")
         self.setWindowModality(Qt.WindowModality.WindowModal)
         self.setMinimumDuration(300)
@@ -70,8 +94,12 @@ class Job(QProgressDialog):
         if self._finished(within):
             self._end()
             self._deliver()
+        elif self._progress.part:
+            self._bar.setRange(0, 100)
+            self._bar.setValue(int(100 * self._progress.part))  # the dialog's own would run the event loop
 
     def _end(self) -> None:
         self._poll.stop()
+        self._progress.cancelled = True
         self.reset()
         self.deleteLater()

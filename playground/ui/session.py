@@ -21,6 +21,7 @@ from playground.scene.scene import Scene
 from playground.scene.selection import Selection, carried_over, reads_picture
 from playground.scene.stages import Stage, stage_at
 from playground.scene.viewport import follow_window
+from playground.ui.inspector import Inspector
 from playground.ui.trainer import Trainer
 
 Tool = Literal["paint", "erase", "move"]
@@ -52,6 +53,7 @@ class Session(QObject):
         self.selection = carried_over(opened.selection, self.trace)
         self._field: tuple[object, dict[int, Reach]] = None, {}
         self.trainer = Trainer(self)
+        self.inspector = Inspector(self)
         self.brush = Brush(
             _tool_for(opened.scene.picture), opened.scene.picture.white - paper(opened.scene.picture)
         )
@@ -67,6 +69,11 @@ class Session(QObject):
     @property
     def conv(self) -> Conv:
         return conv_layer(self.scene, self.selection.conv)
+
+    @property
+    def slice(self) -> int:
+        """Which slice of the selected filter reads the input channel on show."""
+        return (self.selection.channel or 0) % int(self.conv.weight.shape[1])
 
     @property
     def brush_size(self) -> int:
@@ -93,7 +100,7 @@ class Session(QObject):
     def snapshot(self) -> "Session":
         """The same view with a life of its own, for a figure."""
         copy = Session(OpenedScene(self.scene, self.selection), trace=self.trace)
-        copy.trainer = self.trainer
+        copy.trainer, copy.inspector = self.trainer, self.inspector
         return copy
 
     def edit(self, label: str, change: Callable[[Scene], Scene], gesture: object = None) -> None:

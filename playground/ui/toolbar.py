@@ -112,3 +112,6 @@ class Toolbar(QFrame):
         for name, built_in in BUILT_IN.items():
             use = partial(self._documents.use_network, name)
             menu.add(f"{name}\t{built_in.description}", use, name == self._session.scene.network.name)
+        menu.addSeparator()
+        menu.add("Open an ONNX model…", self._documents.choose_and_open)
+        menu.add("Save this network as ONNX…", self._documents.export_model)

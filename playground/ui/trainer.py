@@ -21,7 +21,7 @@ from playground.teach import learners
 from playground.teach.data import BUILT_IN_DATA, OWN, load_data
 from playground.teach.hidden_kernel import KernelSearch
 from playground.teach.run import Checkpoint, Run, Settings, one_blas_thread
-from playground.ui.jobs import Task
+from playground.ui.jobs import Cancelled, Progress, Task
 
 if TYPE_CHECKING:
     from playground.ui.session import Session
@@ -37,21 +37,18 @@ def _has_weight(layer: Layer, cell: Cell) -> bool:
     )
 
 
-class _Stopped(Exception): ...
-
-
 class _Work:
     """All that the thread and the window share. Plain data only."""
 
     def __init__(self, scene: Scene, data: str) -> None:
         self.scene, self.data = scene, data
         self.run: Run | None = None
-        self.prepared = 0.0
+        self.progress = Progress()
         self.pause = 0.0
         self.stop = threading.Event()
 
     def go(self, settings: Settings, steps: int | None) -> None:
-        with one_blas_thread(), suppress(_Stopped):
+        with one_blas_thread(), suppress(Cancelled):
             run = self.run = self.run or self._begin(settings)
             while not run.finished:
                 run.advance()
@@ -64,13 +61,8 @@ class _Work:
         run = Run(
             learners.adapted(self.scene.network, data, np.random.default_rng(0)), data, settings, seed=0
         )
-        run.prepare(self._report)
+        run.prepare(self.progress.report)
         return run
-
-    def _report(self, part: float) -> None:
-        self.prepared = part
-        if self.stop.is_set():
-            raise _Stopped
 
 
 class Trainer(QObject):
@@ -86,7 +78,8 @@ class Trainer(QObject):
         self.confused: Pair | None = None
         """(true class, answer) of the pictures on show."""
         self.search: KernelSearch | None = None
-        self._chosen_data: tuple[str, tuple[str, ...]] | None = None
+        self._chosen_data: dict[tuple[str, ...], str] = {}
+        """By the classes of the network that it was chosen for."""
         self._work: _Work | None = None
         self._task: Task[None] | None = None
         self._published: Network | None = None
@@ -98,11 +91,9 @@ class Trainer(QObject):
     def data(self) -> str:
         """What the user chose; or else whatever the network's classes belong to."""
         scene = self._session.scene
-        if self._chosen_data and scene.network.classes in (
-            self._chosen_data[1],
-            self._published and self._published.classes,
-        ):
-            return self._chosen_data[0]
+        chosen = self._chosen_data.get(scene.network.classes)
+        if chosen and scene.network.name not in BUILT_IN:
+            return chosen
         by_first_class = {"vertical": "lines", "square": "shapes", "0": "digits"}
         return by_first_class.get(next(iter(scene.network.classes), ""), OWN)
 
@@ -112,7 +103,7 @@ class Trainer(QObject):
 
     @property
     def prepared(self) -> float:
-        return self._work.prepared if self._work else 0
+        return self._work.progress.part if self._work else 0
 
     @property
     def run(self) -> Run | None:
@@ -152,7 +143,7 @@ class Trainer(QObject):
         )
         if swaps:
             self.start_anew(name)
-        self._chosen_data = name, self._session.scene.network.classes
+        self._chosen_data[self._session.scene.network.classes] = name
         self.look_at(problem="", confused=None, _work=None)
         return swaps
 
@@ -173,7 +164,7 @@ class Trainer(QObject):
             scene = scene.with_picture(load_example(BUILT_IN[name].example))
         elif scene.picture.name in EXAMPLES and name == OWN:
             scene = scene.with_picture(Picture(np.zeros((56, 56), np.float32)))
-        self._chosen_data = name, classes
+        self._chosen_data[classes] = name
         self._session.switch("New network", scene.with_network(network))
 
     def randomise(self) -> None:
@@ -211,6 +202,7 @@ class Trainer(QObject):
         """Returns once the thread has ended, which takes one step at most."""
         if self._work and self._task:
             self._work.stop.set()
+            self._work.progress.cancelled = True
             self._task.thread.join()
             self._poll()
 
@@ -226,8 +218,9 @@ class Trainer(QObject):
         layers, weight = self._session.scene.network.layers, self.weight
         if weight and not (weight[0] < len(layers) and _has_weight(layers[weight[0]], weight[1:])):
             self.weight = None
-        if self.running and self._session.scene.network is not self._published:
+        if self._session.scene.network is not self._published:
             self.stop()
+            self.problem = ""
 
     def _poll(self) -> None:
         if not self._task:
@@ -248,6 +241,8 @@ class Trainer(QObject):
         before, self._published = self._published, network
         if network is before:
             return False
+        if self._work:
+            self._chosen_data[network.classes] = self._work.data
         try:
             self._session.learn(network, self._work)
         except PlaygroundError:  # on their way to diverging, the weights overflow on the user's picture

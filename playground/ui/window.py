@@ -222,4 +222,5 @@ class MainWindow(QMainWindow):
         self.session.trainer.stop()
         event.setAccepted(self.documents.may_close())
         if event.isAccepted():
+            self.session.inspector.close()
             self.recovery.close()

@@ -8,11 +8,14 @@ import numpy as np
 
 from playground.nn.base import Array, Cell, times
 from playground.nn.explain import (
+    Activated,
+    Added,
     Copied,
     Explanation,
     Pooled,
     Probability,
     Rectified,
+    Rescaled,
     ShareOfTotal,
     WeightedSum,
     WindowSum,
@@ -41,6 +44,12 @@ from playground.ui.drawing.scales import Scale, filter_scales, input_scale, sign
 
 _MOST_COLUMNS = 6
 _MOST_ROWS = 5
+_ACTIVATIONS = {
+    "leaky ReLU": "A positive value passes unchanged, and a negative one is made much smaller.",
+    "clip": "A value passes unchanged between the two ends, and stops at them.",
+    "sigmoid": "1 ÷ (1 + e^−x) squeezes any value to between 0 and 1.",
+    "tanh": "tanh squeezes any value to between −1 and 1.",
+}
 
 
 @dataclass(frozen=True)
@@ -138,16 +147,20 @@ def _convolution(cell: WindowSum, context: Context) -> list[Piece]:
 
 def _channel_shares(cell: WindowSum, context: Context, parts: list[float]) -> list[Piece]:
     order = sorted(range(len(parts)), key=lambda channel: -abs(parts[channel]))
-    channel = (context.selection.channel or 0) if context.selection.tab == "explore" else order[0]
+    channel = (
+        (context.selection.channel or 0) % len(parts) if context.selection.tab == "explore" else order[0]
+    )
     shown = order if len(order) <= _MOST_ROWS + 1 else order[:_MOST_ROWS]
     if channel not in shown:
         shown[-1] = channel
-    items = [(channel_name(context.trace, context.source, i), parts[i]) for i in shown]
+    items = [(channel_name(context.trace, context.source, cell.channels[i]), parts[i]) for i in shown]
     if others := [parts[i] for i in order if i not in shown]:
         items.append((f"{len(others)} others", sum(others)))
     total = working.total_line([value for _, value in items], cell.bias, working.window_total(cell))
     return [
-        *_times_kernel(cell, context, channel, channel_name(context.trace, context.source, channel), 126),
+        *_times_kernel(
+            cell, context, channel, channel_name(context.trace, context.source, cell.channels[channel]), 126
+        ),
         Result(show_in_sum(parts[channel]), "outline", 17, caption="its part"),
         Contributions(
             [(name, value, show_in_sum(value)) for name, value in items],
@@ -165,8 +178,11 @@ def _onward(context: Context) -> list[Piece]:
     pieces: list[Piece] = []
     if stage.relu is not None:
         rectified = trace.explain(stage.relu, context.cell)
-        assert isinstance(rectified, Rectified)
-        pieces += [Symbol("›"), Lines([working.relu_line(rectified)], caption="ReLU")]
+        assert isinstance(rectified, Rectified | Activated)
+        pieces += [
+            Symbol("›"),
+            Lines([working.relu_line(rectified)], caption=trace.network.layers[stage.relu].title),
+        ]
     pooled_at = pool_cell(selection, trace, stage)
     if stage.pool is not None and pooled_at is None:
         pieces += [Symbol("›"), Sentence("Pooling drops this cell: it fills no block.", 130)]
@@ -203,11 +219,47 @@ def _relu(cell: Rectified, context: Context) -> list[Piece]:
     ]
 
 
+def _one_line(line: working.Line, result: float, caption: str, sentence: str) -> list[Piece]:
+    return [
+        Lines([line], 22, caption=caption),
+        Symbol("›"),
+        Result(show_in_sum(result), caption="out"),
+        Sentence(sentence, 420),
+    ]
+
+
+@_pieces.register
+def _activation(cell: Activated, context: Context) -> list[Piece]:
+    return _one_line(working.relu_line(cell), cell.result, cell.function, _ACTIVATIONS[cell.function])
+
+
+@_pieces.register
+def _addition(cell: Added, context: Context) -> list[Piece]:
+    network = context.trace.network
+    names = " + ".join(layer_name(network, source) for source in network.sources(context.layer))
+    sentence = "A skip connection adds earlier maps back, so the layers between need only learn a change."
+    return _one_line(working.added_line(cell), cell.result, names, sentence)
+
+
+@_pieces.register
+def _rescaling(cell: Rescaled, context: Context) -> list[Piece]:
+    return _one_line(
+        working.rescaled_line(cell),
+        cell.result,
+        "in × scale + shift",
+        "Every cell of a map gets the same scale and shift.",
+    )
+
+
 @_pieces.register
 def _pooling(cell: Pooled, context: Context) -> list[Piece]:
     block = Grid(cell.block, context.map_scale())
     marks, winner = _outlined(block, "block"), cell.winner
-    sentence = f"All {cell.block.size} cells count equally."
+    sentence = (
+        f"All {cell.divisor} cells count equally"
+        + ", padding zeros too" * (cell.divisor > cell.block.size)
+        + "."
+    )
     if winner is not None:
         marks.append(Mark.cell(winner, "window", ring=True))
         sentence = (

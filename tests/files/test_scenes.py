@@ -19,14 +19,14 @@ from playground.nn.activation import ReLU
 from playground.scene import viewport
 from playground.scene.scene import Scene
 from playground.scene.selection import Selection, carried_over
-from tests.samples import random_network
+from tests.samples import random_network, unusual_network
 
 SAVED = Path(__file__).parent / "saved"
 
 
 @pytest.mark.parametrize("seed", range(20))
 def test_a_scene_comes_back_whole(tmp_path, seed):
-    network, picture = random_network(seed)
+    network, picture = (random_network, unusual_network)[seed % 2](seed)
     original = Picture(np.arange(12).reshape(3, 4), 255, name="../猫 <b>", is_image=True)
     scene, selection = (
         Scene(picture, replace(network, untrained=True), original),

@@ -31,7 +31,7 @@ NUMBERS = [
     "nan",
 ]
 KEYS = [
-    *"RFLCZIPEMOSAD",
+    *"RFLCZIPEMOSADH",
     "Left",
     "Right",
     "Up",
@@ -55,8 +55,8 @@ PASTES = [
     "hello",
     "-1,-2,-3\n" * 9,
 ]
-# These open the system's file dialog, or end the walk.
-NOT_WALKED = re.compile(r"Open|Save|Quit|Copy the window|Copy one|Copy this|Resolution")
+# These download, open the system's file dialog, or end the walk.
+NOT_WALKED = re.compile(r"resnet18|Open|Save|Quit|Copy the window|Copy one|Copy this|Resolution")
 NOT_A_NUMBER = re.compile(r"\b(nan|inf)\b")
 
 

@@ -3,8 +3,9 @@ import threading
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from PIL import Image
 from PySide6.QtCore import QPointF
-from PySide6.QtWidgets import QApplication, QMessageBox
+from PySide6.QtWidgets import QApplication, QMessageBox, QTextBrowser
 
 from playground.files.opening import open_file
 from tests.user import wait_until
@@ -147,6 +148,38 @@ def test_a_frozen_layer_stays_and_an_undo_ends_the_run(user, tab):
     user.press("Ctrl+Z")
     assert not user.session.trainer.running
     assert user.session.scene is before
+
+
+def test_the_data_named_is_the_data_used(user, tab):
+    user.choose(tab.controls.data, "digits")
+    user.enter(tab.controls.rate, "1000")
+    user.click(tab.controls.start)
+    until_stopped(user)
+    user.choose(user.window.toolbar.network, "lines")
+    assert "diverged" not in tab.controls.status.text
+    user.enter(tab.controls.rate, "0.001")
+    user.click(tab.controls.one_step)
+    until_stopped(user)
+    assert tab.controls.data.choice == user.session.trainer.run.data.name == "lines"
+
+
+def test_a_folder_is_counted_without_the_files_left_out(user, tab, tmp_path):
+    for name in ("dark", "light"):
+        (tmp_path / name).mkdir()
+        for n in range(10):
+            Image.new("RGB", (9, 9), (n + 200 * (name == "light"),) * 3).save(tmp_path / name / f"{n}.png")
+    (tmp_path / "dark/broken.png").write_text("x")
+    user.will_pick_file(tmp_path)
+    user.choose(tab.controls.data, "Open a folder")
+    user.click(tab.controls.start)
+    until_stopped(user)
+    assert tab.pictures.heading.detail.startswith("16 to learn from, 4 held out")
+    user.click(tab.pictures.left_out)
+    assert (
+        "In dark: Cannot open broken.png. It is text"
+        in QApplication.activeModalWidget().findChild(QTextBrowser).toPlainText()
+    )
+    user.press("Esc")
 
 
 def test_closing_during_a_run_is_clean(user, tab):

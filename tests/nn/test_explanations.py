@@ -6,7 +6,7 @@ from scipy import special
 
 from playground import PlaygroundError
 from playground.nn import explain
-from tests.samples import random_network
+from tests.samples import random_network, unusual_network
 
 
 def worked_out(cell, source, channel):
@@ -15,8 +15,10 @@ def worked_out(cell, source, channel):
             for m, row in enumerate(cell.rows):
                 for n, column in enumerate(cell.columns):
                     inside = 0 <= row < source.shape[1] and 0 <= column < source.shape[2]
-                    assert (cell.inputs[:, m, n] == (source[:, row, column] if inside else 0)).all()
-            return (cell.inputs * cell.weights).sum() + cell.bias
+                    assert (
+                        cell.inputs[:, m, n] == (source[cell.channels, row, column] if inside else 0)
+                    ).all()
+            return ((cell.inputs * cell.weights).sum() + cell.bias) * (not cell.switched_off)
         case explain.WeightedSum():
             assert (cell.inputs == source).all()
             return cell.inputs @ cell.weights + cell.bias
@@ -24,7 +26,19 @@ def worked_out(cell, source, channel):
             return max(0, cell.input)
         case explain.Pooled():
             assert (cell.block == source[channel][np.ix_(cell.rows, cell.columns)]).all()
-            return cell.block[cell.winner] if cell.mode == "max" else cell.block.mean()
+            return cell.block[cell.winner] if cell.mode == "max" else cell.block.sum() / cell.divisor
+        case explain.Activated():
+            functions = {
+                "clip": np.clip,
+                "tanh": np.tanh,
+                "sigmoid": special.expit,
+                "leaky ReLU": lambda x, slope: max(x, slope * x),
+            }
+            return functions[cell.function](cell.input, *cell.settings)
+        case explain.Added():
+            return sum(cell.terms)
+        case explain.Rescaled():
+            return cell.input * cell.scale + cell.shift
         case explain.Copied():
             return source[cell.source]
         case explain.ShareOfTotal():
@@ -37,8 +51,9 @@ def worked_out(cell, source, channel):
 
 
 @pytest.mark.parametrize("seed", range(60))
-def test_explanations_equal_their_cells(seed):
-    network, picture = random_network(seed)
+@pytest.mark.parametrize("make", [random_network, unusual_network])
+def test_explanations_equal_their_cells(make, seed):
+    network, picture = make(seed)
     trace, rng = network.run(picture), np.random.default_rng(seed)
     for layer, output in enumerate(trace.outputs):
         corners = [tuple(0 for _ in output.shape), tuple(n - 1 for n in output.shape)]

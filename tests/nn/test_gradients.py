@@ -8,7 +8,9 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import special
 
-from playground.nn.activation import ReLU
+from playground.nn.activation import Activation, ReLU
+from playground.nn.arithmetic import Add, Rescale
+from playground.nn.conv import Conv
 from playground.nn.head import Dense, Flatten, Share, Softmax
 from playground.nn.network import LAYER_KINDS
 from playground.nn.pool import GlobalPool, Pool
@@ -24,6 +26,18 @@ CASES = [
     (lambda rng: Pool(mode="average", size=pair(rng, 1, 3), stride=pair(rng, 1, 3)), MAPS),
     (lambda rng: GlobalPool(mode="max"), MAPS),
     (lambda rng: GlobalPool(mode="average"), MAPS),
+    (lambda rng: Pool(size=(3, 3), padding=(1, 0, 2, 1), rounds_up=True), MAPS),
+    (
+        lambda rng: Pool(mode="average", size=(3, 2), padding=(1, 1, 0, 1), dilation=(1, 2), rounds_up=True),
+        MAPS,
+    ),
+    (lambda rng: Conv(weight=rng.normal(size=(4, 1, 2, 3)), bias=rng.normal(size=4), groups=2), MAPS),
+    *(
+        (lambda rng, name=name: Activation(function=name, slope=0.2, low=-0.5, high=0.7), MAPS)
+        for name in ("leaky ReLU", "clip", "sigmoid", "tanh")
+    ),
+    (lambda rng: Add(), MAPS),
+    (lambda rng: Rescale(scale=rng.normal(size=2), shift=rng.normal(size=2)), MAPS),
     (lambda rng: Flatten(), MAPS),
     (lambda rng: Share(), LIST),
     (lambda rng: Dense(weight=rng.normal(size=(3, 5)), bias=rng.normal(size=3)), LIST),

@@ -13,6 +13,7 @@ from playground.nn.base import Array
 from playground.nn.conv import Conv
 from playground.nn.layer import PICTURE
 from playground.nn.network import Trace
+from playground.nn.prepare import Prepared
 from playground.scene.selection import Colours
 from playground.ui.theme import Theme, theme
 
@@ -97,6 +98,11 @@ def picture_scale(values: Array, white: float) -> Scale:
     return Scale(min(0.0, float(values[..., :: 1 + values.shape[-2] // 256, :].min())), white)
 
 
+def _prepared_scale(prepared: Prepared) -> Scale:
+    black, white = prepared.ends
+    return Scale(black, white) if black else picture_scale(prepared.values, white)
+
+
 _known: WeakKeyDictionary[object, dict[object, list[Scale]]] = WeakKeyDictionary()
 
 
@@ -105,9 +111,7 @@ def layer_scale(trace: Trace, layer: int) -> Scale:
     # The prepared picture outlives the trace while weights are being changed.
     known, values = _known.setdefault(trace.prepared if layer == PICTURE else trace, {}), trace.output(layer)
     if layer not in known:
-        known[layer] = [
-            picture_scale(values, trace.prepared.white) if layer == PICTURE else signed_scale(values)
-        ]
+        known[layer] = [_prepared_scale(trace.prepared) if layer == PICTURE else signed_scale(values)]
     return known[layer][0]
 
 
@@ -127,7 +131,10 @@ def _filter_scales(trace: Trace, conv: int, colours: Colours) -> list[Scale]:
     layer, maps = trace.network.layers[conv], trace.outputs[conv]
     assert isinstance(layer, Conv)
     automatic = (
-        colours == "auto" and getattr(trace.picture, "is_image", False) and not trace.network.untrained
+        colours == "auto"
+        and getattr(trace.picture, "is_image", False)
+        and not trace.network.untrained
+        and not trace.prepared.ends[0]
     )
     if colours != "picture" and not automatic:
         return [signed_scale(maps)] * len(maps)

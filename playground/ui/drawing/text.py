@@ -63,6 +63,12 @@ def draw_text(
     return width
 
 
+@lru_cache(maxsize=256)
+def paragraph_height(text: str, size: int, width: int) -> int:
+    box = _metrics(size, False).boundingRect(QRectF(0, 0, width, 0), Qt.TextFlag.TextWordWrap, text)
+    return int(box.height()) + 3 if text else 0
+
+
 def draw_paragraph(
     painter: QPainter,
     box: QRectF,

@@ -37,7 +37,7 @@ class InputCard(Card):
             "Zoom",
         )
         self.planes = Thumbnails("Channels", "Choose a channel (C)", self._choose_plane)
-        self.caption = Caption(lines=2)
+        self.caption = Caption(lines=None)
         self.legend = Legend()
         self.controls = PaintControls(session)
         self.stack(
@@ -90,7 +90,7 @@ class InputCard(Card):
         mark = Mark(window.taps(0, selection.position[0]), window.taps(1, selection.position[1]), "window")
         self.view.show_grid(grid, [mark], viewport.input_region(selection, trace))
         self.planes.show_choices((len(values) + first) * (len(values) > 1), chosen, plane, name)
-        self.source.setVisible(is_picture and bool(trace.prepared.steps))
+        self.source.setVisible(is_picture and trace.is_prepared)
         if not self.source.isHidden():
             self.source.show_picture()
         self.legend.show_scale(scale)
@@ -114,7 +114,7 @@ class InputCard(Card):
             session.brush,
         ):
             return
-        self.view.takes_typing = is_picture and not trace.prepared.steps
+        self.view.takes_typing = is_picture and not trace.is_prepared
         self.planes.setVisible(len(values) > 1)
         self.legend.setVisible(not is_picture)
         notes = [preparation_in_words(trace)] * (not self.source.isHidden())

@@ -16,8 +16,9 @@ from playground.scene.numbers import show, whole_number
 from playground.scene.picture import Picture
 from playground.scene.scene import Scene
 from playground.scene.selection import reads_picture, select_filter
+from playground.teach.inspection import kernel_tile
 from playground.ui.drawing.grid import Grid
-from playground.ui.drawing.scales import weight_scale
+from playground.ui.drawing.scales import Scale, weight_scale
 from playground.ui.session import Session
 from playground.ui.widgets.captions import Caption
 from playground.ui.widgets.controls import Dropdown, Menu, ask, row
@@ -135,7 +136,10 @@ class KernelCard(Card):
         if not self.is_new(conv, selection.filter, selection.channel):
             return
         kernel = conv.weight[selection.filter]
-        channels = range(len(kernel)) if reads_picture(selection, trace) else [selection.channel or 0]
+        read = conv.channels_of(selection.filter)
+        # A large kernel's numbers fit only when one slice has the card to itself.
+        all_slices = reads_picture(selection, trace) and (selection.channel is None or kernel.shape[1] <= 3)
+        channels = range(len(kernel)) if all_slices else [self.session.slice]
         scale = weight_scale(kernel)
         for index, holder in enumerate(self._slice_rows):
             holder.setVisible(index < len(channels))
@@ -143,11 +147,13 @@ class KernelCard(Card):
             view.channel = channel
             view.show_grid(Grid(kernel[channel], scale, fractions=True))
             caption.setVisible(len(channels) > 1)
-            name = channel_name(trace, trace.network.sources(selection.conv)[0], channel)
+            name = channel_name(trace, trace.network.sources(selection.conv)[0], read[channel])
             caption.show_text(name)
 
         def thumbnail(index: int) -> Grid:
-            weights = conv.weight[index, selection.channel or 0]
+            weights = conv.weight[index, self.session.slice]
+            if len(channels) == 3 and selection.channel is None and (conv.weight[index] != weights).any():
+                return Grid(kernel_tile(conv.weight[index]), Scale(0, 1))
             return Grid(weights, weight_scale(conv.weight[index]))
 
         name_of = partial(kernels.filter_name, conv)

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from playground.nn.activation import ReLU
 from playground.nn.base import times
 from playground.nn.explain import Pooled, PoolMode
 from playground.nn.pool import Pool
@@ -59,7 +60,10 @@ class MapCard(Card):
             lambda index: Grid(maps[index], scales[index], revealed=known),
             partial(filter_name, self.session.conv),
         )
-        self.legend.show_scale(grid.scale, never_negative=layer != stage.conv and stage.relu is not None)
+        self.legend.show_scale(
+            grid.scale,
+            never_negative=layer != stage.conv and isinstance(trace.network.layers[stage.before_pool], ReLU),
+        )
 
     def _pool_has_a_winner(self) -> bool:
         cell = self.session.trace.explain(self.session.selection.layer, self.session.selection.cell)
@@ -87,7 +91,10 @@ class ReluCard(MapCard):
 
     def refresh(self) -> None:
         assert self.session.stage.relu is not None
-        self.heading.show_text(self.title, "negatives become 0")
+        layer = self.session.scene.network.layers[self.session.stage.relu]
+        self.heading.show_text(
+            layer.title, "negatives become 0" if isinstance(layer, ReLU) else "cell by cell"
+        )
         self.show_layer(self.session.stage.relu)
 
 
@@ -126,7 +133,12 @@ class PoolCard(MapCard):
         self.heading.show_text("Max pool" if pool.mode == "max" else "Avg pool", self.size_of(index))
         self.choice.show_choice(f"{pool.mode.capitalize()} {times(block, ' ')}")
         too_small = f"The map is too small for {times(pool.size)}." * (block != pool.size)
-        self.show_layer(index, too_small or f"blocks of {times(block)}" * self.figure)
+        unusual = f", stride {pool.stride[0]}, padding {pool.padding[0]}" * (
+            pool.stride != pool.size or any(pool.padding)
+        )
+        self.show_layer(
+            index, too_small or f"blocks of {times(block)}{unusual}" * (self.figure or bool(unusual))
+        )
 
     def _set(self, mode: PoolMode | None, size: int = 2) -> None:
         self.session.edit(
@@ -138,7 +150,11 @@ class PoolCard(MapCard):
         modes: tuple[PoolMode, ...] = ("max", "average")
         for mode in modes:
             for size in (2, 3, 4):
-                chosen = pool is not None and (pool.mode, pool.size) == (mode, (size, size))
+                chosen = pool is not None and (pool.mode, pool.size, pool.stride) == (
+                    mode,
+                    (size, size),
+                    (size, size),
+                )
                 menu.add(f"{mode.capitalize()} {size} × {size}", partial(self._set, mode, size), chosen)
             menu.addSeparator()
         menu.add("None", partial(self._set, None), pool is None)

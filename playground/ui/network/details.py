@@ -12,6 +12,7 @@ from playground.scene.evidence import dense_in_play, evidence
 from playground.scene.numbers import whole_number
 from playground.scene.selection import select_layer
 from playground.scene.summary import fully_connected
+from playground.ui.network.detectors import OneFilter, SourceMenu
 from playground.ui.network.evidence_pieces import evidence_pieces
 from playground.ui.network.table import LayerTable
 from playground.ui.session import Session
@@ -21,10 +22,11 @@ from playground.ui.widgets.controls import Button, row
 from playground.ui.widgets.number_field import NumberField
 from playground.ui.widgets.panel import Card
 
-Detail = Literal["arithmetic", "evidence", "table"]
+Detail = Literal["arithmetic", "evidence", "detects", "table"]
 _DETAILS: dict[Detail, str] = {
     "arithmetic": "How the selected cell was worked out",
     "evidence": "What speaks for a class, and what against",
+    "detects": "What the selected filter detects, in pictures",
     "table": "Each layer's shape, parameters, work and receptive field",
 }
 _COMPARED = {"Width": 100_000, "Height": 100_000, "Channels": 1000, "Neurons": 10_000_000}
@@ -52,6 +54,7 @@ class DetailCard(Card):
         for button in self.buttons.values():
             button.setCheckable(True)
         self.arithmetic = Arithmetic(session)
+        self.detects, self.source = OneFilter(session, figure), SourceMenu(session)
         self.table = LayerTable(session, figure)
         self.compared = [
             NumberField(name, f"{name} for the comparison", partial(self._compare, index), 56)
@@ -72,7 +75,10 @@ class DetailCard(Card):
         column.addStretch()
         self._table_row = row(self.table, side)
         self.stack(
-            row(self.heading, self.control(row(*self.buttons.values()))), self.arithmetic, self._table_row
+            row(self.heading, self.control(row(self.source, *self.buttons.values()))),
+            self.arithmetic,
+            self.detects,
+            self._table_row,
         )
 
     def _show(self, detail: Detail) -> None:
@@ -99,7 +105,9 @@ class DetailCard(Card):
         for name, button in self.buttons.items():
             button.setChecked(name == detail)
         self.buttons["evidence"].setEnabled(any(isinstance(layer, Dense) for layer in trace.network.layers))
-        self.arithmetic.setVisible(detail != "table")
+        self.arithmetic.setVisible(detail in ("arithmetic", "evidence"))
+        for widget in (self.detects, self.source):
+            widget.setVisible(detail == "detects")
         self._table_row.setVisible(detail == "table")
         dense = dense_in_play(selection, trace)
         if detail == "table":
@@ -108,6 +116,9 @@ class DetailCard(Card):
             for field, value in zip(self.compared, selection.comparison, strict=True):
                 field.show_value(value)
             self.comparison.show_text("\n\n".join(fully_connected(*selection.comparison)))
+        elif detail == "detects":
+            self.heading.show_text(*self.detects.refresh())
+            self.source.refresh()
         elif detail == "evidence" and dense is not None:
             found = evidence(trace, dense, selection.cell[0])
             self.arithmetic.show_pieces(evidence_pieces(found))

@@ -16,7 +16,7 @@ from playground.scene.numbers import show
 from playground.ui.drawing.grid import Mark, paint_marks, paint_ramp
 from playground.ui.drawing.maps import READABLE_CELL, MapsPainter, placement
 from playground.ui.drawing.text import draw_paragraph, draw_text
-from playground.ui.network.layout import HEADER, MOST_OPENED, Column
+from playground.ui.network.layout import HEADER, MOST_OPENED, SKIPS, Column
 from playground.ui.theme import qcolour, qpen, theme
 
 
@@ -64,7 +64,7 @@ def more_text(column: Column) -> str:
     return (
         "show fewer"
         if column.is_open
-        else f"+{column.hidden:,}" + " weaker" * (column.hidden < 100)
+        else f"+{column.hidden:,}" + (" weaker" if column.width > 90 else " more") * (column.hidden < 1000)
         if column.hidden
         else ""
     )
@@ -111,10 +111,11 @@ def feeders(trace: Trace, layer: int, channel: int, source: int) -> dict[int, fl
     """The maps of `source` that this one reads, and how strongly: from −1 to 1, or 0 with no weight."""
     made_by, count = trace.network.layers[layer], len(trace.output(source))
     if isinstance(made_by, Conv | Dense):
-        weights = made_by.weight[channel].reshape(count, -1).astype(np.float64)
+        read = made_by.channels_of(channel) if isinstance(made_by, Conv) else range(count)
+        weights = made_by.weight[channel].reshape(len(read), -1).astype(np.float64)
         strengths = np.abs(weights).sum(axis=1) * np.where(weights.sum(axis=1) < 0, -1, 1)
         largest = np.abs(strengths).max()
-        return {int(i): float(strengths[i] / largest) for i in np.flatnonzero(strengths)}
+        return {read[i]: float(strengths[i] / largest) for i in np.flatnonzero(strengths).tolist()}
     cell = np.array([channel]), *(np.array([0]) for _ in trace.output(layer).shape[1:])
     return dict.fromkeys(made_by.reach_back(cell, trace.output(source).shape)[0].tolist(), 0.0)
 
@@ -140,6 +141,23 @@ def paint_feeders(
             colour = theme().muted if not strength else theme().positive if strength > 0 else theme().negative
             painter.setPen(qpen(colour, round(0.6 + 2.2 * abs(strength), 1) if strength else 1.5))
             painter.drawPath(path)
+
+
+def paint_skips(painter: QPainter, trace: Trace, columns: dict[int, Column]) -> None:
+    """An arrow, under the names, wherever a layer reads one that is not the one before it."""
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.setPen(qpen(theme().block, 1.8))
+    for layer, column in columns.items():
+        for source in trace.network.sources(layer) if layer != PICTURE else ():
+            if source != layer - 1:
+                start, end = (c.left + c.width / 2 for c in (columns[source], column))
+                low, high = HEADER + SKIPS - 3, HEADER + (1 if layer - source > 2 else 6) - 4
+                path = QPainterPath(QPointF(start + 3, low))
+                path.cubicTo(start + 3, high, end - 3, high, end - 3, low)
+                painter.drawPath(path)
+                painter.drawPolyline(
+                    [QPointF(end - 10, low - 2), QPointF(end - 3, low), QPointF(end - 1, low - 7)]
+                )
 
 
 def field_mark(reach: Reach) -> Mark:

@@ -12,7 +12,7 @@ from playground.nn.layer import PICTURE
 from playground.nn.network import Trace
 from playground.scene.selection import Selection
 
-HEADER, FOOTER = 46, 36
+HEADER, FOOTER, SKIPS = 46, 36, 24
 MOST_OPENED = 2048
 _NARROWEST, _WIDEST, _SMALLEST_MAP, _GAP = 60, 170, 28, 3
 
@@ -61,7 +61,8 @@ def lay_out(trace: Trace, selection: Selection, width: int, height: int, zoom: f
     """Zooming in enlarges what fills the view; zooming out only narrows it, and shows more maps."""
     layers = shown_layers(trace)
     pitch = int(min(max(width // len(layers), _NARROWEST), _WIDEST) * zoom)
-    body = max(height - HEADER - FOOTER, 40)
+    top = HEADER + SKIPS * any(layer.inputs for layer in trace.network.layers)
+    body = max(height - top - FOOTER, 40)
     room = max(1, body // (min(_SMALLEST_MAP, int(pitch * 0.75)) + _GAP))
     body = int(body * max(zoom, 1))
     channels = _channels(trace, selection, room)
@@ -84,7 +85,7 @@ def lay_out(trace: Trace, selection: Selection, width: int, height: int, zoom: f
         else:
             size = (max(1, side * shape[2] // max(shape[1:])), max(1, side * shape[1] // max(shape[1:])))
         span = pitch + (across - 1) * step
-        x, y = left + (pitch - size[0]) // 2, HEADER + (body - rows * step + step - size[1]) // 2
+        x, y = left + (pitch - size[0]) // 2, top + (body - rows * step + step - size[1]) // 2
         slots = {
             channel: QRect(x + i % across * step, y + i // across * step, *size)
             for i, channel in enumerate(shown)

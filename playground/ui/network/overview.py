@@ -137,6 +137,7 @@ class Overview(Canvas):
         # A number that reads everything would light up as a wall of boxes, which says nothing.
         reads_maps = len(selection.cell) == 3 or trace.input(selection.layer).ndim == 3
         lit = self.field if reads_maps else {chosen: self.field[selection.layer]}
+        drawing.paint_skips(painter, trace, self.columns)
         for column in visible:
             self._maps(column.layer).paint(painter, column.slots, view)
             drawing.paint_names(painter, trace, column)

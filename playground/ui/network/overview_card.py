@@ -8,12 +8,14 @@ import numpy as np
 from PySide6.QtCore import QPoint, QSize, Qt
 from PySide6.QtWidgets import QScrollBar
 
-from playground.nn.base import Pair, times
+from playground.files.classes import load_classes
+from playground.nn.base import times
 from playground.scene import building
 from playground.scene.numbers import parse_whole
 from playground.scene.picture import MAX_SIDE
-from playground.scene.selection import select_layer
+from playground.scene.selection import select_layer, show_hierarchy
 from playground.scene.summary import in_words
+from playground.ui.file_dialogs import choose_file
 from playground.ui.network.layer_bar import LayerBar
 from playground.ui.network.overview import Overview
 from playground.ui.session import Session
@@ -32,7 +34,7 @@ class OverviewCard(Card):
         self.add = Dropdown("Add", "Add a layer after the selected one", self._fill_additions, "Add")
         self.input = Dropdown(
             "Network input",
-            "The size and colours that every picture is brought to",
+            "The size, colours and values that every picture is brought to, and the class names",
             self._fill_inputs,
             "Input",
         )
@@ -42,23 +44,27 @@ class OverviewCard(Card):
             self._fill_scales,
         )
         self.fit = Button("Fit", "Fit the whole network into the view, or go back (Z)", self.toggle_fit)
+        self.hierarchy = Button(
+            "Hierarchy",
+            "What filters detect, side by side by depth (H)",
+            partial(session.look, show_hierarchy),
+        )
         self.scroll_bar = QScrollBar(Qt.Orientation.Horizontal)
         self.scroll_bar.setAccessibleName("Scroll the layers")
         self.scroll_bar.valueChanged.connect(self._scrolled)
         self.overview.moved.connect(self._moved)
         self.bar = LayerBar(session)
         self.column.setSpacing(3)
-        controls = self.control(row(self.fit, self.colours, self.input, self.add))
+        controls = self.control(row(self.fit, self.hierarchy, self.colours, self.input, self.add))
         self.stack(row(self.heading, controls), self.overview, self.scroll_bar, self.control(self.bar))
 
     def refresh(self) -> None:
         network = self.session.scene.network
         self.heading.show_text(
-            self.title, f"{len(network.layers)} layers, {in_words(network.parameter_count)} parameters"
+            self.title,
+            f"{len(network.layers)} layers, {in_words(network.parameter_count)} parameters. {network.note}",
         )
-        self.colours.show_choice(
-            "Scale per map" if self.session.selection.scale_per_map else "Scale per layer"
-        )
+        self.colours.show_choice("Per map" if self.session.selection.scale_per_map else "Per layer")
         self.overview.refresh()
         self.bar.refresh()
 
@@ -104,7 +110,7 @@ class OverviewCard(Card):
         )
         self.session.look(select_layer, index)
 
-    def _set_input(self, **settings: Pair | int | None) -> None:
+    def _set_input(self, **settings: object) -> None:
         self.session.edit("Change the input", lambda scene: building.set_input(scene, **settings))
 
     def _fill_inputs(self, menu: Menu) -> None:
@@ -119,9 +125,27 @@ class OverviewCard(Card):
         menu.addSeparator()
         for text, channels in (("Grey or colour", None), ("Always grey", 1), ("Always colour", 3)):
             menu.add(text, partial(self._set_input, channels=channels), channels == preparation.channels)
+        menu.addSeparator()
+        for text, scaling in building.SCALINGS.items():
+            settings = building.UNSHIFTED | scaling
+            menu.add(
+                text, partial(self._set_input, **settings), replace(preparation, **settings) == preparation
+            )
+        if scene.network.classes:
+            menu.addSeparator()
+            menu.add("Open class names…", self._open_classes, tip="A text file with one name on each line")
         if preparation.channels == 1 and preparation.size:
             menu.addSeparator()
             fill_drawing_choices(menu, self.session)
+
+    def _open_classes(self) -> None:
+        if path := choose_file(
+            self, "Class names, one on each line", ["Text (*.txt *.json *.csv)", "All files (*)"]
+        ):
+            names = load_classes(path, len(self.session.scene.network.classes))
+            self.session.edit(
+                "Name the classes", lambda scene: scene.with_network(replace(scene.network, classes=names))
+            )
 
     def _ask_size(self) -> None:
         def accept(texts: Sequence[str]) -> None:

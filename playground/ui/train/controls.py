@@ -136,7 +136,10 @@ class RunControls(Card):
         if not run or not point:
             if trainer.running:
                 return "Getting the pictures ready…"
-            if self.session.scene.network.untrained:
+            network = self.session.scene.network
+            if frozen := [layer_name(network, i) for i, layer in enumerate(network.layers) if layer.frozen]:
+                return f"Frozen, and so left as they are: {', '.join(frozen)}. Start trains the other layers."
+            if network.untrained:
                 return "The weights are random. Press Start, and watch the filters take shape."
             return "These weights are already set. To see them learned from nothing: Reset, then Start."
         right = round(point.held_out[1] * len(run.held_out))

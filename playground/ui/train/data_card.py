@@ -29,6 +29,7 @@ class DataCard(Card):
         self._indices: list[list[int]] = []
         self.gallery = Gallery(self._choose)
         self.left_out = Button("", "Files that could not be read", self._list_left_out, "Files left out")
+        self.back = Button("Back", "Go back to the data", partial(session.trainer.look_at, confused=None))
         self.new_class = Button("New class…", "Name something for the network to recognise", self._ask_class)
         self.classes = Dropdown(
             "Class", "The class that drawings are added to", self._fill_classes, widest=110
@@ -40,7 +41,7 @@ class DataCard(Card):
         )
         self.more = Dropdown("More class edits", "Rename or remove", self._fill_more, "…")
         self._own_controls = row(self.new_class, None, self.add, "to", self.classes, self.more)
-        self.stack(row(self.heading, self.left_out), self.gallery, self._own_controls)
+        self.stack(row(self.heading, self.left_out, self.back), self.gallery, self._own_controls)
 
     @classmethod
     def applies_to(cls, session: Session) -> bool:
@@ -63,6 +64,7 @@ class DataCard(Card):
         ):
             return
         self._own_controls.setVisible(self._shows_own and not self.figure)
+        self.back.setVisible(bool(run and trainer.confused) and not self.figure)
         self.left_out.setVisible(bool(run and run.unreadable) and not self.figure)
         self.left_out.setText(f"{len(run.unreadable) if run else 0} left out…")
         if self._shows_own:
@@ -102,7 +104,7 @@ class DataCard(Card):
             self._indices, labels = [found[:_MOST_SHOWN]] * bool(found), [""]
             self.heading.show_text(
                 f"{data.classes[true]} read as {data.classes[answer]}",
-                f"{len(found)} held out; click one to try it",
+                f"{len(found)} held out" + "; click one to try it" * bool(found),
             )
         else:
             self._indices = [
@@ -117,7 +119,7 @@ class DataCard(Card):
                 )
             self.heading.show_text(
                 self.title,
-                f"{len(data.training):,} to learn from, {len(held_out):,} held out. {data.about}",
+                f"{len((run or data).training):,} to learn from, {len(held_out):,} held out. {data.about}",
             )
         white = run.network.preparation.white if run else None
 

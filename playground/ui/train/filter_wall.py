@@ -66,20 +66,26 @@ class FilterWall(Canvas):
 
     def rows(self) -> list[Row]:
         trace, found = self._session.trace, []
-        for stage, left, top, tile in self._blocks():
+        blocks = self._blocks()
+        for stage, left, top, tile in blocks:
             kernels = conv_layer(self._session.scene, stage.conv).weight[:_MOST_FILTERS, 0]
             painters = [("kernel", stage.conv, MapsPainter(kernels, signed_scale(kernels)))]
             for name, layer in (("map", stage.conv), ("ReLU", stage.relu), ("pool", stage.pool)):
                 if layer is not None:
                     painters.append((name, layer, MapsPainter.of_layer(trace, layer)))
-            for number, (name, layer, maps) in enumerate(painters):
+            # A few kernels get twice the room, so that their numbers show.
+            pitch, y = tile, top + _TITLE
+            if len(blocks) == 1 and _GUTTER + 2 * tile * len(kernels) <= self.width():
+                tile = tile * 4 // 5
+                pitch = 2 * tile + 16
+                left = (self.width() - _GUTTER - pitch * len(kernels)) // 2
+            for name, layer, maps in painters:
                 rows, columns = maps.values.shape[1:]
-                size = QSize(columns, rows) * ((tile - 3) / max(rows, columns))
-                y = top + _TITLE + number * tile
-                slots = {
-                    i: QRect(left + _GUTTER + i * tile, y, max(size.width(), 1), max(size.height(), 1))
-                    for i in range(len(kernels))
-                }
+                side = 2 * tile if pitch > tile and name == "kernel" else tile
+                size = (QSize(columns, rows) * ((side - 3) / max(rows, columns))).expandedTo(QSize(1, 1))
+                x = left + _GUTTER + (0 if side > tile or pitch == tile else tile // 2)
+                slots = {i: QRect(x + i * pitch, y, size.width(), size.height()) for i in range(len(kernels))}
+                y += side
                 found.append(Row(name, layer, maps, slots))
         return found
 
@@ -102,9 +108,9 @@ class FilterWall(Canvas):
                 count = f"{_MOST_FILTERS} of " * (filters > _MOST_FILTERS) + str(filters)
                 words = f"{layer_name(network, row.layer, short=True)}: {count} filters"
                 words += (
-                    f", slice 1 of {slices}" * (slices > 1)
+                    f", first of {slices} slices each" * (slices > 1)
                     + ", frozen" * conv.frozen
-                    + f"; ±{show(row.maps.scale.high, 2)}"
+                    + f"; up to ±{show(row.maps.scale.high, 2)}"
                 )
                 draw_text(
                     painter,

@@ -34,7 +34,7 @@ def begin_search(session: Session, random: bool = False) -> None:
     """Hide the kernel that Explore has selected; or a random one, if asked or if that is not 3×3."""
     rng, kernel = (
         np.random.default_rng(),
-        session.conv.weight[session.selection.filter, session.selection.channel or 0],
+        session.conv.weight[session.selection.filter, session.slice],
     )
     if random or kernel.shape != (3, 3):
         kernel = random_kernel((3, 3), rng)
@@ -93,14 +93,14 @@ class KernelSearchCard(Card):
         maps, weights = signed_scale(search.target), weight_scale(search.hidden)
         revealed = search.finished or self.reveal.isChecked()
         # To the digits on screen, so that what is left of the error does not clutter them.
-        digits = 2 - int(np.floor(np.log10(weights.high)))
+        digits = 3 - int(np.floor(np.log10(weights.high)))
         grids = (
             Grid(search.values[0], Scale(min(0, float(search.values.min())), 9)),
             Grid(search.hidden, weights, revealed=None if revealed else 0, fractions=True),
-            Grid(search.target[0], maps),
-            Grid(search.difference[0].round(digits - 1), maps),
+            Grid(search.target[0].round(digits - 2), maps),
+            Grid(search.difference[0].round(digits - 2), maps),
             Grid(search.kernel.round(digits), weights),
-            Grid(search.map[0].round(digits - 1), maps),
+            Grid(search.map[0].round(digits - 2), maps),
         )
         for view, grid in zip(self.views, grids, strict=True):
             view.show_grid(grid)

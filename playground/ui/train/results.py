@@ -48,7 +48,8 @@ class CurvesCard(Card):
         points, now = trainer.run.checkpoints if trainer.run else [], trainer.checkpoint
         if not self.is_new(points[-1:], now):
             return
-        self.heading.show_text(self.title, "step by step")
+        harder = "augmentation makes training pictures harder" if trainer.settings.augment else "step by step"
+        self.heading.show_text(self.title, harder if points else "step by step")
         self._captions[0].show_text("Loss: how wrong" + (f", {now.held_out[0]:.2f}" if now else ""))
         self._captions[1].show_text("Accuracy: % right" + (f", {100 * now.held_out[1]:.1f}" if now else ""))
         steps = [point.step for point in points]
@@ -58,7 +59,7 @@ class CurvesCard(Card):
                 [factor * point.training[index] for point in points],
                 [factor * point.held_out[index] for point in points],
             )
-            top = 100 if index else max([*values[0], *values[1], 1e-3] if points else [2.5])
+            top = 100 if index else 1.08 * max([*values[0], *values[1], 1e-3] if points else [2.5])
             chart.show_curves(
                 {name: (steps, ys) for name, ys in zip(_STYLES, values, strict=True)},
                 max([10, *steps]),
@@ -117,7 +118,7 @@ class Confusion(Canvas):
             )
             draw_text(
                 painter,
-                QRectF(cell.left(), place.top - 14, cell.width(), 12),
+                QRectF(cell.left() + 2, place.top - 14, cell.width() - 4, 12),
                 name,
                 11,
                 theme().muted,

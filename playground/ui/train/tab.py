@@ -56,6 +56,8 @@ class TrainTab(Tab):
         cards = self.softmax, self.pictures, self.weight, self.search
         applies = [card.applies_to(self.session) for card in cards]
         if self.is_new(applies):
+            if applies[-1] == self.search.isHidden():
+                self.setFocus()  # or hiding a page would pass it to the first button
             for card, shown in sorted(zip(cards, applies, strict=True), key=lambda pair: pair[1]):
                 card.setVisible(shown)
             self._training.setVisible(self.search.isHidden())

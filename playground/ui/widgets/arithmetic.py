@@ -8,6 +8,7 @@ from PySide6.QtGui import QAccessible, QPainter, QRegion, QResizeEvent, QTransfo
 from playground.nn.base import Array, Cell
 from playground.nn.explain import WeightedSum
 from playground.scene import filter_edits, working
+from playground.scene.numbers import show
 from playground.ui.drawing.pieces import HEIGHT, Cells, Piece, Table
 from playground.ui.session import Session
 from playground.ui.widgets.canvas import Same
@@ -89,6 +90,23 @@ class Arithmetic(EditableCanvas):
                 rects = piece.cell_rects(piece.body(left))
                 found |= {cell: self._transform.mapRect(rects[at]) for at, cell in piece.fields.items()}
         return found
+
+    def readout(self) -> str:
+        """A large kernel's cells are too small for their numbers, so pointing shows them."""
+        for piece, left in zip(self.pieces, self._lefts, strict=False):
+            box = self._transform.mapRect(piece.body(left))
+            if isinstance(piece, Cells) and self.pointer is not None and box.contains(self.pointer):
+                values, at = piece.grid.with_padding, self.pointer - box.topLeft()
+                row, column = (
+                    min(int(part * size), size - 1)
+                    for part, size in zip(
+                        (at.y() / box.height(), at.x() / box.width()), values.shape, strict=True
+                    )
+                )
+                if piece.grid.revealed is None:
+                    value = show(float(values[row, column]), 5, piece.grid.fractions)
+                    return f"{piece.caption}, row {row}, col {column}: {value}"
+        return ""
 
     def numbers(self) -> Array | None:
         for piece, left in zip(self.pieces, self._lefts, strict=False):

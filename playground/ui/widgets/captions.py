@@ -1,12 +1,12 @@
 """The words around a grid: its heading, its caption and its legend."""
 
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QPainter, QResizeEvent
 
 from playground.scene.numbers import show
 from playground.ui.drawing.grid import paint_ramp
 from playground.ui.drawing.scales import Scale
-from playground.ui.drawing.text import draw_paragraph, draw_text, text_width
+from playground.ui.drawing.text import draw_paragraph, draw_text, paragraph_height, text_width
 from playground.ui.theme import theme
 from playground.ui.widgets.canvas import Canvas
 
@@ -38,15 +38,25 @@ class Heading(Canvas):
 
 
 class Caption(Canvas):
-    def __init__(self, lines: int = 1, centred: bool = False, size: int = 12) -> None:
-        super().__init__(height=(size + 4) * lines + 2)
+    def __init__(self, lines: int | None = 1, centred: bool = False, size: int = 12) -> None:
+        """With `lines` None, it is as high as its text needs."""
+        super().__init__(height=(size + 4) * (lines or 1) + 2)
+        self._fits = lines is None
         self._size = size
         self.text, self._centred, self._warns = "", centred, False
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def _fit(self) -> None:
+        if self._fits:
+            self.setFixedHeight(paragraph_height(self.text, self._size, self.width() - 6))
 
     def show_text(self, text: str, warns: bool = False) -> None:
         self.text, self._warns = text, warns
         self.setAccessibleName(text)
         self.update_if_changed(text, warns)
+        self._fit()
 
     def draw(self, painter: QPainter) -> None:
         draw_paragraph(

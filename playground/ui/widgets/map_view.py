@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QRegion, QWheelEvent
 
-from playground.nn.base import Cell, Pair
+from playground.nn.base import Array, Cell, Pair
 from playground.nn.layer import everything
 from playground.scene import picture_edits, viewport
 from playground.scene.selection import Selection, select, window_of
 from playground.ui.drawing.grid import Grid, Mark
+from playground.ui.drawing.heat import paint_heat
 from playground.ui.drawing.scales import picture_scale
 from playground.ui.session import Session
 from playground.ui.widgets.grid_view import GridView
@@ -168,12 +169,36 @@ class PictureView(InputView):
     """The user's picture, whole, where the network may get something else."""
 
     linked, takes_typing = False, True
+    heat: Array | None = None
 
     def __init__(self, session: Session, name: str) -> None:
         super().__init__(session, name)
         self.setToolTip("Drag to paint, or point at a cell and type a number")
 
-    def show_picture(self, marks: Sequence[Mark] = ()) -> None:
+    def draw(self, painter: QPainter) -> None:
+        super().draw(painter)
+        if self.heat is not None:
+            top, left, height, width = self.session.trace.prepared.box
+            place = self.place
+            box = QRectF(
+                place.left + left * place.cell,
+                place.top + top * place.cell,
+                width * place.cell,
+                height * place.cell,
+            )
+            painter.setClipRect(place.bounds)
+            paint_heat(painter, self.heat, box)
+
+    def draw_on_screen(self, painter: QPainter, stale: QRegion) -> None:
+        if self.heat is None:
+            super().draw_on_screen(painter, stale)
+        else:
+            self.draw(painter)
+
+    def show_picture(self, marks: Sequence[Mark] = (), heat: Array | None = None) -> None:
+        if heat is not None or self.heat is not None:
+            self.heat = heat
+            self.update()
         picture, prepared = self.session.scene.picture, self.session.trace.prepared
         values = picture.values if picture.is_colour else picture.values[0]
         crop = Mark(*prepared.in_picture(*everything(prepared.values.shape[1:])), "focus")

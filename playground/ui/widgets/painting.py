@@ -161,7 +161,7 @@ class PaintControls:
                 if side < max(full.size):
                     choices[picture_edits.fitted_size(full, (side, side))] = note
         else:
-            choices = dict.fromkeys([(n, n) for n in (3, 5, 6, 8, 10, 12, 16, 28, 32)], "")
+            choices = dict.fromkeys([(n, n) for n in (3, 5, 6, 8, 10, 12, 16, 28, 32, 56)], "")
         for size, note in choices.items():
             menu.add(
                 times(size, " ") + (note and f"  ({note})"), partial(self._resize, size), size == picture.size
@@ -184,6 +184,8 @@ class PaintControls:
 
     def _fill_more(self, menu: Menu) -> None:
         session = self._session
+        if self.size.isHidden():
+            menu.submenu("Size", self._fill_sizes)
         menu.add("Invert\tI", partial(invert, session))
         for direction in NUDGES:
             menu.add(f"Nudge {direction.lower()}\tShift+{direction}", partial(nudge, session, direction))

@@ -6,6 +6,7 @@ from playground.nn.base import times
 from playground.nn.field import field_size
 from playground.nn.layer import PICTURE
 from playground.scene.remarks import preparation_in_words
+from playground.teach.heat_map import heat_map
 from playground.ui.drawing.grid import Grid, Mark
 from playground.ui.drawing.scales import layer_scale
 from playground.ui.session import Session
@@ -25,7 +26,7 @@ class PictureCard(Card):
         super().__init__(session, figure)
         self._shows_field = shows_field
         self.view = PictureView(session, "Picture")
-        self.caption = Caption(lines=6 if shows_field else 3)
+        self.caption = Caption(lines=7 if shows_field else 4)
         self.controls = PaintControls(session, "narrow" if shows_field else "one row")
         self.column.setSpacing(3)
         self.prepared = GridView(
@@ -44,13 +45,28 @@ class PictureCard(Card):
         session = self.session
         self.heading.show_text(self.title, times(session.scene.picture.size, " "))
         marks, words = self._field() if self._shows_field else ([], "")
-        self.view.show_picture(marks)
+        heat, selection = None, session.selection
+        if (
+            self._shows_field
+            and selection.detail == "evidence"
+            and session.trace.probabilities.size
+            and selection.layer == len(session.trace.outputs) - 1
+        ):
+            heat = heat_map(session.trace, selection.cell[0])
+        if heat is not None:
+            name = session.trace.network.classes[selection.cell[0]]
+            marks, words = (
+                [],
+                f"Bright parts speak for “{name}” (Grad-CAM)."
+                if heat.any()
+                else f"No part speaks for “{name}”.",
+            )
+        self.view.show_picture(marks, heat)
         # Under the table there is room for only one of the two.
         cramped = self._shows_field and session.selection.detail == "table"
         self.caption.show_text(f"{words} {preparation_in_words(session.trace) * (not cramped)}".strip())
-        self.caption.setFixedHeight(
-            16 * (3 if cramped else 7 if self._shows_field else 4 * bool(self.caption.text))
-        )
+        # A steady height, or the picture would move under the brush as the words change.
+        self.caption.setFixedHeight(16 * (3 if cramped else 7 if self._shows_field else 4))
         # The Network tab has a column for it.
         prepared = session.trace.prepared
         self.prepared.setVisible(bool(prepared.steps) and not self._shows_field)

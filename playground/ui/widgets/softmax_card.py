@@ -19,7 +19,7 @@ class SoftmaxCard(Card):
     def __init__(self, session: Session, figure: bool = False, brief: bool = False) -> None:
         super().__init__(session, figure)
         self.bars = Bars(self._choose)
-        self.caption = Caption()
+        self.caption = Caption(lines=None if brief else 6)
         self._brief = brief
         self.stack(self.heading, self.bars, self.caption)
 
@@ -43,21 +43,11 @@ class SoftmaxCard(Card):
         known = revealed(selection, trace, selection.layer) is None or place == count - 1
         warning = doubt(trace)
         self.bars.show_bars(network.classes, trace.probabilities, chosen, known and warning != NOTHING_DRAWN)
-        many = f"top 5 of {len(network.classes)}" * (len(network.classes) > MOST_BARS)
+        many = "top 5" * (len(network.classes) > MOST_BARS)
         self.heading.show_text(self.title, "untrained" if network.untrained else many)
         hint = ("" if self._brief else route(trace, self.session.stage) + " ") + "Click a bar to see why." * (
             not self.figure
         )
         self.caption.show_text(
             (warning or hint) if known else "The answer needs the whole map.", bool(warning)
-        )
-        self.caption.setFixedHeight(
-            16
-            * (
-                6
-                if len(self.caption.text) > 70 or not self._brief
-                else 4
-                if len(self.caption.text) > 30
-                else 2
-            )
         )

@@ -1,0 +1,13 @@
+"""ONNX in and out. The onnx package is slow to import, so these modules are imported only when used."""
+
+SUFFIX = ".onnx"
+CLASSES_KEY, PREPARATION_KEY = "classes", "playground_preparation"
+SCALING_NODE = "scale_pixels"
+"""Starts the names of an export's first nodes, which take pixels from 0…1 to what the network expects."""
+
+
+def is_onnx(head: bytes) -> bool:
+    """A model has no magic number, but starts with its small IR version and then another field of its own."""
+    return (
+        len(head) > 2 and head[0] == 0x08 and 0 < head[1] < 32 and head[2] in b"\x12\x1a\x22\x28\x32\x3a\x42"
+    )

@@ -1,0 +1,278 @@
+"""What each ONNX operator becomes. Any other is refused, as is an attribute that is not named here."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from playground.files.onnx_models.graph import Graph, Numbers, Tensor
+from playground.nn.activation import Activation, ReLU
+from playground.nn.arithmetic import Add
+from playground.nn.base import PlaygroundError
+from playground.nn.conv import Conv
+from playground.nn.explain import PoolMode
+from playground.nn.head import Share, Softmax
+from playground.nn.pool import GlobalPool, Pool
+from playground.nn.window import Window
+
+Sizes = Sequence[int]
+_LARGEST = float(np.finfo(np.float32).max)
+
+
+def _window(size: Sizes, on: Sizes, strides: Sizes, pads: Sizes, dilations: Sizes, auto_pad: str) -> Window:
+    if len(size) != 2:
+        raise PlaygroundError(f"it is {len(size)}-D, and only 2-D is supported.")
+    window = Window((size[0], size[1]), (strides[0], strides[1]), dilation=(dilations[0], dilations[1]))
+    if auto_pad.startswith("SAME"):
+        totals = [
+            max(0, (-(-n // s) - 1) * s + k - n) for n, s, k in zip(on[1:], strides, window.span, strict=True)
+        ]
+        first = [total // 2 if auto_pad == "SAME_UPPER" else total - total // 2 for total in totals]
+        pads = *first, totals[0] - first[0], totals[1] - first[1]
+    return window if auto_pad == "VALID" else replace(window, padding=(pads[0], pads[1], pads[2], pads[3]))
+
+
+def _conv(
+    graph: Graph,
+    x: Tensor,
+    weight: Numbers,
+    bias: Numbers | None = None,
+    /,
+    *,
+    group: int = 1,
+    kernel_shape: Sizes = (),
+    strides: Sizes = (1, 1),
+    pads: Sizes = (0,) * 4,
+    dilations: Sizes = (1, 1),
+    auto_pad: str = "NOTSET",
+) -> Tensor:
+    offsets = np.zeros(len(weight)) if bias is None else bias
+    if (
+        len(graph.shapes[x.layer]) == 1
+        and weight.shape[2:] == x.positions.shape[2:] == (1, 1)
+        and group == 1
+        and not any(pads)
+    ):
+        scores = graph.dense(
+            x, weight[:, :, 0, 0], offsets
+        )  # after global pooling, a 1×1 kernel is a dense layer
+        return replace(scores, positions=scores.positions.reshape(1, -1, 1, 1))
+    window = _window(weight.shape[2:], graph.maps(x), strides, pads, dilations, auto_pad)
+    layer = Conv(
+        weight=weight.astype(np.float32),
+        bias=offsets.astype(np.float32),
+        stride=window.stride,
+        padding=window.padding,
+        dilation=window.dilation,
+        groups=group,
+    )
+    return graph.add(layer, x)
+
+
+def _pool(
+    mode: PoolMode,
+    graph: Graph,
+    x: Tensor,
+    /,
+    *,
+    kernel_shape: Sizes,
+    strides: Sizes = (1, 1),
+    pads: Sizes = (0,) * 4,
+    dilations: Sizes = (1, 1),
+    auto_pad: str = "NOTSET",
+    ceil_mode: int = 0,
+    count_include_pad: int = 0,
+    storage_order: int = 0,
+) -> Tensor:
+    window = _window(kernel_shape, graph.maps(x), strides, pads, dilations, auto_pad)
+    rounds_up = bool(ceil_mode) and auto_pad == "NOTSET"
+    layer = Pool(
+        mode=mode,
+        size=window.size,
+        stride=window.stride,
+        padding=window.padding,
+        dilation=window.dilation,
+        rounds_up=rounds_up,
+        counts_padding=bool(count_include_pad),
+    )
+    return graph.add(layer, x)
+
+
+def _reduce(
+    mode: PoolMode,
+    graph: Graph,
+    x: Tensor,
+    given: Numbers | None = None,
+    /,
+    *,
+    axes: Sizes = (),
+    keepdims: int = 1,
+    noop_with_empty_axes: int = 0,
+) -> Tensor:
+    over, shape = tuple(int(axis) for axis in (axes if given is None else given)), graph.shapes[x.layer]
+    if len(shape) != 3 or not over:
+        raise PlaygroundError("its axes are not the rows and columns of some maps.")
+    channels = x.positions // (shape[1] * shape[2])
+    lowest, highest = (extreme(channels, axis=over, keepdims=bool(keepdims)) for extreme in (np.min, np.max))
+    if lowest.size != shape[0] or (lowest != highest).any():
+        raise PlaygroundError("its axes are not the rows and columns of some maps.")
+    return replace(graph.add(GlobalPool(mode=mode), x), positions=lowest)
+
+
+def _global_pool(mode: PoolMode, graph: Graph, x: Tensor, /) -> Tensor:
+    return _reduce(mode, graph, x, axes=range(2, x.positions.ndim))
+
+
+def _batch_norm(
+    graph: Graph,
+    x: Tensor,
+    scale: Numbers,
+    shift: Numbers,
+    mean: Numbers,
+    variance: Numbers,
+    /,
+    *,
+    epsilon: float = 1e-5,
+    momentum: float = 0.9,
+    spatial: int = 1,
+    training_mode: int = 0,
+) -> Tensor:
+    if training_mode or not spatial:
+        raise PlaygroundError(
+            "training_mode and spatial=0 are not supported. Export the model for inference."
+        )
+    gain, shape = (
+        scale / np.sqrt(variance.astype(np.float64) + epsilon),
+        (-1,) + (1,) * (x.positions.ndim - 2),
+    )
+    result = graph.rescale(x, gain.reshape(shape), (shift - mean * gain).reshape(shape))
+    graph.folded_batch_norm |= result.layer == x.layer
+    return result
+
+
+def _add(graph: Graph, a: Tensor | Numbers, b: Tensor | Numbers, /) -> Tensor:
+    if isinstance(a, Tensor) and isinstance(b, Tensor):
+        if not np.array_equal(a.positions, b.positions):
+            raise PlaygroundError("its two inputs differ in shape or in the order of their axes.")
+        return graph.add(Add(), a, b, keep_axes=True)
+    x, constant = _tensor_and_constant(a, b)
+    return graph.rescale(x, 1, constant)
+
+
+def _mul(graph: Graph, a: Tensor | Numbers, b: Tensor | Numbers, /) -> Tensor:
+    return graph.rescale(*_tensor_and_constant(a, b), 0)
+
+
+def _tensor_and_constant(a: Tensor | Numbers, b: Tensor | Numbers) -> tuple[Tensor, Numbers]:
+    x, constant = (a, b) if isinstance(a, Tensor) else (b, a)
+    if isinstance(constant, Tensor) or not isinstance(x, Tensor):
+        raise PlaygroundError("it is supported only with a constant.")
+    return x, constant
+
+
+def _gemm(
+    graph: Graph,
+    x: Tensor,
+    weight: Numbers,
+    bias: Numbers | None = None,
+    /,
+    *,
+    alpha: float = 1,
+    beta: float = 1,
+    transA: int = 0,
+    transB: int = 0,
+) -> Tensor:
+    if transA or x.positions.shape[-1] != x.positions.size:
+        raise PlaygroundError("transA, and inputs that are not one list of numbers, are not supported.")
+    result = graph.dense(x, alpha * (weight if transB else weight.T), 0 if bias is None else beta * bias)
+    return replace(result, positions=result.positions.reshape(*x.positions.shape[:-1], -1))
+
+
+def _clip(
+    graph: Graph,
+    x: Tensor,
+    low: Numbers | None = None,
+    high: Numbers | None = None,
+    /,
+    *,
+    min: float = -_LARGEST,
+    max: float = _LARGEST,
+) -> Tensor:
+    ends = np.clip(
+        [min if low is None else low.item(), max if high is None else high.item()], -_LARGEST, _LARGEST
+    )
+    return graph.add(Activation(function="clip", low=float(ends[0]), high=float(ends[1])), x, keep_axes=True)
+
+
+def _softmax(graph: Graph, x: Tensor, /, *, axis: int = -1) -> Tensor:
+    return graph.add(Softmax(), graph.whole_list(x, axis), keep_axes=True)
+
+
+def _share(graph: Graph, x: Tensor, /, *, axis: int = -1, p: int = 2) -> Tensor:
+    if p != 1:
+        raise PlaygroundError(f"p={p} is not supported.")
+    return graph.add(Share(), graph.whole_list(x, axis), keep_axes=True)
+
+
+def _dropout(
+    graph: Graph, x: Tensor, _ratio: Any = None, training: Any = None, /, *, ratio: float = 0, seed: int = 0
+) -> Tensor:
+    if training:
+        raise PlaygroundError("training_mode is not supported. Export the model for inference.")
+    return x
+
+
+def _reshape(graph: Graph, x: Tensor, shape: Numbers, /, *, allowzero: int = 0) -> Tensor:
+    sizes = [x.positions.shape[axis] if size == 0 else int(size) for axis, size in enumerate(shape)]
+    return replace(x, positions=x.positions.reshape(sizes))
+
+
+def _flatten(graph: Graph, x: Tensor, /, *, axis: int = 1) -> Tensor:
+    return replace(x, positions=x.positions.reshape(int(np.prod(x.positions.shape[:axis])), -1))
+
+
+def _squeeze(
+    change: Callable[..., Any], graph: Graph, x: Tensor, given: Numbers | None = None, /, *, axes: Sizes = ()
+) -> Tensor:
+    return replace(
+        x, positions=change(x.positions, tuple(int(a) for a in (axes if given is None else given)) or None)
+    )
+
+
+OPERATORS: dict[str, Callable[..., Tensor]] = {
+    "Conv": _conv,
+    "MaxPool": partial(_pool, "max"),
+    "AveragePool": partial(_pool, "average"),
+    "GlobalMaxPool": partial(_global_pool, "max"),
+    "GlobalAveragePool": partial(_global_pool, "average"),
+    "ReduceMax": partial(_reduce, "max"),
+    "ReduceMean": partial(_reduce, "average"),
+    "BatchNormalization": _batch_norm,
+    "Relu": lambda graph, x, /: graph.add(ReLU(), x, keep_axes=True),
+    "LeakyRelu": lambda graph, x, /, *, alpha=0.01: graph.add(
+        Activation(function="leaky ReLU", slope=alpha), x, keep_axes=True
+    ),
+    "Clip": _clip,
+    "Sigmoid": lambda graph, x, /: graph.add(Activation(function="sigmoid"), x, keep_axes=True),
+    "Tanh": lambda graph, x, /: graph.add(Activation(function="tanh"), x, keep_axes=True),
+    "Add": _add,
+    "Mul": _mul,
+    "Sub": lambda graph, x, constant, /: graph.rescale(x, 1, -constant),
+    "Div": lambda graph, x, constant, /: graph.rescale(x, 1 / constant, 0),
+    "Gemm": _gemm,
+    "MatMul": lambda graph, x, weight, /: _gemm(graph, x, weight),
+    "Flatten": _flatten,
+    "Reshape": _reshape,
+    "Transpose": lambda graph, x, /, *, perm=None: replace(x, positions=x.positions.transpose(perm)),
+    "Squeeze": partial(_squeeze, np.squeeze),
+    "Unsqueeze": partial(_squeeze, np.expand_dims),
+    "Dropout": _dropout,
+    "Identity": lambda graph, x, /: x,
+    "Softmax": _softmax,
+    "LogSoftmax": _softmax,
+    "LpNormalization": _share,
+}
+EITHER_SIDE = {"Add", "Mul"}
+"""For all others, only the first input may be computed from the picture."""

@@ -1,0 +1,221 @@
+"""An ONNX model as a network that our engine runs."""
+
+import inspect
+from collections import Counter
+from contextlib import suppress
+from dataclasses import replace
+from math import prod
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import msgspec
+import numpy as np
+import onnx
+from onnx import numpy_helper
+
+from playground.files.access import MAX_FILE_BYTES
+from playground.files.classes import parse_classes
+from playground.files.onnx_models import CLASSES_KEY, PREPARATION_KEY, SCALING_NODE
+from playground.files.onnx_models.graph import Graph, Tensor, in_order
+from playground.files.onnx_models.operators import EITHER_SIDE, OPERATORS
+from playground.nn.activation import Activation
+from playground.nn.base import PlaygroundError
+from playground.nn.head import Softmax
+from playground.nn.layer import PICTURE
+from playground.nn.network import Network
+from playground.nn.prepare import Preparation
+
+_USUAL_SIDE = 224  # for a model that leaves its size open
+_CLASS_KEYS = (CLASSES_KEY, "class_names", "labels", "names", "categories", "id2label")
+# Exporters work out a Reshape's target with these. None of them can make more than it is given.
+_SHAPE_ARITHMETIC = {
+    "Constant",
+    "Identity",
+    "Gather",
+    "Unsqueeze",
+    "Squeeze",
+    "Concat",
+    "Cast",
+    "Slice",
+    "Reshape",
+    "Transpose",
+}
+
+
+def read_onnx(file: BinaryIO, path: Path) -> Network:
+    model = _load(file, path.parent)
+    metadata = {str(entry.key).lower(): str(entry.value) for entry in model.metadata_props}
+    preparation = None
+    with suppress(KeyError, msgspec.MsgspecError):
+        preparation = msgspec.json.decode(metadata[PREPARATION_KEY], type=Preparation)
+    graph, output = convert(model, skip_scaling=preparation is not None)
+    if len(graph.shapes[PICTURE]) != 3 or graph.shapes[PICTURE][0] not in (1, 3):
+        raise PlaygroundError(f"Its input has {graph.shapes[PICTURE][0]} channels, and a picture has 1 or 3.")
+    channels, rows, columns = graph.shapes[PICTURE]
+    last = graph.layers[-1]
+    is_probability = isinstance(last, Softmax) or (
+        isinstance(last, Activation) and last.function == "sigmoid"
+    )
+    is_list = (
+        output.positions.size > 1
+        and output.positions.shape[1:2] == (output.positions.size,)
+        and prod(graph.shapes[output.layer][1:]) == 1
+    )
+    if is_list and not is_probability:
+        graph.add(Softmax(), graph.whole_list(output, 1))
+    classes: tuple[str, ...] = ()
+    if isinstance(graph.layers[-1], Softmax):
+        classes = _class_names(metadata, path, graph.shapes[len(graph.layers) - 1][0])
+    if preparation is None:
+        preparation = Preparation(1 if channels == 1 else 3, (rows, columns), 1)
+    note = "Batch norm is folded into the convolutions." * graph.folded_batch_norm
+    return Network(
+        tuple(graph.layers), classes, path.name, preparation, metadata.get("untrained") == "true", note
+    )
+
+
+def _load(file: BinaryIO, folder: Path) -> onnx.ModelProto:
+    try:
+        model = onnx.load_model_from_string(file.read())
+    except Exception:  # protobuf's own
+        raise PlaygroundError(
+            "The ONNX model is damaged or cut short. Export or download it again."
+        ) from None
+    outside = {
+        str(entry.value)
+        for tensor in model.graph.initializer
+        for entry in tensor.external_data
+        if entry.key == "location"
+    }
+    try:
+        if sum((folder / name).stat().st_size for name in outside) > MAX_FILE_BYTES:
+            raise PlaygroundError(f"Its weights are larger than the limit of {MAX_FILE_BYTES >> 30} GB.")
+        onnx.load_external_data_for_model(
+            model, str(folder.absolute())
+        )  # refuses a path that leaves the folder
+    except (OSError, ValueError, TypeError, onnx.checker.ValidationError):
+        raise PlaygroundError(
+            f"Its weights are in {', '.join(sorted(outside))[:200]}, which must be whole and beside it."
+        ) from None
+    return model
+
+
+def convert(model: onnx.ModelProto, skip_scaling: bool = False) -> tuple[Graph, Tensor]:
+    """The layers that compute the model's output from its input, whatever the number of channels."""
+    nodes = _needed_nodes(model)
+    known = {tensor.name for tensor in model.graph.initializer}
+    inputs = [value for value in model.graph.input if value.name not in known]
+    if len(inputs) != 1 or len(model.graph.output) != 1:
+        raise PlaygroundError(
+            f"It has {len(inputs)} inputs and {len(model.graph.output)} outputs; one of each is supported."
+        )
+    missing = {
+        str(node.op_type)
+        for node in nodes
+        if node.op_type not in {*OPERATORS, *_SHAPE_ARITHMETIC, "Shape"} or node.domain not in ("", "ai.onnx")
+    }
+    if missing:
+        raise PlaygroundError(f"It uses {', '.join(sorted(missing))}, which the playground does not support.")
+    opset = next((entry.version for entry in model.opset_import if entry.domain in ("", "ai.onnx")), 0)
+    graph, picture = _input(inputs[0])
+    values: dict[str, Any] = {inputs[0].name: picture}
+    readers = Counter(name for node in nodes for name in node.input if node.op_type != "Shape")
+    node = onnx.NodeProto(op_type="A weight")
+    try:
+        values |= {tensor.name: numpy_helper.to_array(tensor) for tensor in model.graph.initializer}
+        for node in nodes:
+            arguments = [values[name] if name else None for name in node.input]
+            result = (
+                arguments[0]
+                if skip_scaling and node.name.startswith(SCALING_NODE)
+                else _apply(graph, node, arguments, opset)
+            )
+            if isinstance(result, Tensor) and readers[node.output[0]] > 1:
+                result = replace(result, shared=True)
+            values[node.output[0]] = result
+            if node.op_type in ("Softmax", "LogSoftmax") and any(
+                n.op_type not in ("Identity", "Reshape", "Flatten", "Squeeze")
+                for n in nodes[nodes.index(node) + 1 :]
+            ):
+                raise PlaygroundError("it is supported only at the end of a model.")
+        output = values[model.graph.output[0].name]
+    except PlaygroundError as error:
+        raise PlaygroundError(f"{node.op_type} cannot be used here: {error}") from None
+    except (ValueError, TypeError, KeyError, IndexError, ZeroDivisionError, RuntimeError) as error:
+        raise PlaygroundError(
+            f"{node.op_type} is malformed or of a form that is not supported ({error!s:.100})."
+        ) from None
+    if not isinstance(output, Tensor) or not graph.layers or output.layer != len(graph.layers) - 1:
+        raise PlaygroundError("Its output is not computed from its input by any layer.")
+    return graph, output
+
+
+def _needed_nodes(model: onnx.ModelProto) -> list[onnx.NodeProto]:
+    wanted, nodes = {value.name for value in model.graph.output}, []
+    for node in reversed(model.graph.node):
+        if wanted.intersection(filter(None, node.output[1:])):
+            raise PlaygroundError(f"The second output of {node.op_type} is not supported.")
+        if wanted.intersection(node.output):
+            wanted.update(node.input)
+            nodes.append(node)
+    return nodes[::-1]
+
+
+def _input(value: onnx.ValueInfoProto) -> tuple[Graph, Tensor]:
+    sizes = [max(dimension.dim_value, 0) for dimension in value.type.tensor_type.shape.dim]
+    if len(sizes) not in (3, 4):
+        raise PlaygroundError(
+            f"Its input has {len(sizes)} axes. A picture model has 4: batch, channels, rows and columns."
+        )
+    channels_last = len(sizes) == 4 and sizes[3] in (1, 3) and sizes[1] not in (1, 3)
+    channels, rows, columns = (
+        (1, *sizes[1:]) if len(sizes) == 3 else (sizes[3], *sizes[1:3]) if channels_last else sizes[1:]
+    )
+    shape = channels or 3, rows or _USUAL_SIDE, columns or _USUAL_SIDE
+    if max(shape) > 2048 or prod(shape) > 3 * 2048**2:
+        raise PlaygroundError("Its input is larger than the limit of 2048 rows and columns.")
+    positions = in_order(shape)
+    positions = (
+        positions[0] if len(sizes) == 3 else positions.transpose(0, 2, 3, 1) if channels_last else positions
+    )
+    return Graph(shape), Tensor(PICTURE, positions)
+
+
+def _apply(graph: Graph, node: onnx.NodeProto, arguments: list[Any], opset: int) -> Any:
+    attributes = {attribute.name: onnx.helper.get_attribute_value(attribute) for attribute in node.attribute}
+    computed = [isinstance(argument, Tensor) for argument in arguments]
+    if node.op_type == "Shape":
+        shape = (arguments[0].positions if computed[0] else arguments[0]).shape
+        return np.array(shape, np.int64)[attributes.get("start") : attributes.get("end")]
+    if not any(computed) and node.op_type in _SHAPE_ARITHMETIC:
+        from onnx.reference import ReferenceEvaluator
+
+        return ReferenceEvaluator(node, opsets={"": opset}).run(
+            None, dict(zip(node.input, arguments, strict=True))
+        )[0]  # type: ignore[index]
+    if node.op_type not in OPERATORS:
+        raise PlaygroundError("it is supported only on constants.")
+    if node.op_type not in EITHER_SIDE and computed != [True, *[False] * (len(computed) - 1)]:
+        raise PlaygroundError("its first input must come from the picture, and the others must be constants.")
+    operator = OPERATORS[node.op_type]
+    named = {name for name, p in inspect.signature(operator).parameters.items() if p.kind == p.KEYWORD_ONLY}
+    if unknown := attributes.keys() - named:
+        raise PlaygroundError(f"its attribute {', '.join(sorted(unknown))} is not supported.")
+    if node.op_type.endswith("Softmax") and opset < 13:  # which took everything from its axis on as one list
+        arguments[0] = OPERATORS["Flatten"](graph, arguments[0], axis=attributes.pop("axis", 1))
+    with np.errstate(all="ignore"):
+        return operator(
+            graph,
+            *arguments,
+            **{name: v.decode() if isinstance(v, bytes) else v for name, v in attributes.items()},
+        )
+
+
+def _class_names(metadata: dict[str, str], path: Path, count: int) -> tuple[str, ...]:
+    texts = [metadata[key] for key in _CLASS_KEYS if key in metadata]
+    with suppress(OSError):
+        if path.with_suffix(".txt").stat().st_size < 2**20:
+            texts.append(path.with_suffix(".txt").read_text("utf-8-sig", errors="replace"))
+    return next(
+        (names for names in map(parse_classes, texts) if len(names) == count), tuple(map(str, range(count)))
+    )

@@ -1,0 +1,155 @@
+"""ResNet-18, trained on ImageNet: the one thing that the app ever fetches from the network."""
+
+import hashlib
+import os
+import shutil
+import tempfile
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from playground.files.access import PathLike, reading, writing
+from playground.files.resources import resource
+from playground.nn.activation import ReLU
+from playground.nn.arithmetic import Add
+from playground.nn.base import PlaygroundError
+from playground.nn.conv import Conv
+from playground.nn.head import Dense, Softmax
+from playground.nn.layer import Layer
+from playground.nn.network import Network
+from playground.nn.pool import GlobalPool, Pool
+from playground.nn.prepare import IMAGENET_MEAN, IMAGENET_SPREAD, Preparation
+
+NAME = "resnet18"
+REPOSITORY, FILE = "timm/resnet18.a1_in1k", "model.safetensors"
+REVISION = "491b427b45c94c7fb0e78b5474cc919aff584bbf"
+SIZE = 46_807_446
+_SHA256 = "80c49dee3da4822c009c5a7fe591e9223c5a2cfcf95a4067ca4dfb5a7b89c612"
+ADDRESS = f"huggingface.co/{REPOSITORY}"
+
+
+def weights_file() -> Path:
+    return Path(
+        os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache",
+        "convolution-playground",
+        f"{NAME}.safetensors",
+    )
+
+
+def is_installed() -> bool:
+    return weights_file().is_file() and weights_file().stat().st_size == SIZE
+
+
+def install(path: PathLike) -> None:
+    """Keep a copy of the weights, if that is what the file is."""
+    with reading(path) as file:
+        if hashlib.sha256(file.read(SIZE + 1)).hexdigest() != _SHA256:
+            raise PlaygroundError(
+                f"It is not the whole of {FILE} (47 MB) from {ADDRESS}. Download that file again."
+            )
+        file.seek(0)
+        weights_file().parent.mkdir(parents=True, exist_ok=True)
+        with writing(weights_file()) as copy:
+            shutil.copyfileobj(file, copy)
+
+
+def download(progress: Callable[[float], object] | None = None) -> None:
+    """`progress` may raise to cancel. Without it, the hub shows its own bar."""
+    from huggingface_hub import hf_hub_download
+    from tqdm import tqdm
+
+    class Reporter(tqdm):  # type: ignore[type-arg]
+        def __init__(self, *_: Any, **settings: Any) -> None:
+            super().__init__(disable=True)
+            self._received = settings.get("initial", 0)
+
+        def update(self, n: float | None = 1) -> None:
+            self._received += n
+            if progress:
+                progress(min(self._received / SIZE, 1))
+
+    try:
+        # Into a folder of its own, so that a broken download leaves nothing behind.
+        with tempfile.TemporaryDirectory() as folder:
+            install(
+                hf_hub_download(
+                    REPOSITORY,
+                    FILE,
+                    revision=REVISION,
+                    local_dir=folder,
+                    token=False,
+                    tqdm_class=Reporter if progress else None,
+                )
+            )
+    except Exception as error:  # the hub, its HTTP client and the disk each have their own
+        raise PlaygroundError(
+            f"ResNet-18 could not be downloaded ({type(error).__name__}). Check the connection, "
+            f"or fetch {FILE} from {ADDRESS} elsewhere and choose it under Network › {NAME}."
+        ) from None
+
+
+def load() -> Network:
+    if not is_installed():
+        raise PlaygroundError(
+            f"It needs ResNet-18's weights, which are not on this computer. Choose Network › {NAME} once."
+        )
+    return _resnet18(weights_file())
+
+
+@cache
+def _resnet18(path: Path) -> Network:
+    from safetensors import SafetensorError
+    from safetensors.numpy import load_file
+
+    try:
+        tensors = load_file(path)
+    except (SafetensorError, OSError):
+        raise PlaygroundError(
+            f"ResNet-18's weights are damaged. Delete {path}, and choose it again."
+        ) from None
+    layers: list[Layer] = []
+
+    def add(layer: Layer) -> int:
+        layers.append(layer)
+        return len(layers) - 1
+
+    def conv(name: str, norm: str, stride: int = 1, inputs: tuple[int, ...] = ()) -> int:
+        """With its batch norm folded in: both are linear, so together they are one convolution."""
+        gain = tensors[f"{norm}.weight"] / np.sqrt(tensors[f"{norm}.running_var"] + 1e-5)
+        weight = tensors.pop(f"{name}.weight") * gain[:, None, None, None]
+        bias = tensors[f"{norm}.bias"] - tensors[f"{norm}.running_mean"] * gain
+        pad = weight.shape[2] // 2
+        return add(
+            Conv(
+                weight=weight, bias=bias, stride=(stride, stride), padding=(pad, pad, pad, pad), inputs=inputs
+            )
+        )
+
+    conv("conv1", "bn1", 2)
+    add(ReLU())
+    entry = add(Pool(size=(3, 3), padding=(1, 1, 1, 1)))
+    for block in (f"layer{group}.{index}" for group in (1, 2, 3, 4) for index in (0, 1)):
+        shrinks = f"{block}.downsample.0.weight" in tensors
+        conv(f"{block}.conv1", f"{block}.bn1", 1 + shrinks)
+        add(ReLU())
+        branch = conv(f"{block}.conv2", f"{block}.bn2")
+        skip = conv(f"{block}.downsample.0", f"{block}.downsample.1", 2, (entry,)) if shrinks else entry
+        add(Add(inputs=(branch, skip)))
+        entry = add(ReLU())
+    layers += [GlobalPool(), Dense(weight=tensors["fc.weight"], bias=tensors["fc.bias"]), Softmax()]
+    # From the model's config.json.
+    preparation = Preparation(
+        3, (224, 224), 1, crop=0.95, bicubic=True, mean=IMAGENET_MEAN, spread=IMAGENET_SPREAD
+    )
+    classes = tuple(resource("networks", "imagenet-classes.txt").read_text("utf-8").splitlines())
+    return Network(
+        tuple(layers),
+        classes,
+        NAME,
+        preparation,
+        note="Batch norm is folded into the convolutions.",
+        base=NAME,
+    )

@@ -1,0 +1,57 @@
+"""Asking before the one download that the app ever makes."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+from playground.files import pretrained
+from playground.nn.network import Network
+from playground.ui.file_dialogs import choose_file
+from playground.ui.jobs import Job, Progress
+
+Choice = QMessageBox.StandardButton
+
+
+def _after(step: Callable[[], object]) -> Network:
+    step()
+    return pretrained.load()
+
+
+def fetch_resnet18(window: QWidget, use: Callable[[Network], object]) -> None:
+    if pretrained.is_installed():
+        Job(window, "Loading ResNet-18…", pretrained.load, use)
+        return
+    box = QMessageBox(
+        QMessageBox.Icon.Question,
+        "Download ResNet-18",
+        "Download ResNet-18? It is 47 MB, and is needed only once.",
+        parent=window,
+    )
+    box.setInformativeText(
+        f"It comes from {pretrained.ADDRESS}, under the Apache-2.0 licence. With no connection here, "
+        f"fetch {pretrained.FILE} from there on another computer, and choose that file."
+    )
+    box.setStandardButtons(Choice.Yes | Choice.Open | Choice.Cancel)
+    box.button(Choice.Yes).setText("Download")
+    box.button(Choice.Open).setText("Choose the file…")
+    box.setDefaultButton(Choice.Yes)
+
+    def answered(answer: int) -> None:
+        box.deleteLater()
+        if answer == Choice.Yes:
+            progress = Progress()
+            Job(
+                window,
+                "Downloading ResNet-18…",
+                partial(_after, partial(pretrained.download, progress.report)),
+                use,
+                progress,
+            )
+        elif answer == Choice.Open and (
+            path := choose_file(window, "ResNet-18's weights", ["Weights (*.safetensors)", "All files (*)"])
+        ):
+            Job(window, "Checking the file…", partial(_after, partial(pretrained.install, path)), use)
+
+    box.finished.connect(answered)
+    box.open()

@@ -1,0 +1,183 @@
+import os
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import numpy as np
+import onnx
+import onnxruntime
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from onnx import TensorProto, helper, numpy_helper
+from PIL import Image
+from safetensors.numpy import load_file
+
+from playground import PlaygroundError
+from playground.files import pretrained
+from playground.files.examples import load_example
+from playground.files.opening import open_file
+from playground.files.resources import resource
+from playground.files.scenes import save_scene
+from playground.scene import filter_edits
+from playground.scene.scene import Scene
+from playground.scene.selection import Selection
+from playground.teach.heat_map import heat_map
+
+
+def unfolded_in_onnxruntime(weights, x):
+    """ResNet-18 written out afresh from the raw weights, batch norms and all."""
+    nodes = []
+
+    def node(operator, *inputs, **attributes):
+        nodes.append(helper.make_node(operator, inputs, [f"n{len(nodes)}"], **attributes))
+        return nodes[-1].output[0]
+
+    def conv(x, name, norm, stride, pad):
+        x = node("Conv", x, f"{name}.weight", strides=[stride] * 2, pads=[pad] * 4)
+        return node(
+            "BatchNormalization",
+            x,
+            *(f"{norm}.{part}" for part in ("weight", "bias", "running_mean", "running_var")),
+        )
+
+    y = node(
+        "MaxPool",
+        node("Relu", conv("x", "conv1", "bn1", 2, 3)),
+        kernel_shape=[3, 3],
+        strides=[2, 2],
+        pads=[1] * 4,
+    )
+    for group in range(1, 5):
+        for index in range(2):
+            at, stride = f"layer{group}.{index}.", 2 if group > 1 and not index else 1
+            branch = conv(
+                node("Relu", conv(y, at + "conv1", at + "bn1", stride, 1)), at + "conv2", at + "bn2", 1, 1
+            )
+            y = node(
+                "Relu",
+                node(
+                    "Add",
+                    branch,
+                    y if stride == 1 else conv(y, at + "downsample.0", at + "downsample.1", 2, 0),
+                ),
+            )
+    y = node("Gemm", node("Flatten", node("GlobalAveragePool", y)), "fc.weight", "fc.bias", transB=1)
+    constants = [
+        numpy_helper.from_array(array, name) for name, array in weights.items() if "tracked" not in name
+    ]
+    ends = ([helper.make_tensor_value_info(name, TensorProto.FLOAT, None)] for name in ("x", y))
+    model = onnx.helper.make_model(
+        helper.make_graph(nodes, "g", *ends, constants),
+        opset_imports=[helper.make_opsetid("", 17)],
+        ir_version=9,
+    )
+    return onnxruntime.InferenceSession(model.SerializeToString()).run(None, {"x": x[None]})[0][0]
+
+
+def test_it_agrees_with_an_independent_run(resnet18, resnet18_file):
+    trace = resnet18.run(load_example("Cat"))
+    assert_allclose(
+        trace.outputs[-2],
+        unfolded_in_onnxruntime(load_file(resnet18_file), trace.prepared.values),
+        atol=1e-4,
+        rtol=1e-4,
+    )
+    # As the model's config has it: bicubic to 235 on the short side, then the middle 224.
+    image = (
+        Image.open(resource("pictures", "chelsea.png"))
+        .resize((353, 235), Image.Resampling.BICUBIC)
+        .crop((64, 6, 288, 230))
+    )
+    assert_allclose(255 * trace.prepared.shown, np.asarray(image).transpose(2, 0, 1), atol=1.5)
+
+
+@pytest.mark.parametrize(("photo", "answer"), [("Cat", "Egyptian cat"), ("Coffee", "espresso")])
+def test_it_knows_the_photos(resnet18, photo, answer):
+    probabilities = resnet18.run(load_example(photo)).probabilities
+    assert resnet18.classes[probabilities.argmax()] == answer
+    assert probabilities.max() > 0.95
+
+
+def test_the_heat_map_of_a_global_average_head_is_its_weighted_maps(resnet18):
+    trace = resnet18.run(load_example("Photographer"))
+    tripod = resnet18.classes.index("tripod")
+    expected = np.tensordot(resnet18.layers[-2].weight[tripod], trace.outputs[-4], 1).clip(0)
+    heat = heat_map(trace, tripod)
+    assert_allclose(heat, expected / expected.max(), atol=1e-4)
+    assert np.unravel_index(heat.argmax(), heat.shape)[0] >= 3  # the tripod is in the lower half
+
+
+def test_a_scene_stores_only_the_edits(resnet18, tmp_path, monkeypatch):
+    scene = filter_edits.set_weight(Scene(load_example("Edge"), resnet18), 44 - 1, (3, 2, 1, 0), 1 / 9)
+    scene = filter_edits.switch_filter(scene, 0, 5)
+    save_scene(tmp_path / "cat.convscene", scene, Selection())
+    assert (tmp_path / "cat.convscene").stat().st_size < 30_000
+    back = open_file(tmp_path / "cat.convscene").scene
+    assert_array_equal(
+        back.network.run(back.picture).outputs[-2], scene.network.run(scene.picture).outputs[-2]
+    )
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    with pytest.raises(PlaygroundError, match="not on this computer"):
+        open_file(tmp_path / "cat.convscene")
+
+
+def test_a_wrong_file_is_not_installed(tmp_path):
+    (tmp_path / "half.safetensors").write_bytes(b"0" * 1000)
+    with pytest.raises(PlaygroundError, match="not the whole of"):
+        pretrained.install(tmp_path / "half.safetensors")
+    assert not pretrained.weights_file().exists()
+
+
+class ShortHub(BaseHTTPRequestHandler):
+    """Serves the first thousand bytes as if they were all."""
+
+    def do_HEAD(self):
+        self.send_response(self.server.status)
+        for name, value in (
+            ("ETag", '"abc"'),
+            ("X-Repo-Commit", pretrained.REVISION),
+            ("Content-Length", "1000"),
+        ):
+            self.send_header(name, value)
+        self.end_headers()
+
+    def do_GET(self):
+        self.do_HEAD()
+        self.wfile.write(b"0" * 1000)
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.mark.parametrize("status", [200, 404])
+def test_a_failed_or_partial_download_says_so_and_leaves_nothing(tmp_path, status):
+    with ThreadingHTTPServer(("127.0.0.1", 0), ShortHub) as server:
+        server.status = status
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        address = f"http://127.0.0.1:{server.server_port}"
+        settings = {
+            "HF_ENDPOINT": address,
+            "HF_HOME": str(tmp_path / "hub"),
+            "NO_PROXY": "127.0.0.1",
+            "no_proxy": "127.0.0.1",
+            "HF_HUB_OFFLINE": "0",
+        }
+        command = [
+            sys.executable,
+            "-m",
+            "playground",
+            "export",
+            "--network",
+            "resnet18",
+            "-o",
+            tmp_path / "out.png",
+        ]
+        result = subprocess.run(
+            command, env=os.environ | settings, capture_output=True, text=True, timeout=120, check=False
+        )
+        server.shutdown()
+    assert result.returncode == 1
+    assert "could not be downloaded" in result.stderr.splitlines()[-1]
+    assert "Traceback" not in result.stderr
+    assert not pretrained.weights_file().parent.exists()
