@@ -112,11 +112,12 @@ class Documents:
         """An untouched example makes way for one that suits the network. The user's own picture stays."""
         scene = self._session.scene
         both_photos = scene.picture.name in PHOTOS and picture_for(network).name in PHOTOS
-        if (
-            scene.picture.name in EXAMPLES
-            and not both_photos
-            and not scene.network.name.startswith(network.name)
-        ):
+        # So does a scribble on a small example grid, which is too coarse to draw on for this network.
+        too_coarse = scene.picture.name.removesuffix(", edited") in GRIDS and scene.picture.size < (
+            network.preparation.size or ()
+        )
+        is_other = not scene.network.name.startswith(network.name)
+        if (scene.picture.name in EXAMPLES or too_coarse) and not both_photos and is_other:
             scene = scene.with_picture(picture_for(network))
         self._session.switch(f"Use {network.name}", scene.with_network(network))
         if network.name not in BUILT_IN:

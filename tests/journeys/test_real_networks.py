@@ -61,6 +61,8 @@ def test_an_offline_class_chooses_the_file_then_paints_and_asks_why(user, resnet
     assert "Batch norm is folded" in tab.layers.heading.detail
     user.click(tab.softmax.bars, next(iter(tab.softmax.bars.rects().values())))
     assert tab.picture.view.heat.shape == (7, 7)
+    user.enter(tab.softmax.other, "Espresso")
+    assert tab.details.heading.title == "Evidence: espresso"
     user.choose(tab.picture.controls.brush, "65")
     user.drag(tab.picture.view, (120, 100), (130, 350))
     assert user.session.trace.probabilities.max() < sure - 0.1

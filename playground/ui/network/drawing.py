@@ -64,7 +64,8 @@ def more_text(column: Column) -> str:
     return (
         "show fewer"
         if column.is_open
-        else f"+{column.hidden:,}" + (" weaker" if column.width > 90 else " more") * (column.hidden < 1000)
+        else f"+{column.hidden:,}"
+        + (" weaker" if column.width > 90 else " more") * (column.hidden < 100 or column.width > 90)
         if column.hidden
         else ""
     )

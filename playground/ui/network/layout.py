@@ -35,7 +35,7 @@ def shown_layers(trace: Trace) -> list[int]:
 
 def _strength(values: Array) -> Array:
     if values.ndim == 1:
-        return np.abs(values)
+        return values
     step = 1 + values.shape[1] // 40
     return np.asarray(values[:, ::step, ::step].clip(0, None).mean(axis=(1, 2), dtype=np.float64))
 

@@ -1,14 +1,17 @@
 """The network's answer."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from PySide6.QtCore import QSize
 
+from playground.nn.base import PlaygroundError
 from playground.scene.remarks import NOTHING_DRAWN, doubt, route
 from playground.scene.selection import progress, revealed, select
 from playground.ui.session import Session
 from playground.ui.widgets.bars import MOST_BARS, Bars
 from playground.ui.widgets.captions import Caption
+from playground.ui.widgets.controls import Button, ask
 from playground.ui.widgets.panel import Card
 
 
@@ -21,7 +24,18 @@ class SoftmaxCard(Card):
         self.bars = Bars(self._choose)
         self.caption = Caption(lines=None if brief else 6)
         self._brief = brief
-        self.stack(self.heading, self.bars, self.caption)
+        self.other = Button("Other class…", "Find a class that is not among the top five", self._ask_class)
+        self.stack(self.heading, self.bars, self.other, self.caption)
+
+    def _ask_class(self) -> None:
+        def accept(texts: Sequence[str]) -> None:
+            wanted, names = texts[0].strip().casefold(), self.session.scene.network.classes
+            found = [index for index, name in enumerate(names) if wanted in name.casefold()]
+            if not found or not wanted:
+                raise PlaygroundError(f"No class has “{texts[0].strip()}” in its name. Try a shorter word.")
+            self._choose(min(found, key=lambda index: len(names[index])))
+
+        ask(self, "Find a class", {"Name, or part of it": ""}, accept)
 
     @classmethod
     def applies_to(cls, session: Session) -> bool:
@@ -43,6 +57,7 @@ class SoftmaxCard(Card):
         known = revealed(selection, trace, selection.layer) is None or place == count - 1
         warning = doubt(trace)
         self.bars.show_bars(network.classes, trace.probabilities, chosen, known and warning != NOTHING_DRAWN)
+        self.other.setVisible(len(network.classes) > MOST_BARS and not self.figure)
         many = "top 5" * (len(network.classes) > MOST_BARS)
         self.heading.show_text(self.title, "untrained" if network.untrained else many)
         hint = ("" if self._brief else route(trace, self.session.stage) + " ") + "Click a bar to see why." * (
