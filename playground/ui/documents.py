@@ -10,7 +10,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from playground.files import pretrained
-from playground.files.examples import EXAMPLES, PHOTOS, load_example
+from playground.files.examples import EXAMPLES, GRIDS, PHOTOS, load_example
 from playground.files.networks import BUILT_IN, load_network, save_model
 from playground.files.opening import OpenedScene, open_file, picture_for
 from playground.files.pictures import IMAGE_SUFFIXES, load_picture, picture_from_text, read_picture
