@@ -111,7 +111,7 @@ def _train(arguments: Sequence[str]) -> int:
         "--data",
         required=True,
         metavar="NAME_OR_FOLDER",
-        help="lines, shapes, digits, own (the scene's drawings), or a folder with one subfolder a class",
+        help="lines, shapes, digits, road, own (the scene's drawings), or a folder of class folders",
     )
     parser.add_argument("--epochs", type=_whole(1, 100_000), metavar="N", help="passes through the data")
     parser.add_argument(
@@ -136,7 +136,38 @@ def _train(arguments: Sequence[str]) -> int:
     return 0
 
 
-_COMMANDS: dict[str, Callable[[Sequence[str]], int]] = {"export": _export, "train": _train}
+def _evaluate(arguments: Sequence[str]) -> int:
+    from playground.teach.conditions import CONDITIONS
+    from playground.teach.evaluating_command import evaluate
+
+    parser = _Parser(
+        prog="playground evaluate", description="Count how often each class is found, level by level."
+    )
+    parser.add_argument("network", metavar="NETWORK", help=f"{', '.join(BUILT_IN)}, or a scene or ONNX file")
+    parser.add_argument(
+        "--data", metavar="NAME_OR_FOLDER", help="the default is what the network was made for"
+    )
+    parser.add_argument(
+        "--by", required=True, action="append", choices=list(CONDITIONS), help="give it twice for a table"
+    )
+    parser.add_argument(
+        "--seed", type=_whole(0, 2**32), default=0, metavar="N", help="which pictures, and what noise"
+    )
+    parser.add_argument("-o", "--output", type=Path, metavar="OUT.csv", help="the default is standard output")
+    options = parser.parse_args(arguments)
+    if len(options.by) > 2 or len(set(options.by)) < len(options.by):
+        parser.error("--by takes one condition, or two different ones")
+    if options.output and options.output.suffix.lower() != ".csv":
+        parser.error(f"cannot save {options.output.name}: the name must end in .csv")
+    evaluate(**vars(options))
+    return 0
+
+
+_COMMANDS: dict[str, Callable[[Sequence[str]], int]] = {
+    "export": _export,
+    "train": _train,
+    "evaluate": _evaluate,
+}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -25,7 +25,12 @@ PHOTOS = {
     "Photographer": "camera.png",
     "Brick wall": "brick.png",
 }
-EXAMPLES = GRIDS | DRAWINGS | PHOTOS
+# Their names let the Stress test tab draw the same scene again from farther away.
+ROAD_SCENES = {
+    f"Drawn {subject} {number}": f"{subject}.png"
+    for subject, number in (("pedestrian", 21), ("cyclist", 4), ("car", 2))
+}
+EXAMPLES = GRIDS | DRAWINGS | ROAD_SCENES | PHOTOS
 
 
 def load_example(name: str) -> Picture:

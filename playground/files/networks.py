@@ -31,6 +31,7 @@ BUILT_IN = {
     "lines": BuiltIn("Four edge filters tell which way a line runs", "Bar with a foot"),
     "shapes": BuiltIn("Edges make corners, and corners make shapes", "Square"),
     "digits": BuiltIn("Reads the digit that you draw; trained", "Seven"),
+    "road": BuiltIn("Finds people and cars in drawn road scenes; trained", "Drawn pedestrian 21"),
     "classic-224": BuiltIn("Four stages on colour photos, untrained", "Cat"),
     pretrained.NAME: BuiltIn("A real photo classifier, with 1,000 classes", "Cat"),
 }

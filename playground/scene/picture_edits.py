@@ -31,15 +31,19 @@ def paint(
 ) -> Picture:
     """Drag a round brush along (row, column) points, which may lie outside the picture."""
     offsets = np.arange(brush) - (brush - 1) / 2
-    tip = np.argwhere(offsets[:, None] ** 2 + offsets**2 <= (brush / 2) ** 2) - (brush - 1) // 2
+    tip = offsets[:, None] ** 2 + offsets**2 <= (brush / 2) ** 2
     # One point for every cell of the way, along whichever axis each segment runs further.
     points = np.array(path)
     travelled = np.concatenate([[0], np.abs(np.diff(points, axis=0)).max(axis=1).cumsum()])
     way = np.stack(
         [np.interp(np.arange(travelled[-1] + 1), travelled, points[:, axis]) for axis in (0, 1)], axis=1
     )
-    cells = (np.floor(way + 0.5).astype(np.intp)[:, None] + tip).reshape(-1, 2)
-    rows, columns = cells[((cells >= 0) & (cells < picture.size)).all(axis=1)].T
+    # The tip's corners, on a mask with room for a whole tip on every side of the picture.
+    corners = np.floor(way + 0.5).astype(np.intp) - (brush - 1) // 2 + brush
+    mask = np.zeros(np.add(picture.size, 2 * brush), bool)
+    for top, left in corners[((corners >= 0) & (corners < np.add(picture.size, brush))).all(axis=1)].tolist():
+        mask[top : top + brush, left : left + brush] |= tip
+    rows, columns = np.divmod(np.flatnonzero(mask[brush:-brush, brush:-brush]), picture.size[1])
     if (picture.values[_planes(channel), rows, columns] == np.float32(ink)).all():
         return picture
     values = empty(picture.values.shape, picture.values.dtype)
@@ -68,14 +72,15 @@ def paper(picture: Picture) -> float:
 
 
 def nudge(picture: Picture, down: int, right: int) -> Picture:
-    """Move by one pixel. Paper fills the gap in a grid; in an image the edge repeats, so no line appears."""
-    border = ((0, 0), (1, 1), (1, 1))
+    """Paper fills the gap in a grid; in an image the edge repeats, so that no line appears."""
+    far = max(abs(down), abs(right))
+    border = ((0, 0), (far, far), (far, far))
     if picture.is_image:
         padded = np.pad(picture.values, border, "edge")
     else:
         padded = np.pad(picture.values, border, constant_values=paper(picture))
     return _with_values(
-        picture, padded[:, 1 - down :, 1 - right :][:, : picture.size[0], : picture.size[1]].copy()
+        picture, padded[:, far - down :, far - right :][:, : picture.size[0], : picture.size[1]].copy()
     )
 
 

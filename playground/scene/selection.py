@@ -14,7 +14,7 @@ from playground.nn.window import Window
 from playground.scene.stages import Stage, stage_at, stages
 
 Colours = Literal["auto", "signed", "picture"]
-TabName = Literal["explore", "network", "train"]
+TabName = Literal["explore", "network", "train", "stress test"]
 _LARGE_MAP = 20
 
 

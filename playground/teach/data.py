@@ -15,6 +15,7 @@ from playground.files.resources import resource
 from playground.nn.base import PlaygroundError
 from playground.nn.training import Labels
 from playground.scene.picture import Picture
+from playground.teach import road
 from playground.teach.shapes import LINES, SHAPES, draw_line, draw_shape
 
 Indices = NDArray[np.intp]
@@ -98,11 +99,40 @@ def _digits() -> DataSet:
     )
 
 
+def _road() -> DataSet:
+    from playground.teach.road.scenes import draw_scene  # Pillow is slow to import
+
+    labels, held = np.arange(8400) % len(road.CLASSES), 400
+
+    def picture(index: int) -> Picture:
+        return draw_scene(road.CLASSES[labels[index]], index)
+
+    about = "Drawn scenes, not photos."
+    return DataSet(
+        "road",
+        road.CLASSES,
+        labels,
+        picture,
+        np.arange(held, len(labels)),
+        np.arange(held),
+        False,
+        0.4,
+        about=about,
+    )
+
+
 BUILT_IN_DATA: dict[str, Callable[[], DataSet]] = {
     "lines": lambda: _generated("lines", LINES, lambda kind, rng: draw_line(kind, 12, rng), 0.4),
     "shapes": lambda: _generated("shapes", SHAPES, lambda shape, rng: draw_shape(shape, 24, rng), 0.5),
     "digits": _digits,
+    "road": _road,
 }
+
+
+def data_for(classes: Sequence[str]) -> str:
+    """The built-in set that a network with these classes was made for, or else the user's own."""
+    known = {LINES: "lines", SHAPES: "shapes", tuple("0123456789"): "digits", road.CLASSES: "road"}
+    return known.get(tuple(classes), OWN)
 
 
 def own_data(examples: Mapping[str, Sequence[Picture]]) -> DataSet:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from math import ceil, cos, isfinite, pi, prod
 
 import numpy as np
+from numpy.typing import NDArray
 
 from playground.nn import training
 from playground.nn.base import Array, PlaygroundError
@@ -22,7 +23,7 @@ _MAX_HISTORY_BYTES = 100 * 1024**2
 
 
 def one_blas_thread() -> AbstractContextManager[object]:
-    """Train inside this. The products are too small to share out, and idle BLAS threads spin on a core."""
+    """For training and sweeps: the products are too small to share out, and idle BLAS threads spin."""
     from threadpoolctl import threadpool_limits
 
     limit: AbstractContextManager[object] = threadpool_limits(1, "blas")
@@ -77,7 +78,7 @@ class Run:
         self.unreadable: list[str] = []
         self.held_out, self.training = data.held_out, data.training
         self._optimiser = Optimiser(settings.method)
-        self._prepared: dict[int, Array] = {}
+        self._prepared: dict[int, NDArray[np.floating]] = {}
         self._queue: Indices = np.empty(0, np.intp)
         self._recent: list[tuple[float, float]] = []
         self._rng = np.random.default_rng(seed)
@@ -210,8 +211,11 @@ class Run:
     def input(self, index: int) -> Array:
         """A picture as the network gets it."""
         if index not in self._prepared:
-            self._prepared[index] = self.network.preparation.apply(self.data.picture(index)).values
-        return self._prepared[index]
+            values = self.network.preparation.apply(self.data.picture(index)).values
+            # Thousands of photos are kept, so in half the memory; that is still finer than their 256 levels.
+            is_large = values.size > 10_000 and np.abs(values).max() < 60_000
+            self._prepared[index] = values.astype(np.float16) if is_large else values
+        return self._prepared[index].astype(np.float32, copy=False)
 
     def _batch(self, indices: Indices) -> tuple[Array, Labels]:
         pictures = np.array([self.input(index) for index in indices.tolist()])

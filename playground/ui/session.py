@@ -22,6 +22,7 @@ from playground.scene.selection import Selection, carried_over, reads_picture
 from playground.scene.stages import Stage, stage_at
 from playground.scene.viewport import follow_window
 from playground.ui.inspector import Inspector
+from playground.ui.stress_lab import StressLab
 from playground.ui.trainer import Trainer
 
 Tool = Literal["paint", "erase", "move"]
@@ -54,6 +55,7 @@ class Session(QObject):
         self._field: tuple[object, dict[int, Reach]] = None, {}
         self.trainer = Trainer(self)
         self.inspector = Inspector(self)
+        self.stress = StressLab(self)
         self.brush = Brush(
             _tool_for(opened.scene.picture), opened.scene.picture.white - paper(opened.scene.picture)
         )
@@ -100,7 +102,7 @@ class Session(QObject):
     def snapshot(self) -> "Session":
         """The same view with a life of its own, for a figure."""
         copy = Session(OpenedScene(self.scene, self.selection), trace=self.trace)
-        copy.trainer, copy.inspector = self.trainer, self.inspector
+        copy.trainer, copy.inspector, copy.stress = self.trainer, self.inspector, self.stress
         return copy
 
     def edit(self, label: str, change: Callable[[Scene], Scene], gesture: object = None) -> None:

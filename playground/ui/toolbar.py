@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QApplication, QFrame, QHBoxLayout
 
-from playground.files.examples import DRAWINGS, GRIDS, PHOTOS
+from playground.files.examples import DRAWINGS, GRIDS, PHOTOS, ROAD_SCENES
 from playground.files.networks import BUILT_IN
 from playground.scene.selection import TabName
 from playground.scene.stages import stages
@@ -19,6 +19,7 @@ TAB_TIPS: dict[TabName, str] = {
     "explore": "One stage of the network, in numbers",
     "network": "Every layer at once; add and change layers here",
     "train": "Watch the filters being learned",
+    "stress test": "Find where the network fails",
 }
 _PICTURE_TIP = "Examples, or a file of your own"
 
@@ -102,6 +103,7 @@ class Toolbar(QFrame):
 
         add(GRIDS, menu)
         add(DRAWINGS, menu.submenu("Drawings"))
+        add(ROAD_SCENES, menu.submenu("Road scenes"))
         menu.addSeparator()
         add(PHOTOS, menu)
         menu.addSeparator()

@@ -18,7 +18,7 @@ from playground.nn.network import Network
 from playground.scene.picture import Picture
 from playground.scene.scene import Scene
 from playground.teach import learners
-from playground.teach.data import BUILT_IN_DATA, OWN, load_data
+from playground.teach.data import BUILT_IN_DATA, OWN, data_for, load_data
 from playground.teach.hidden_kernel import KernelSearch
 from playground.teach.run import Checkpoint, Run, Settings, one_blas_thread
 from playground.ui.jobs import Cancelled, Progress, Task
@@ -94,8 +94,7 @@ class Trainer(QObject):
         chosen = self._chosen_data.get(scene.network.classes)
         if chosen and scene.network.name not in BUILT_IN:
             return chosen
-        by_first_class = {"vertical": "lines", "square": "shapes", "0": "digits"}
-        return by_first_class.get(next(iter(scene.network.classes), ""), OWN)
+        return data_for(scene.network.classes)
 
     @property
     def running(self) -> bool:

@@ -24,6 +24,7 @@ from playground.ui.explore.tab import ExploreTab
 from playground.ui.network.tab import NetworkTab
 from playground.ui.recovery import Recovery
 from playground.ui.session import Session
+from playground.ui.stress.tab import StressTab
 from playground.ui.toolbar import Toolbar
 from playground.ui.train.tab import TrainTab
 from playground.ui.widgets.canvas import Canvas
@@ -33,7 +34,12 @@ from playground.ui.widgets.notice import attempt, dismiss_notice
 from playground.ui.widgets.number_field import finish_typing
 from playground.ui.widgets.panel import Card, Tab
 
-TABS: dict[TabName, type[Tab]] = {"explore": ExploreTab, "network": NetworkTab, "train": TrainTab}
+TABS: dict[TabName, type[Tab]] = {
+    "explore": ExploreTab,
+    "network": NetworkTab,
+    "train": TrainTab,
+    "stress test": StressTab,
+}
 
 
 class MainWindow(QMainWindow):
@@ -223,4 +229,5 @@ class MainWindow(QMainWindow):
         event.setAccepted(self.documents.may_close())
         if event.isAccepted():
             self.session.inspector.close()
+            self.session.stress.cancel()
             self.recovery.close()

@@ -103,6 +103,8 @@ def main():
     print(f"platform {QApplication.platformName()}, window {window.width()}×{window.height()}")
     if sys.argv[1:] == ["training"]:
         return training(window)
+    if sys.argv[1:] == ["stress"]:
+        return stress(window)
     for side in (8, 13, 20, 32):
         explore(
             window,
@@ -113,6 +115,7 @@ def main():
     explore(window, photo(1920, 1080), "1920×1080 colour photo", 33)
     overview(window)
     training(window)
+    stress(window)
 
 
 def overview(window):
@@ -153,6 +156,32 @@ def training(window):
         trainer.stop()
     print(f"8 and 16 filters, random to 95%: {min(times):.1f} to {max(times):.1f} s in five runs (target 5)")
     print(f"longest stall while training: {max(stalls):.0f} ms (target 50)")
+
+
+def stress(window):
+    session, lab = window.session, window.session.stress
+    QTest.keyClick(window, Qt.Key.Key_4, Qt.KeyboardModifier.ControlModifier)
+    tab = window.tab
+    for name, scene in (
+        ("1920×1080 photo", Scene(photo(1920, 1080), load_network("classic-224"))),
+        ("road", Scene(load_example("Drawn pedestrian 21"), load_network("road"))),
+    ):
+        session.switch("", scene)
+        for condition in ("distance", "blur", "jpeg"):
+            slider = tab.conditions.sliders[condition]
+            frames(
+                f"{name}: add the {condition} slider",
+                33,
+                tab.runs.changed,
+                lambda i, s=slider: QTest.keyClick(s, Qt.Key.Key_Right if i < 40 else Qt.Key.Key_Left),
+                repeats=70,
+            )
+        QTest.mouseClick(tab.conditions.reset, LEFT)
+    QTest.mouseClick(tab.buttons["Measure"], LEFT)
+    start = time.perf_counter()
+    QTest.mouseClick(tab.sweep.start, LEFT)
+    stall = longest_stall(lambda: not lab.working_on)
+    print(f"sweep of road: {time.perf_counter() - start:.1f} s (target 10), longest stall {stall:.0f} ms")
 
 
 if __name__ == "__main__":

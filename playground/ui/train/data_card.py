@@ -10,8 +10,8 @@ from playground.scene import example_edits
 from playground.teach.data import BUILT_IN_DATA, OWN, DataSet, load_data
 from playground.ui.help import show_text
 from playground.ui.session import Session
-from playground.ui.train.gallery import Gallery, Shelf
 from playground.ui.widgets.controls import Button, Dropdown, Menu, ask, row
+from playground.ui.widgets.gallery import Gallery, Shelf
 from playground.ui.widgets.panel import Card
 
 _MOST_SHOWN, _SAMPLE = 200, 10

@@ -15,9 +15,9 @@ from playground.ui.widgets.canvas import Canvas
 MOST_BARS = 12
 
 
-def classes_to_show(probabilities: Array, chosen: int | None = None) -> list[int]:
+def classes_to_show(probabilities: Array, chosen: int | None = None, most: int = MOST_BARS) -> list[int]:
     """All of a few classes, in their own order; of many, the likeliest five."""
-    if len(probabilities) <= MOST_BARS:
+    if len(probabilities) <= most:
         return list(range(len(probabilities)))
     top = [int(i) for i in np.argsort(-probabilities, kind="stable")[:5]]
     return top if chosen is None or chosen in top else [*top, chosen]
@@ -39,10 +39,11 @@ def paint_bars(
     probabilities: Array,
     chosen: int | None,
     known: bool = True,
+    most: int = MOST_BARS,
 ) -> None:
     # On a tie nothing has won, so no bar is drawn as the answer.
     leaders = np.flatnonzero(probabilities >= probabilities.max() - 1e-6)
-    for index, rect in bar_rects(box, classes_to_show(probabilities, chosen)).items():
+    for index, rect in bar_rects(box, classes_to_show(probabilities, chosen, most)).items():
         share = float(probabilities[index]) * known
         size = int(min(max(rect.height() / 4, 13), max(14, rect.width() / 12)))
         thickness = max(3, int(rect.height() * (0.25 if rect.height() > 36 else 0.17)))

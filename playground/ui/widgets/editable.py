@@ -26,7 +26,7 @@ class Burst(QObject):
         self._timer = QTimer(self, singleShot=True, interval=0)
         self._timer.timeout.connect(work)
 
-    def request(self) -> None:
+    def request(self, *_: object) -> None:
         self._timer.start()
 
     def flush(self) -> None:

@@ -17,13 +17,13 @@ from playground.ui.widgets.number_field import Wheel
 
 Shelf = tuple[str, Sequence[tuple[Array, float]]]
 """A label, and pictures as (values, white)."""
-_TILE, _LABEL = 36, 92
+_LABEL = 92
 
 
 class Gallery(Canvas):
-    def __init__(self, choose: Callable[[int, int], object]) -> None:
+    def __init__(self, choose: Callable[[int, int], object], tile: int = 36) -> None:
         super().__init__("Pictures", "Click a picture to choose it. Scroll for more.")
-        self._choose = choose
+        self._choose, self._tile = choose, tile
         self.shelves: Sequence[Shelf] = ()
         self.chosen: Pair | None = None
         self.empty = ""
@@ -36,13 +36,13 @@ class Gallery(Canvas):
 
     def _lines(self) -> list[tuple[int, range]]:
         """The shelf, and which of its pictures, for each line on show. A long shelf wraps."""
-        across = max(1, (self.width() - self._indent) // _TILE)
+        across = max(1, (self.width() - self._indent) // self._tile)
         lines = [
             (shelf, range(first, min(first + across, len(pictures))))
             for shelf, (_, pictures) in enumerate(self.shelves)
             for first in range(0, max(len(pictures), 1), across)
         ]
-        room = max(1, self.height() // _TILE)
+        room = max(1, self.height() // self._tile)
         self._scrolled = min(max(self._scrolled, 0), max(len(lines) - room, 0))
         return lines[self._scrolled : self._scrolled + room + 1]
 
@@ -53,7 +53,10 @@ class Gallery(Canvas):
     def slots(self) -> dict[Pair, QRectF]:
         return {
             (shelf, index): QRectF(
-                self._indent + (index - indices.start) * _TILE + 3, line * _TILE + 2, _TILE - 4, _TILE - 4
+                self._indent + (index - indices.start) * self._tile + 3,
+                line * self._tile + 2,
+                self._tile - 4,
+                self._tile - 4,
             )
             for line, (shelf, indices) in enumerate(self._lines())
             for index in indices
@@ -65,7 +68,9 @@ class Gallery(Canvas):
         painter.setClipRect(self.rect())
         for line, (shelf, indices) in enumerate(self._lines()):
             if not indices.start:
-                draw_text(painter, QRectF(3, line * _TILE, _LABEL - 6, _TILE), self.shelves[shelf][0], 12)
+                draw_text(
+                    painter, QRectF(3, line * self._tile, _LABEL - 6, self._tile), self.shelves[shelf][0], 12
+                )
         for (shelf, index), slot in self.slots().items():
             values, white = self.shelves[shelf][1][index]
             paint_thumbnail(

@@ -1,0 +1,48 @@
+"""How much a change to the picture changed each layer."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from playground.nn.base import Array
+from playground.nn.network import Trace
+from playground.nn.pool import Pool
+from playground.scene.stages import stages
+
+
+def change(before: Array, after: Array) -> float:
+    """Σ|difference| ÷ (Σ|before| + Σ|after|): 0 if the same, and 1 with nothing in common."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        share = np.abs(before - after).sum(dtype=np.float64) / (
+            np.abs(before).sum(dtype=np.float64) + np.abs(after).sum(dtype=np.float64)
+        )
+    return float(np.nan_to_num(share, posinf=1))
+
+
+@dataclass(frozen=True)
+class PoolingEffect:
+    changes: dict[str, float]
+    """Of the first stage's maps: with no pooling, and after each kind."""
+    unchanged: int
+    lit: int
+    """Of the max-pooled cells that are not 0 in both runs, how many kept exactly their value."""
+
+
+def pooling_effect(clean: Trace, changed: Trace) -> PoolingEffect | None:
+    stage = stages(clean.network)[0]
+    before, after = clean.outputs[stage.before_pool], changed.outputs[stage.before_pool]
+    own = clean.network.layers[stage.pool] if stage.pool is not None else None
+    size = own.size if isinstance(own, Pool) and own.size == own.stride else (2, 2)
+    if before.shape[1] < size[0] or before.shape[2] < size[1]:
+        return None
+    largest, average = (
+        [Pool(mode=mode, size=size, stride=size).forward(maps) for maps in (before, after)]
+        for mode in ("max", "average")
+    )
+    lit = (largest[0] != 0) | (largest[1] != 0)
+    changes = {
+        "no pooling": change(before, after),
+        "max pooling": change(*largest),
+        "average pooling": change(*average),
+    }
+    return PoolingEffect(changes, int((lit & (largest[0] == largest[1])).sum()), int(lit.sum()))

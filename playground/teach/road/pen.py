@@ -1,0 +1,97 @@
+"""Drawing in metres, at some distance from the camera. Up is positive, and 0 is the ground."""
+
+import random
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from math import hypot
+
+from PIL import ImageDraw
+
+Point = tuple[float, float]
+Colour = tuple[int, int, int]
+BLACK: Colour = (24, 24, 27)
+
+
+def shade(colour: Colour, factor: float) -> Colour:
+    return mix(colour, (0, 0, 0) if factor < 1 else (255, 255, 255), abs(1 - factor))
+
+
+def mix(a: Colour, b: Colour, part: float) -> Colour:
+    return (
+        int(a[0] + (b[0] - a[0]) * part),
+        int(a[1] + (b[1] - a[1]) * part),
+        int(a[2] + (b[2] - a[2]) * part),
+    )
+
+
+def any_colour(rng: random.Random) -> Colour:
+    """Mostly muted, as clothes and paint are."""
+    grey = rng.randint(20, 225)
+    return mix(
+        (grey, grey, grey),
+        (rng.randint(0, 255), rng.randint(0, 255), rng.randint(0, 255)),
+        rng.uniform(0.1, 0.9),
+    )
+
+
+@dataclass(frozen=True)
+class Pen:
+    draw: ImageDraw.ImageDraw
+    x: float
+    y: float
+    """Where the thing stands, in the image."""
+    scale: float
+    """Pixels a metre."""
+    facing: float = 1
+
+    def moved(self, across: float = 0, up: float = 0, size: float = 1, facing: float = 1) -> "Pen":
+        x, y = self._at((across, up))
+        return replace(self, x=x, y=y, scale=self.scale * size, facing=self.facing * facing)
+
+    def _at(self, point: Point) -> Point:
+        return self.x + point[0] * self.scale * self.facing, self.y - point[1] * self.scale
+
+    def _bounds(self, centre: Point, across: float, up: float) -> tuple[float, float, float, float]:
+        x, y = self._at(centre)
+        return x - across * self.scale, y - up * self.scale, x + across * self.scale, y + up * self.scale
+
+    def shape(self, colour: Colour, *points: Point) -> None:
+        self.draw.polygon([self._at(point) for point in points], colour)
+
+    def mirrored(self, colour: Colour, *right_half: Point) -> None:
+        self.shape(colour, *right_half, *((-x, y) for x, y in reversed(right_half)))
+
+    def box(self, colour: Colour, left: float, bottom: float, width: float, height: float) -> None:
+        self.shape(
+            colour,
+            (left, bottom),
+            (left + width, bottom),
+            (left + width, bottom + height),
+            (left, bottom + height),
+        )
+
+    def oval(self, colour: Colour, centre: Point, across: float, up: float | None = None) -> None:
+        self.draw.ellipse(self._bounds(centre, across, up or across), colour)
+
+    def ring(self, colour: Colour, centre: Point, radius: float, width: float) -> None:
+        self.draw.ellipse(
+            self._bounds(centre, radius, radius), None, colour, max(1, round(width * self.scale))
+        )
+
+    def rod(self, colour: Colour, width: float, *points: Point) -> None:
+        self.draw.line([self._at(point) for point in points], colour, max(1, round(width * self.scale)))
+
+    def limb(self, colour: Colour, *joints: tuple[float, float, float]) -> None:
+        """Tapers from joint to joint. Each is (x, y, radius)."""
+        for (x, y, r), (x2, y2, r2) in pairwise(joints):
+            length = hypot(x2 - x, y2 - y) or 1
+            dx, dy = (y - y2) / length, (x2 - x) / length
+            self.shape(
+                colour,
+                (x + dx * r, y + dy * r),
+                (x2 + dx * r2, y2 + dy * r2),
+                (x2 - dx * r2, y2 - dy * r2),
+                (x - dx * r, y - dy * r),
+            )
+        for x, y, r in joints:
+            self.oval(colour, (x, y), r)

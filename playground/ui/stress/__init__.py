@@ -1,0 +1,1 @@
+"""The Stress test tab: find where the network fails."""

@@ -1,0 +1,140 @@
+"""The settings and results of the Stress test tab, and the thread that its long work runs on."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal
+
+from PySide6.QtCore import QObject, QTimer
+
+from playground.nn.base import PlaygroundError
+from playground.nn.network import Network, Trace
+from playground.nn.resample import resize
+from playground.scene import picture_edits
+from playground.scene.picture import Picture
+from playground.teach.camera import Camera, stopping_distance
+from playground.teach.conditions import CONDITIONS, degraded
+from playground.teach.cues import Experiment
+from playground.teach.data import load_data
+from playground.teach.run import one_blas_thread
+from playground.teach.sweep import Sweep, levels_for, run_sweep
+from playground.ui.jobs import Cancelled, Progress, Task
+
+if TYPE_CHECKING:
+    from playground.ui.session import Session
+
+Page = Literal["Try it", "Measure", "Misleading cues"]
+_LARGEST_SIDE = 256  # of the picture under the sliders, so that they stay live
+
+
+def _sweep(network: Network, data: str, examples: Any, levels: Any, progress: Progress) -> Sweep:
+    with one_blas_thread():
+        return run_sweep(network, load_data(data, examples), levels, progress=progress.report)
+
+
+class StressLab(QObject):
+    def __init__(self, session: "Session") -> None:
+        super().__init__(session)
+        self._session = session
+        self.page: Page = "Try it"
+        self.levels = {name: condition.clean for name, condition in CONDITIONS.items()}
+        self.camera, self.height = Camera(), 1.7
+        self.speed, self.reaction, self.braking, self.enough = 100.0, 1.0, 7.0, 90.0
+        self.conditions: tuple[str, ...] = ("distance",)
+        self.chosen_data: tuple[str, tuple[str, ...]] | None = None
+        self.point: tuple[int, str | None] | None = None
+        """The point of the sweep, and the class, whose misses are on show."""
+        self.table_class: str | None = None
+        self.experiment = Experiment(seed=0)
+        self.problem = ""
+        self.progress = Progress()
+        self._sweep: Sweep | None = None
+        self._job: tuple[Task[Any], str] | None = None
+        self._clean: tuple[object, Picture, Trace] | None = None
+        self._changed: tuple[object, Picture, Trace] | None = None
+        self._timer = QTimer(self, interval=80)
+        self._timer.timeout.connect(self._poll)
+
+    def set(self, **what: Any) -> None:
+        for name, value in what.items():
+            setattr(self, name, value)
+        self._session.selection_changed.emit()
+
+    def runs(self) -> tuple[Picture, Trace, Picture, Trace]:
+        """The clean picture and its run, then the changed one and its."""
+        scene = self._session.scene
+        if not self._clean or self._clean[0] is not scene:
+            small = scene.picture
+            if max(small.size) > _LARGEST_SIDE:
+                side = (
+                    _LARGEST_SIDE * max(small.size) // min(small.size)
+                    if scene.network.preparation.size
+                    else _LARGEST_SIDE
+                )
+                size = picture_edits.fitted_size(small, (min(side, max(small.size), 2 * _LARGEST_SIDE),) * 2)
+                small = replace(small, values=resize(small.values, size))
+            self._clean = scene, small, scene.network.run(small, self._session.trace)
+        _, clean, trace = self._clean
+        if not self._changed or self._changed[0] != (trace, self.levels):
+            picture = degraded(clean, self.levels)
+            self._changed = (trace, self.levels), picture, scene.network.run(picture, trace)
+        return clean, trace, self._changed[1], self._changed[2]
+
+    @property
+    def data(self) -> str:
+        if self.chosen_data and self.chosen_data[1] == self._session.scene.network.classes:
+            return self.chosen_data[0]
+        return self._session.trainer.data
+
+    @property
+    def stopping(self) -> float:
+        return stopping_distance(self.speed, self.reaction, self.braking)
+
+    @property
+    def sweep(self) -> Sweep | None:
+        """Only while it is of the network in the scene."""
+        return self._sweep if self._sweep and self._sweep.network is self._session.scene.network else None
+
+    @property
+    def working_on(self) -> str:
+        return self._job[1] if self._job else ""
+
+    def measure(self) -> None:
+        scene = self._session.scene
+        self._session.trainer.stop()
+        levels = levels_for(self.conditions, self.stopping if "pedestrian" in scene.network.classes else None)
+        self._begin("_sweep", partial(_sweep, self._session.scene.network, self.data, scene.examples, levels))
+
+    def next_step(self) -> None:
+        experiment = (
+            self.experiment if len(self.experiment.steps) < 4 else Experiment(self.experiment.seed + 1)
+        )
+        self.experiment = experiment
+        self._begin("experiment", lambda progress: experiment.next_step(progress.report))
+
+    def _begin(self, result: str, work: Callable[[Progress], object]) -> None:
+        self.cancel()
+        self.progress = Progress()
+        self._job = Task(partial(work, self.progress)), result
+        self._timer.start()
+        self.set(problem="")
+
+    def cancel(self) -> None:
+        if self._job:
+            self.progress.cancelled = True
+            self._job[0].thread.join()
+            self._poll()
+
+    def _poll(self) -> None:
+        if self._job and self._job[0].finished():
+            (task, result), self._job = self._job, None
+            self._timer.stop()
+            try:
+                setattr(self, result, task.result())
+                if result == "_sweep":
+                    self.point = self.table_class = None
+            except PlaygroundError as error:
+                self.problem = str(error)
+            except Cancelled:
+                pass
+        self.set()

@@ -1,0 +1,86 @@
+import pytest
+from numpy.testing import assert_array_equal
+
+from playground import load_network
+from tests.user import wait_until
+
+
+@pytest.fixture
+def tab(user):
+    user.click(user.window.toolbar.tabs["stress test"])
+    return user.window.tab
+
+
+def until_done(user):
+    wait_until(lambda: not user.session.stress.working_on, 120)
+    user.settle()
+
+
+def test_a_slider_changes_the_copy_and_never_the_scene(user, tab):
+    scene, slider = user.session.scene, tab.conditions.sliders["shift"]
+    slider.setFocus()
+    user.press("Right")
+    wait_until(lambda: user.session.stress.levels["shift"] == 1)
+    user.settle()
+    changed = tab.runs.changed.shown[0].values
+    assert_array_equal(changed[..., 1:], scene.picture.values[..., :-1])
+    assert user.session.scene is scene
+    user.click(tab.runs.use)
+    assert_array_equal(user.values, changed)
+
+
+def test_the_camera_sum_follows_its_fields(user, tab):
+    assert "113 at 25 m, 57 at 50 m, 28 at 100 m" in tab.camera.formula.accessibleName()
+    user.enter(tab.camera.picture_width, "3840")
+    assert "226 at 25 m" in tab.camera.formula.accessibleName()
+    user.enter(tab.camera.angle, "180")
+    assert "from 1 to 179" in user.notice
+
+
+def test_measure_road_then_explore_a_miss(user, tab, tmp_path):
+    user.choose(user.window.toolbar.network, "road")
+    user.click(tab.buttons["Measure"])
+    user.click(tab.sweep.start)
+    until_done(user)
+    sweep = user.session.stress.sweep
+    assert (83,) in sweep.points
+    assert "83 m to stop" in tab.stopping.answer.accessibleName()
+    user.will_pick_file(tmp_path / "counts.csv")
+    user.click(tab.sweep.csv)
+    assert (tmp_path / "counts.csv").read_text().startswith("condition,level,class,correct,total\n")
+
+    spot = len(sweep.points) - 1, "pedestrian"
+    user.click(tab.sweep.chart, tab.sweep.chart.spots()[spot])
+    assert user.session.stress.point == spot
+    user.click(tab.misses.gallery, tab.misses.gallery.slots()[0, 0])
+    assert user.window.tab is user.explore
+    answer = load_network("road").classes[user.session.trace.probabilities.argmax()]
+    assert answer == sweep.misses(*spot)[0][1] != "pedestrian"
+
+
+def test_a_sweep_can_be_cancelled_and_goes_when_the_network_changes(user, tab):
+    user.choose(user.window.toolbar.network, "road")
+    user.click(tab.buttons["Measure"])
+    user.click(tab.sweep.start)
+    assert tab.sweep.start.text() == "Cancel"
+    user.click(tab.sweep.start)
+    assert not user.session.stress.working_on and user.session.stress.sweep is None
+    user.choose(user.window.toolbar.network, "shapes")
+    user.choose(tab.sweep.second, "Noise")
+    user.click(tab.sweep.start)
+    until_done(user)
+    assert len(tab.sweep.chart.spots()) == 16
+    user.choose(user.window.toolbar.network, "lines")
+    assert not tab.sweep.chart.spots()
+
+
+def test_the_cue_experiment_leaves_the_scene_alone_until_asked(user, tab):
+    scene = user.session.scene
+    user.click(tab.buttons["Misleading cues"])
+    for _ in range(2):
+        user.click(tab.cues.next)
+        until_done(user)
+    assert len(tab.cues.steps.steps) == 2 and user.session.scene is scene
+    user.click(tab.cues.use)
+    assert user.session.scene.network.classes == ("square", "circle")
+    assert user.session.trace.probabilities[0] > 0.5  # a circle with the mark

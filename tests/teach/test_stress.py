@@ -1,0 +1,141 @@
+import csv
+import io
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from PIL import Image
+from scipy import ndimage, stats
+
+from playground import Picture, PlaygroundError, load_network
+from playground.cli import main
+from playground.teach.camera import Camera, stopping_distance
+from playground.teach.changes import change, pooling_effect
+from playground.teach.conditions import CONDITIONS, degraded
+from playground.teach.cues import MARK, Experiment
+from playground.teach.data import load_data
+from playground.teach.road.scenes import draw_scene
+from playground.teach.sweep import confidence_interval, levels_for, run_sweep
+
+
+def test_far_things_have_few_pixels():
+    assert [round(Camera(1920, 60).pixels(1.7, metres)) for metres in (25, 50, 100)] == [113, 57, 28]
+
+
+def test_stopping_from_100_kilometres_an_hour_takes_83_metres():
+    assert round(stopping_distance(100, 1, 7)) == 83
+
+
+def test_pooling_hides_some_shifts_but_not_all():
+    lines = load_network("lines")
+    identity = np.zeros_like(lines.layers[0].weight)
+    identity[:, :, 1, 1] = 1
+    network = replace(lines, layers=(replace(lines.layers[0], weight=identity), *lines.layers[1:]))
+    dot = np.zeros((8, 8))
+    dot[3, 3] = 9  # cell (2, 2) of the map: the first of its block
+    clean = network.run(Picture(dot))
+    within, across = (
+        pooling_effect(clean, network.run(degraded(Picture(dot), {"shift": pixels}))) for pixels in (1, 2)
+    )
+    assert within.changes == {"no pooling": 1, "max pooling": 0, "average pooling": 0}
+    assert (within.unchanged, within.lit) == (4, 4)
+    assert across.changes == {"no pooling": 1, "max pooling": 1, "average pooling": 1}
+
+
+def test_change_is_a_share_of_both():
+    assert change(np.array([1.0, 3]), np.array([1.0, -1])) == 4 / 6
+    assert change(np.zeros(2), np.zeros(2)) == 0
+
+
+@pytest.mark.parametrize("name", CONDITIONS)
+@pytest.mark.parametrize("shape", [(1, 3, 3), (1, 9, 31), (3, 40, 40)])
+def test_a_condition_starts_clean_and_then_changes_the_picture_but_not_its_size(name, shape):
+    picture = Picture(np.random.default_rng(0).integers(0, 256, shape), 255, is_image=True)
+    clean, *_, worst = (degraded(picture, {name: level}).values for level in CONDITIONS[name].levels)
+    assert_array_equal(clean, picture.values)
+    assert worst.shape == shape and worst.min() >= 0 and worst.max() <= 255
+    assert not np.array_equal(worst, clean)
+
+
+def test_levels_mean_what_their_units_say():
+    picture = Picture(np.random.default_rng(0).uniform(0, 9, (60, 60)), 9)
+    blurred = ndimage.gaussian_filter(picture.values[0], 2)
+    assert_allclose(degraded(picture, {"blur": 2}).values[0, 9:-9, 9:-9], blurred[9:-9, 9:-9], atol=2e-3)
+    assert_allclose(degraded(picture, {"darkness": 75}).values, picture.values / 4)
+    assert_array_equal(degraded(picture, {"shift": 3}).values[..., 3:], picture.values[..., :-3])
+    assert (degraded(picture, {"occlusion": 25}).values != picture.values).mean() == 0.25
+    assert (degraded(picture, {"distance": 100}).values != 0).sum() == 15 * 15
+    assert degraded(Picture(np.full((60, 60), 50), 100), {"noise": 10}).values.std() == pytest.approx(10, 0.05)
+
+
+@pytest.mark.parametrize(("correct", "total"), [(0, 50), (1, 3), (37, 50), (50, 50)])
+def test_confidence_intervals_match_scipy(correct, total):
+    expected = stats.binomtest(correct, total).proportion_ci(method="wilson")
+    assert_allclose(confidence_interval(correct, total), expected, atol=1e-4)
+
+
+def test_road_scenes_are_seeded():
+    first, again, other = (draw_scene("cyclist", seed, 25).values for seed in (5, 5, 6))
+    assert first.shape == (3, 128, 128)
+    assert_array_equal(first, again)
+    assert not np.array_equal(first, other)
+
+
+def test_road_finds_every_class_in_new_scenes_at_25_metres():
+    network = load_network("road")
+    for name in network.classes:
+        traces = (network.run(draw_scene(name, 77_000_000 + seed, 25)) for seed in range(200))
+        assert sum(network.classes[trace.probabilities.argmax()] == name for trace in traces) >= 190, name
+
+
+def test_a_sweep_counts_what_the_network_answers():
+    network, data = load_network("shapes"), load_data("shapes")
+    sweep = run_sweep(network, data, levels_for(["blur", "noise"]))
+    for point in (0, 7, 15):
+        right = [
+            data.classes[data.labels[index]]
+            == network.classes[network.run(sweep.picture(point, place)).probabilities.argmax()]
+            for place, index in enumerate(sweep.indices)
+        ]
+        assert sweep.count(point) == (sum(right), len(right))
+        assert [place for place, _ in sweep.misses(point, None)] == np.flatnonzero(~np.array(right)).tolist()
+    assert set(sweep.indices) <= set(data.held_out.tolist())
+    assert sweep.count(15)[0] < sweep.count(0)[0]
+
+
+def test_data_with_other_classes_is_refused():
+    with pytest.raises(PlaygroundError, match="does not know"):
+        run_sweep(load_network("lines"), load_data("shapes"), levels_for(["blur"]))
+
+
+def test_evaluate_writes_csv(capsys):
+    assert main(["evaluate", "road", "--by", "distance"]) == 0
+    heading, *rows = csv.reader(io.StringIO(capsys.readouterr().out))
+    assert heading == ["condition", "level", "class", "correct", "total"]
+    found = {int(level): int(correct) for _, level, name, correct, _ in rows if name == "pedestrian"}
+    assert found.keys() >= {25, 50, 100, 200}
+    assert found[200] < found[25]
+
+
+def test_class_names_stay_text_in_a_spreadsheet(tmp_path):
+    names = ("=1+1", 'a, "b"')
+    for name in names:
+        (tmp_path / name).mkdir()
+        for number in range(5):
+            Image.new("L", (8, 8), number * 40).save(tmp_path / name / f"{number}.png")
+    network = replace(load_network("lines"), classes=names)
+    text = run_sweep(network, load_data(str(tmp_path)), levels_for(["fog"])).as_csv()
+    assert {row["class"] for row in csv.DictReader(io.StringIO(text))} == {"'=1+1", 'a, "b"'}
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_misleading_cue_fools_the_network_and_fair_data_cures_it(seed):
+    experiment = Experiment(seed).next_step().next_step().next_step().next_step()
+    (as_trained,), (swapped, removed), (why,), fair = experiment.steps
+    assert as_trained.correct >= 195 and swapped.correct <= 40 and removed.correct <= 130
+    assert all(trial.correct >= 190 for trial in fair)
+    heats = [heat for _, truth, _, heat in why.samples if truth == "circle"]
+    assert len(heats) == 2
+    for heat in heats:
+        assert heat[: MARK // 2 + 1, : MARK // 2 + 1].max() == 1
