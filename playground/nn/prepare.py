@@ -141,12 +141,7 @@ class Preparation:
                 np.array(numbers[: len(values)], np.float32)[:, None, None]
                 for numbers in (self.mean, self.spread)
             )
-            return Prepared(
-                sealed((values - mean) / spread),
-                white,
-                box,
-                (*steps, "less a mean, ÷ a spread"),
-                mean,
-                spread,
-            )
+            less, over = ("/".join(dict.fromkeys(f"{n:.3g}" for n in each.flat)) for each in (mean, spread))
+            steps.append(f"less {less}, ÷ {over}")
+            return Prepared(sealed((values - mean) / spread), white, box, tuple(steps), mean, spread)
         return Prepared(sealed(values) if steps else values, white, box, tuple(steps))

@@ -3,6 +3,7 @@
 import numpy as np
 
 from playground.nn.activation import ReLU
+from playground.nn.head import Flatten
 from playground.nn.network import Trace
 from playground.nn.pool import GlobalPool
 from playground.scene.labels import channel_name
@@ -14,16 +15,19 @@ NOTHING_DRAWN = "Nothing is drawn."
 def route(trace: Trace, stage: Stage) -> str:
     """What lies between a stage and the softmax, so that no layer is hidden."""
     rest = trace.network.layers[stage.last + 1 : -1]
+    later = f"The answer comes {len(rest) + 1} layers later."
     if (
         not rest
         or stage != stages(trace.network)[-1]
         or sum(layer.parameter_count > 0 for layer in rest) != 1
     ):
-        return f"The answer comes {len(rest) + 1} layers later."
+        return later
     if isinstance(rest[0], GlobalPool):
         summary = "average" if rest[0].mode == "average" else "largest value"
         return f"Each class weighs the {summary} of every map."
-    return "Each class weighs every cell of every map."
+    if isinstance(rest[0], Flatten):
+        return "Each class weighs every cell of every map."
+    return later
 
 
 def preparation_in_words(trace: Trace) -> str:

@@ -128,15 +128,18 @@ class Growth:
         gradient = np.einsum("ay,cabn,bx->cyxn", down, back, across, optimize=True) * pixels * (1 - pixels)
         gradient = self._smoothed(np.tensordot(self._mix.T, gradient, 1))
         self._waves = self._moved(gradient)
+        # A flat picture can leave every ReLU shut, with no slope to climb. Shake it until one opens.
+        stuck = ~back.any(axis=(0, 1, 2)) | (self._start < 0 and self.steps < STEPS // 4)
+        self._waves[..., stuck] += self._rng.standard_normal(self._waves[..., stuck].shape, np.float32)
         self.steps += 1
         self.pictures = self._cropped(pixels)
 
     def _moved(self, gradient: Array) -> Array:
         if not self._is_large:
             # A few pixels would all be driven to black or white. Fading as they grow keeps their shades.
-            return np.asarray(
-                0.9 * self._waves + 0.3 * gradient / np.maximum(np.abs(gradient).max(axis=(0, 1, 2)), 1e-30)
-            )
+            largest = np.maximum(np.abs(gradient).max(axis=(0, 1, 2)), 1e-30)
+            # Strokes start from black, so they have farther to go.
+            return np.asarray(0.9 * self._waves + (0.3 - 0.4 * self._start) * gradient / largest)
         # Adam works on the waves' strengths, where fine and coarse ones can be told apart.
         spectrum = np.fft.rfft2(gradient, axes=(1, 2), norm="ortho").astype(np.complex64)
         directions, self._optimiser = self._optimiser.directions(

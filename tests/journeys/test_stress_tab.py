@@ -64,7 +64,8 @@ def test_a_sweep_can_be_cancelled_and_goes_when_the_network_changes(user, tab):
     user.click(tab.sweep.start)
     assert tab.sweep.start.text() == "Cancel"
     user.click(tab.sweep.start)
-    assert not user.session.stress.working_on and user.session.stress.sweep is None
+    assert not user.session.stress.working_on
+    assert user.session.stress.sweep is None
     user.choose(user.window.toolbar.network, "shapes")
     user.choose(tab.sweep.second, "Noise")
     user.click(tab.sweep.start)
@@ -80,7 +81,8 @@ def test_the_cue_experiment_leaves_the_scene_alone_until_asked(user, tab):
     for _ in range(2):
         user.click(tab.cues.next)
         until_done(user)
-    assert len(tab.cues.steps.steps) == 2 and user.session.scene is scene
+    assert len(tab.cues.steps.steps) == 2
+    assert user.session.scene is scene
     user.click(tab.cues.use)
     assert user.session.scene.network.classes == ("square", "circle")
     assert user.session.trace.probabilities[0] > 0.5  # a circle with the mark

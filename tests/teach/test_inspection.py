@@ -8,6 +8,7 @@ from playground import Picture, load_network
 from playground.files.examples import load_example
 from playground.nn.layer import PICTURE
 from playground.nn.prepare import Preparation
+from playground.teach.growing import Growth
 from playground.teach.heat_map import heat_map
 from playground.teach.inspection import Inspection
 from playground.teach.patches import EXAMPLE_PHOTOS, depths
@@ -60,3 +61,13 @@ def test_the_heat_of_cross_is_on_the_crossing():
     row, column = np.unravel_index(heat.argmax(), heat.shape)
     assert abs(2 * row - 11) <= 3 >= abs(2 * column - 11)
     assert trace.output(PICTURE)[0, 11, 11] == 9
+
+
+@pytest.mark.parametrize("layer", [0, 3, 6])
+def test_every_filter_of_digits_grows_a_pattern_though_a_flat_picture_shuts_its_relus(layer):
+    network = load_network("digits")
+    trace = network.run(Picture(np.eye(28), 1))
+    growth = Growth(network, trace.shapes, layer, range(len(trace.outputs[layer])), 1)
+    while not growth.finished:
+        growth.advance()
+    assert growth.pictures.std(axis=(1, 2, 3)).min() > 0.08

@@ -54,7 +54,9 @@ def test_a_condition_starts_clean_and_then_changes_the_picture_but_not_its_size(
     picture = Picture(np.random.default_rng(0).integers(0, 256, shape), 255, is_image=True)
     clean, *_, worst = (degraded(picture, {name: level}).values for level in CONDITIONS[name].levels)
     assert_array_equal(clean, picture.values)
-    assert worst.shape == shape and worst.min() >= 0 and worst.max() <= 255
+    assert worst.shape == shape
+    assert worst.min() >= 0
+    assert worst.max() <= 255
     assert not np.array_equal(worst, clean)
 
 
@@ -66,7 +68,9 @@ def test_levels_mean_what_their_units_say():
     assert_array_equal(degraded(picture, {"shift": 3}).values[..., 3:], picture.values[..., :-3])
     assert (degraded(picture, {"occlusion": 25}).values != picture.values).mean() == 0.25
     assert (degraded(picture, {"distance": 100}).values != 0).sum() == 15 * 15
-    assert degraded(Picture(np.full((60, 60), 50), 100), {"noise": 10}).values.std() == pytest.approx(10, 0.05)
+    assert degraded(Picture(np.full((60, 60), 50), 100), {"noise": 10}).values.std() == pytest.approx(
+        10, 0.05
+    )
 
 
 @pytest.mark.parametrize(("correct", "total"), [(0, 50), (1, 3), (37, 50), (50, 50)])
@@ -133,7 +137,9 @@ def test_class_names_stay_text_in_a_spreadsheet(tmp_path):
 def test_a_misleading_cue_fools_the_network_and_fair_data_cures_it(seed):
     experiment = Experiment(seed).next_step().next_step().next_step().next_step()
     (as_trained,), (swapped, removed), (why,), fair = experiment.steps
-    assert as_trained.correct >= 195 and swapped.correct <= 40 and removed.correct <= 130
+    assert as_trained.correct >= 195
+    assert swapped.correct <= 40
+    assert removed.correct <= 130
     assert all(trial.correct >= 190 for trial in fair)
     heats = [heat for _, truth, _, heat in why.samples if truth == "circle"]
     assert len(heats) == 2

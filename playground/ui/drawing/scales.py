@@ -134,6 +134,7 @@ def _filter_scales(trace: Trace, conv: int, colours: Colours) -> list[Scale]:
         colours == "auto"
         and getattr(trace.picture, "is_image", False)
         and not trace.network.untrained
+        and trace.network.preparation.size is None
         and not trace.prepared.ends[0]
     )
     if colours != "picture" and not automatic:

@@ -207,7 +207,8 @@ class HierarchyCard(Card):
         self.back = Button("Back to the maps", "Leave this page (H)", partial(session.look, show_hierarchy))
         self.caption = Caption(lines=2, centred=True, size=13)
         self.caption.show_text(
-            "Each row is one filter. Large: a picture grown to excite it, or in the first layer its weights. "
+            "Each group is a different filter. Large: a picture grown to excite it, "
+            "or in the first layer its weights. "
             "Small: the four patches of real pictures that excite it most."
         )
         self.stack(

@@ -41,7 +41,7 @@ def paint_header(painter: QPainter, trace: Trace, column: Column, top: int, sele
         return
     count, *size = trace.output(column.layer).shape
     if not size and column.hidden:
-        count_words = f"top {len(column.slots)} of", f"{count:,}"
+        count_words = f"{len(column.slots)} of", f"{count:,}"
     else:
         count_words = f"{count:,}", "numbers"
     name = layer_name(trace.network, column.layer, short=column.width < 110)

@@ -82,7 +82,7 @@ def evidence_pieces(found: Evidence) -> list[Piece]:
     strongest = max((float(np.abs(clue.map).max()) for clue in shown), default=0) or 1
     amounts = [clue.amount for clue in speaking]
     parts = [sum(a for a in amounts if a > 0), sum(a for a in amounts if a < 0)]
-    unseen = f" ({len(speaking) - len(shown)} not shown)" * (len(speaking) > len(shown))
+    unseen = f" ({len(found.clues) - len(shown)} not shown)" * (len(speaking) > len(shown))
     clues: list[Piece] = [CluePiece(clue, scale, strongest) for clue in shown]
     return [
         *(clues or [Sentence("Nothing speaks for it or against it.")]),

@@ -46,8 +46,9 @@ def _channels(trace: Trace, selection: Selection, room: int) -> dict[int, list[i
     for index, layer in enumerate(network.layers):
         starts_anew = layer.parameter_count or isinstance(layer, Flatten)
         origin[index] = index if starts_anew else origin[network.sources(index)[0]]
-    for index in set(origin.values()):
-        values = trace.output(index)
+    # Ranked where they end: a skip connection or a pool can change which are strong.
+    for index, last in {source: index for index, source in origin.items()}.items():
+        values = trace.output(last)
         order = list(range(len(values)))
         if len(values) > room:
             order = np.argsort(-_strength(values), kind="stable")[:room].tolist()

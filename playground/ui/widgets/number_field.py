@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QLineEdit
 
-from playground.scene.numbers import parse_number, show_exactly
+from playground.scene.numbers import parse_number, show, show_exactly
 from playground.ui.widgets.notice import attempt, dismiss_notice, set_flag
 
 Key = Qt.Key
@@ -62,6 +62,11 @@ class NumberField(QLineEdit):
     def show_value(self, value: float) -> None:
         self._value = value
         text = show_exactly(value, fractions=True).replace("-", "−")
+        if len(text) > 4 and not self.hasFocus():
+            # Cut off at the edge, it would read as another number.
+            forms = (text, *(show(value, digits) for digits in (4, 3, 2, 1)))
+            room, metrics = self.width() - 14, self.fontMetrics()
+            text = next((form for form in forms if metrics.horizontalAdvance(form) <= room), text)
         if not self.isModified() and text != self.text():
             self.setText(text)
             self.setCursorPosition(0)
@@ -141,6 +146,7 @@ class NumberField(QLineEdit):
             self.selectAll()
 
     def focusInEvent(self, event: QFocusEvent) -> None:
+        self.show_value(self._value)
         super().focusInEvent(event)
         self._just_focused = event.reason() == Qt.FocusReason.MouseFocusReason
 

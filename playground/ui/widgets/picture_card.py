@@ -57,7 +57,7 @@ class PictureCard(Card):
             name = session.trace.network.classes[selection.cell[0]]
             marks, words = (
                 [],
-                f"Bright parts speak for “{name}” (Grad-CAM)."
+                f"The brightest parts speak most for “{name}” (Grad-CAM)."
                 if heat.any()
                 else f"No part speaks for “{name}”.",
             )
