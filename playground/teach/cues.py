@@ -60,17 +60,17 @@ class Trial:
 
     correct: int
     total: int
-    samples: list[tuple[Picture, str, str, Array | None]]
-    """A picture, its class, the answer, and the heat map for "square"."""
+    samples: list[tuple[Picture, str, str, Array]]
+    """A picture, its class, the answer, and the heat map for that answer."""
 
 
 def trial(network: Network, data: DataSet) -> Trial:
     traces = [network.run(data.picture(index)) for index in data.held_out.tolist()]
     answers = np.array([trace.probabilities.argmax() for trace in traces])
     truth = data.labels[data.held_out]
-    samples = [
-        (data.picture(i), CLASSES[truth[i]], CLASSES[answers[i]], heat_map(traces[i], 0)) for i in range(4)
-    ]
+    heats = np.array([heat_map(traces[i], answers[i], stretch=False) for i in range(4)])
+    heats /= heats.max() or 1  # one scale, or faint evidence would look as strong as any
+    samples = [(data.picture(i), CLASSES[truth[i]], CLASSES[answers[i]], heats[i]) for i in range(4)]
     return Trial(int((answers == truth).sum()), len(truth), samples)
 
 

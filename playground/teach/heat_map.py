@@ -10,8 +10,8 @@ from playground.nn.training import chain_rule
 from playground.scene.labels import scores_layer
 
 
-def heat_map(trace: Trace, index: int) -> Array | None:
-    """(rows, columns) from 0 to 1, over the prepared picture.
+def heat_map(trace: Trace, index: int, stretch: bool = True) -> Array | None:
+    """(rows, columns) over the prepared picture; if stretched, from 0 to 1.
 
     Each map is weighed by how much raising it would raise the class's score; what speaks against is dropped.
     """
@@ -26,5 +26,5 @@ def heat_map(trace: Trace, index: int) -> Array | None:
     with np.errstate(all="ignore"):
         gradient = chain_rule(network, outputs, {scores: wanted}, stop=layer)[1]
         heat = np.tensordot(gradient.mean(axis=(1, 2, 3)), trace.outputs[layer], 1).clip(0, None)
-        heat /= heat.max()
+        heat /= heat.max() if stretch else 1
     return np.asarray(np.nan_to_num(heat), np.float32)

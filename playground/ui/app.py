@@ -4,6 +4,7 @@ import gc
 import signal
 import sys
 from dataclasses import replace
+from pkgutil import resolve_name
 
 from PySide6.QtCore import QSize, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
@@ -12,32 +13,25 @@ from playground.files.access import PathLike
 from playground.files.opening import OpenedScene
 from playground.ui.appearance import update_theme
 from playground.ui.errors import ErrorReporter, explain_failed_start
-from playground.ui.explore.input_card import InputCard
-from playground.ui.explore.kernel_card import KernelCard
-from playground.ui.explore.map_cards import FeatureMapCard, PoolCard, ReluCard
-from playground.ui.explore.strip import ArithmeticStrip
 from playground.ui.figures import save_figure
 from playground.ui.file_dialogs import remember
-from playground.ui.network.details import DetailCard
-from playground.ui.network.overview_card import OverviewCard
 from playground.ui.session import Session
 from playground.ui.theme import DARK, LIGHT, apply_theme
 from playground.ui.widgets.notice import say
-from playground.ui.widgets.panel import Panel
-from playground.ui.widgets.softmax_card import SoftmaxCard
 from playground.ui.window import TABS, MainWindow
 
-VIEWS: dict[str, type[Panel]] = {
-    **TABS,  # type: ignore[dict-item]
-    "input": InputCard,
-    "kernel": KernelCard,
-    "feature-map": FeatureMapCard,
-    "relu": ReluCard,
-    "pool": PoolCard,
-    "softmax": SoftmaxCard,
-    "arithmetic": ArithmeticStrip,
-    "layers": OverviewCard,
-    "table": DetailCard,
+VIEWS = {
+    "explore": TABS["explore"],
+    "network": TABS["network"],
+    "input": "playground.ui.explore.input_card:InputCard",
+    "kernel": "playground.ui.explore.kernel_card:KernelCard",
+    "feature-map": "playground.ui.explore.map_cards:FeatureMapCard",
+    "relu": "playground.ui.explore.map_cards:ReluCard",
+    "pool": "playground.ui.explore.map_cards:PoolCard",
+    "softmax": "playground.ui.widgets.softmax_card:SoftmaxCard",
+    "arithmetic": "playground.ui.explore.strip:ArithmeticStrip",
+    "layers": "playground.ui.network.overview_card:OverviewCard",
+    "table": "playground.ui.network.details:DetailCard",
 }
 _FIRST_SIZE = QSize(1366, 768)
 
@@ -92,4 +86,4 @@ def export(opened: OpenedScene, view: str, scale: float, dark: bool, path: PathL
         tab="network" if view in ("network", "layers", "table") else "explore",
     )
     session.select(replace(selection, detail="table") if view == "table" else selection)
-    save_figure(VIEWS[view], session, scale, path)
+    save_figure(resolve_name(VIEWS[view]), session, scale, path)

@@ -1,6 +1,7 @@
 """The main window: menus, toolbar and tabs around one session."""
 
 from functools import partial
+from pkgutil import resolve_name
 
 from PySide6.QtCore import QMimeData, QPoint, Qt
 from PySide6.QtGui import (
@@ -21,12 +22,9 @@ from playground.ui.actions import Action, Submenu, menus
 from playground.ui.documents import Documents, local_files
 from playground.ui.explore.kernel_card import KernelView
 from playground.ui.explore.tab import ExploreTab
-from playground.ui.network.tab import NetworkTab
 from playground.ui.recovery import Recovery
 from playground.ui.session import Session
-from playground.ui.stress.tab import StressTab
 from playground.ui.toolbar import Toolbar
-from playground.ui.train.tab import TrainTab
 from playground.ui.widgets.canvas import Canvas
 from playground.ui.widgets.controls import Menu
 from playground.ui.widgets.editable import CellEditor, EditableCanvas, starts_a_number
@@ -34,11 +32,12 @@ from playground.ui.widgets.notice import attempt, dismiss_notice
 from playground.ui.widgets.number_field import finish_typing
 from playground.ui.widgets.panel import Card, Tab
 
-TABS: dict[TabName, type[Tab]] = {
-    "explore": ExploreTab,
-    "network": NetworkTab,
-    "train": TrainTab,
-    "stress test": StressTab,
+# Imported when first shown, so that the window opens sooner.
+TABS: dict[TabName, str] = {
+    "explore": "playground.ui.explore.tab:ExploreTab",
+    "network": "playground.ui.network.tab:NetworkTab",
+    "train": "playground.ui.train.tab:TrainTab",
+    "stress test": "playground.ui.stress.tab:StressTab",
 }
 
 
@@ -75,7 +74,7 @@ class MainWindow(QMainWindow):
         """Each is built when first shown, which keeps the start quick."""
         name = self.session.selection.tab
         if name not in self._tabs:
-            self._tabs[name] = TABS[name](self.session)
+            self._tabs[name] = resolve_name(TABS[name])(self.session)
             self._page.addWidget(self._tabs[name], 1)
         return self._tabs[name]
 

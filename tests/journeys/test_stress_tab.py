@@ -79,7 +79,7 @@ def test_the_cue_experiment_leaves_the_scene_alone_until_asked(user, tab):
     scene = user.session.scene
     user.click(tab.buttons["Misleading cues"])
     for _ in range(2):
-        user.click(tab.cues.next)
+        user.press("Space")
         until_done(user)
     assert len(tab.cues.steps.steps) == 2
     assert user.session.scene is scene

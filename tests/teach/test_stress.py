@@ -144,4 +144,4 @@ def test_a_misleading_cue_fools_the_network_and_fair_data_cures_it(seed):
     heats = [heat for _, truth, _, heat in why.samples if truth == "circle"]
     assert len(heats) == 2
     for heat in heats:
-        assert heat[: MARK // 2 + 1, : MARK // 2 + 1].max() == 1
+        assert heat[: MARK // 2 + 1, : MARK // 2 + 1].max() == heat.max() > 0.5

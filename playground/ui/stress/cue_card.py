@@ -35,14 +35,14 @@ _STEPS = (
     (
         "Ask why",
         "3. Ask why",
-        "The heat map shows what speaks for “square”. Is it the shape?",
+        "The heat map shows what speaks for each answer. Is it the shape?",
         ("Marks on circles",),
     ),
     (
         "Train it fairly",
         "4. Train fairly",
         "A new network learns from pictures where a mark is as likely on either shape. "
-        "The heat map is again for “square”.",
+        "Where does it look now?",
         ("Marks on circles", "No marks"),
     ),
 )
@@ -87,7 +87,7 @@ class CueSteps(Canvas):
                     side,
                 )
                 paint_thumbnail(painter, Grid(picture.values[0], Scale(0, picture.white)), tile)
-                if number >= 2 and heat is not None:
+                if number >= 2:
                     paint_heat(painter, heat, tile)
                     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
                 verdict = f"“{answer}”, {'right' if answer == truth else 'wrong'}"
@@ -121,7 +121,10 @@ class CueCard(Card):
         self.bar = QProgressBar(textVisible=False, maximum=100)
         self.bar.setFixedSize(110, 8)
         self.bar.setAccessibleName("Progress")
-        self.stack(row(self.heading, self.control(row(self.bar, self.use, self.next))), self.steps)
+        self.next.setFixedWidth(190)
+        controls = self.control(row(self.bar, self.use, self.next))
+        controls.setFixedWidth(430)
+        self.stack(row(self.heading, controls), self.steps)
 
     def toggle(self) -> None:
         (self._lab.cancel if self._lab.working_on == "experiment" else self._lab.next_step)()

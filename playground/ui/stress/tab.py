@@ -65,10 +65,16 @@ class StressTab(Tab):
 
     @property
     def picture_view(self) -> Canvas:
-        return self.runs.clean
+        canvases = {
+            "Try it": self.runs.clean,
+            "Measure": self.sweep.chart,
+            "Misleading cues": self.cues.steps,
+        }
+        return canvases[self.session.stress.page]
 
     def _show(self, page: Page) -> None:
         self.session.stress.set(page=page)
+        self.picture_view.setFocus()  # or the hidden page would pass it on to the first button
 
     def refresh(self) -> None:
         shown = self.session.stress.page
