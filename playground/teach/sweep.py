@@ -167,6 +167,6 @@ def verdict(sweep: Sweep, stopping: float, enough: float) -> str:
         answer = (
             f"No: that is short of {enough:.0%}."
             if high < enough
-            else f"Not shown: too few pictures to be sure of {enough:.0%}."
+            else f"Not proven: the true share may be below {enough:.0%}."
         )
-    return f"At {sweep.points[point][0]:g} m it finds {count_in_words(correct, total)} pedestrians. {answer}"
+    return f"At {sweep.points[point][0]:g} m the pedestrians found are {count_in_words(correct, total)}. {answer}"

@@ -32,7 +32,7 @@ from playground.ui.widgets.editable import Burst
 from playground.ui.widgets.number_field import NumberField
 from playground.ui.widgets.panel import Card
 
-_MAPS, _MOST_LAYERS = 4, 12
+_MAPS, _MOST_LAYERS = 4, 16
 
 
 def runs_of(session: Session) -> tuple[Picture, Trace, Picture, Trace] | str:
