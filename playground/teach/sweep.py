@@ -169,4 +169,5 @@ def verdict(sweep: Sweep, stopping: float, enough: float) -> str:
             if high < enough
             else f"Not proven: the true share may be below {enough:.0%}."
         )
-    return f"At {sweep.points[point][0]:g} m the pedestrians found are {count_in_words(correct, total)}. {answer}"
+    found = count_in_words(correct, total)
+    return f"Pedestrians found at {sweep.points[point][0]:g} m: {found}. {answer}"

@@ -169,6 +169,7 @@ def stress(window):
         session.switch("", scene)
         for condition in ("distance", "blur", "jpeg"):
             slider = tab.conditions.sliders[condition]
+            slider.setFocus()
             frames(
                 f"{name}: add the {condition} slider",
                 33,

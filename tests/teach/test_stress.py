@@ -97,11 +97,13 @@ def test_a_sweep_counts_what_the_network_answers():
     network, data = load_network("shapes"), load_data("shapes")
     sweep = run_sweep(network, data, levels_for(["blur", "noise"]))
     for point in (0, 7, 15):
-        right = [
-            data.classes[data.labels[index]]
-            == network.classes[network.run(sweep.picture(point, place)).probabilities.argmax()]
-            for place, index in enumerate(sweep.indices)
-        ]
+        right = []
+        for place, index in enumerate(sweep.indices):
+            chances = dict(
+                zip(network.classes, network.run(sweep.picture(point, place)).probabilities, strict=True)
+            )
+            own = chances.pop(data.classes[data.labels[index]])
+            right.append(own > max(chances.values()))  # a tie is a miss
         assert sweep.count(point) == (sum(right), len(right))
         assert [place for place, _ in sweep.misses(point, None)] == np.flatnonzero(~np.array(right)).tolist()
     assert set(sweep.indices) <= set(data.held_out.tolist())
@@ -123,14 +125,14 @@ def test_evaluate_writes_csv(capsys):
 
 
 def test_class_names_stay_text_in_a_spreadsheet(tmp_path):
-    names = ("=1+1", 'a, "b"')
+    names = ("=1+1", 'a, "b"', "-c", "d")
     for name in names:
         (tmp_path / name).mkdir()
         for number in range(5):
             Image.new("L", (8, 8), number * 40).save(tmp_path / name / f"{number}.png")
     network = replace(load_network("lines"), classes=names)
     text = run_sweep(network, load_data(str(tmp_path)), levels_for(["fog"])).as_csv()
-    assert {row["class"] for row in csv.DictReader(io.StringIO(text))} == {"'=1+1", 'a, "b"'}
+    assert {row["class"] for row in csv.DictReader(io.StringIO(text))} == {"'=1+1", 'a, "b"', "'-c", "d"}
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -4,9 +4,8 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QRect, QRectF, QSize, Qt
+from PySide6.QtCore import QRect, QRectF, QSize
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QSlider
 
 from playground.nn.base import PlaygroundError
 from playground.nn.layer import PICTURE
@@ -27,7 +26,7 @@ from playground.ui.theme import qcolour, theme
 from playground.ui.widgets.bars import paint_bars
 from playground.ui.widgets.canvas import Canvas
 from playground.ui.widgets.captions import Caption
-from playground.ui.widgets.controls import Button, row
+from playground.ui.widgets.controls import Button, Slider, row
 from playground.ui.widgets.editable import Burst
 from playground.ui.widgets.number_field import NumberField
 from playground.ui.widgets.panel import Card
@@ -50,13 +49,13 @@ class SliderCard(Card):
         super().__init__(session, figure)
         self._lab = session.stress
         self._burst = Burst(self, self._take_levels)
-        self.sliders: dict[str, QSlider] = {}
+        self.sliders: dict[str, Slider] = {}
         self._captions = {name: Caption(size=13) for name in CONDITIONS}
         self.reset = Button("Reset", "Back to the clean picture", self._reset)
         self.column.setSpacing(0)
         self.stack(row(self.heading, self.control(self.reset)))
         for name, condition in CONDITIONS.items():
-            slider = self.sliders[name] = QSlider(Qt.Orientation.Horizontal)
+            slider = self.sliders[name] = Slider()
             slider.setRange(0, round(abs(condition.levels[-1] - condition.clean) / condition.step))
             slider.setPageStep(max(1, slider.maximum() // 8))
             slider.setAccessibleName(title_of(name))
