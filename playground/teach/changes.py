@@ -1,6 +1,7 @@
 """How much a change to the picture changed each layer."""
 
 from dataclasses import dataclass
+from math import inf
 
 import numpy as np
 
@@ -12,11 +13,11 @@ from playground.scene.stages import stages
 
 def change(before: Array, after: Array) -> float:
     """Σ|difference| ÷ (Σ|before| + Σ|after|): 0 if the same, and 1 with nothing in common."""
-    with np.errstate(over="ignore", invalid="ignore"):
-        share = np.abs(before - after).sum(dtype=np.float64) / (
-            np.abs(before).sum(dtype=np.float64) + np.abs(after).sum(dtype=np.float64)
-        )
-    return float(np.nan_to_num(share, posinf=1))
+    with np.errstate(over="ignore"):
+        apart, *sizes = (float(np.abs(values).sum()) for values in (before - after, before, after))
+    if max(apart, *sizes) == inf:
+        return change(np.ldexp(before, -32), np.ldexp(after, -32))
+    return apart / (sum(sizes) or 1)
 
 
 @dataclass(frozen=True)

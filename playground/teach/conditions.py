@@ -46,9 +46,10 @@ def _distance(picture: Picture, metres: float, _: np.random.Generator) -> Array:
 
 def _blur(picture: Picture, pixels: float, _: np.random.Generator) -> Array:
     def gaussian(size: int) -> Array:
-        distance = np.abs(np.arange(size)[:, None] - np.arange(size)) / pixels
-        weights = np.exp(-(distance**2) / 2) * (distance < 4)
-        return np.asarray(weights / weights.sum(axis=1, keepdims=True), np.float32)
+        steps = np.arange(1 - size, size) / pixels
+        bell = (np.exp(-(steps**2) / 2) * (np.abs(steps) < 4)).astype(np.float32)
+        weights = np.lib.stride_tricks.sliding_window_view(bell, size)[::-1]
+        return np.asarray(weights / weights.sum(axis=1, keepdims=True))
 
     return gaussian(picture.size[0]) @ picture.values @ gaussian(picture.size[1]).T
 

@@ -10,7 +10,6 @@ from PySide6.QtCore import QObject, QTimer
 from playground.nn.base import PlaygroundError
 from playground.nn.network import Network, Trace
 from playground.nn.resample import resize
-from playground.scene import picture_edits
 from playground.scene.picture import Picture
 from playground.teach.camera import Camera, stopping_distance
 from playground.teach.conditions import CONDITIONS, degraded
@@ -24,7 +23,7 @@ if TYPE_CHECKING:
     from playground.ui.session import Session
 
 Page = Literal["Try it", "Measure", "Misleading cues"]
-_LARGEST_SIDE = 256  # of the picture under the sliders, so that they stay live
+_LARGEST_SIDE = 256
 
 
 def _sweep(network: Network, data: str, examples: Any, levels: Any, progress: Progress) -> Sweep:
@@ -65,14 +64,12 @@ class StressLab(QObject):
         scene = self._session.scene
         if not self._clean or self._clean[0] is not scene:
             small = scene.picture
-            if max(small.size) > _LARGEST_SIDE:
-                side = (
-                    _LARGEST_SIDE * max(small.size) // min(small.size)
-                    if scene.network.preparation.size
-                    else _LARGEST_SIDE
-                )
-                size = picture_edits.fitted_size(small, (min(side, max(small.size), 2 * _LARGEST_SIDE),) * 2)
-                small = replace(small, values=resize(small.values, size))
+            # No finer than the network will read it, so that the sliders stay live.
+            preparation = scene.network.preparation
+            needed = max(preparation.size or (0,)) / preparation.crop / min(small.size)
+            if (shrink := max(needed, _LARGEST_SIDE / max(small.size))) < 1:
+                rows, columns = (max(1, round(side * shrink)) for side in small.size)
+                small = replace(small, values=resize(small.values, (rows, columns)))
             self._clean = scene, small, scene.network.run(small, self._session.trace)
         _, clean, trace = self._clean
         if not self._changed or self._changed[0] != (trace, self.levels):

@@ -45,6 +45,7 @@ def test_pooling_hides_some_shifts_but_not_all():
 
 def test_change_is_a_share_of_both():
     assert change(np.array([1.0, 3]), np.array([1.0, -1])) == 4 / 6
+    assert change(np.float32([3e38, 3e38]), np.float32([3e38, -3e38])) == 0.5
     assert change(np.zeros(2), np.zeros(2)) == 0
 
 
