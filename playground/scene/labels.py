@@ -29,6 +29,12 @@ def layer_name(network: Network, index: int, short: bool = False) -> str:
     layer = network.layers[index]
     alike = [i for i, other in enumerate(network.layers) if other.kind == layer.kind]
     title = _SHORT_TITLES.get(layer.title, layer.title) if short else layer.title
+    if (
+        isinstance(layer, Conv)
+        and layer.inputs
+        and any(after.input_count == 2 for after in network.layers[index + 1 : index + 2])
+    ):
+        title = "Skip" if short else "Skip convolution"  # it lies on a skip connection
     return title if len(alike) == 1 else f"{title} {alike.index(index) + 1}"
 
 

@@ -8,7 +8,9 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from playground import load_network
 from playground.files import pretrained
+from playground.scene.remarks import route
 from playground.scene.scene import Scene
+from playground.scene.stages import stages
 from playground.ui.jobs import Job
 from tests.journeys.test_random_walk import Walker, assert_only_numbers_on_screen
 from tests.samples import unusual_network
@@ -24,6 +26,27 @@ def answer(user, choice):
 
 def top_class(user):
     return user.session.scene.network.classes[user.session.trace.probabilities.argmax()]
+
+
+def test_both_maps_of_a_sum_are_on_show_and_the_averages_shown_are_the_largest(user, resnet18):
+    user.choose(user.window.toolbar.network, "resnet18")
+    user.click(user.window.toolbar.tabs["network"])
+    columns, trace = user.window.tab.layers.overview.columns, user.session.trace
+    for index in range(len(resnet18.layers) - 1):
+        if len(sources := resnet18.sources(index)) == 2:
+            assert [list(columns[source].slots) for source in sources] == [list(columns[index].slots)] * 2
+    averages = len(resnet18.layers) - 3
+    shown = set(columns[averages].slots)
+    assert shown == set(np.argsort(-trace.outputs[averages])[: len(shown)].tolist())
+    assert "Each class weighs every cell" not in route(trace, stages(resnet18)[-1])
+
+
+def test_a_long_number_is_rounded_to_fit_its_field_and_whole_when_edited(user):
+    field = user.explore.kernel.bias
+    user.enter(field, "0.0724987")
+    assert float(field.text()) in (0.0725, 0.072)
+    user.click(field)
+    assert field.text() == "0.0724987"
 
 
 def test_nothing_is_downloaded_without_a_yes(user):

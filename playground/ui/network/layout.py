@@ -46,6 +46,9 @@ def _channels(trace: Trace, selection: Selection, room: int) -> dict[int, list[i
     for index, layer in enumerate(network.layers):
         starts_anew = layer.parameter_count or isinstance(layer, Flatten)
         origin[index] = index if starts_anew else origin[network.sources(index)[0]]
+        for other in network.sources(index)[1:]:  # both maps of a sum are on show
+            joined = origin[other]
+            origin = {each: origin[index] if group == joined else group for each, group in origin.items()}
     # Ranked where they end: a skip connection or a pool can change which are strong.
     for index, last in {source: index for index, source in origin.items()}.items():
         values = trace.output(last)
