@@ -119,6 +119,10 @@ def title_of(name: str) -> str:
     return "JPEG quality" if name == "jpeg" else name.capitalize()
 
 
+def level_in_words(name: str, level: float) -> str:
+    return f"{level:g} {CONDITIONS[name].unit}".replace(" %", "%").strip()
+
+
 def degraded(picture: Picture, levels: Mapping[str, float], seed: int = 0) -> Picture:
     """Our own road scenes are drawn again at the distance: only that shows what lies around them."""
     from playground.teach.road.scenes import redrawn  # needs Pillow

@@ -170,4 +170,6 @@ def verdict(sweep: Sweep, stopping: float, enough: float) -> str:
             else f"Not proven: the true share may be below {enough:.0%}."
         )
     found = count_in_words(correct, total)
-    return f"Pedestrians found at {sweep.points[point][0]:g} m: {found}. {answer}"
+    level = sweep.points[point][0]
+    nearest = ", the next distance measured" * (level != round(stopping))
+    return f"Pedestrians found at {level:g} m{nearest}: {found}. {answer}"

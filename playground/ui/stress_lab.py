@@ -44,6 +44,7 @@ class StressLab(QObject):
         self.point: tuple[int, str | None] | None = None
         """The point of the sweep, and the class, whose misses are on show."""
         self.table_class: str | None = None
+        self.swept_data = self._sweeping = ""
         self.experiment = Experiment(seed=0)
         self.problem = ""
         self.progress = Progress()
@@ -100,6 +101,8 @@ class StressLab(QObject):
         scene = self._session.scene
         self._session.trainer.stop()
         levels = levels_for(self.conditions, self.stopping if "pedestrian" in scene.network.classes else None)
+        self.cancel()
+        self._sweeping = self.data
         self._begin("_sweep", partial(_sweep, self._session.scene.network, self.data, scene.examples, levels))
 
     def next_step(self) -> None:
@@ -130,6 +133,7 @@ class StressLab(QObject):
                 setattr(self, result, task.result())
                 if result == "_sweep":
                     self.point = self.table_class = None
+                    self.swept_data = self._sweeping
             except PlaygroundError as error:
                 self.problem = str(error)
             except Cancelled:

@@ -160,6 +160,12 @@ QLineEdit[cell="true"] {{ min-height: 0; border-radius: 3px; }}
 QLabel[muted="true"] {{ color: {t.muted}; }}
 QProgressBar {{ background: {t.track}; border: none; border-radius: 4px; }}
 QProgressBar::chunk {{ background: {t.text}; border-radius: 4px; }}
+QSlider {{ min-height: 20px; }}
+QSlider::groove {{ height: 6px; background: {t.bar}; border-radius: 3px; }}
+QSlider::sub-page {{ background: {t.text}; border-radius: 3px; }}
+QSlider::handle {{ width: 16px; margin: -5px 0; background: {t.text}; border-radius: 8px; }}
+QSlider::handle:focus {{ background: {t.focus}; }}
+QSlider::handle:disabled {{ background: {t.bar}; }}
 QLabel[strong="true"] {{ font-weight: 600; }}
 QScrollBar:horizontal {{ height: 10px; background: {t.track}; border-radius: 5px; }}
 QScrollBar::handle:horizontal {{ background: {t.bar}; border-radius: 5px; min-width: 30px; }}

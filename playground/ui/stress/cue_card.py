@@ -35,7 +35,8 @@ _STEPS = (
     (
         "Ask why",
         "3. Ask why",
-        "The heat map shows what speaks for each answer. Is it the shape?",
+        "Bright parts speak for the answer given. "
+        "Where nothing is bright, it only fell back on its default. Does it look at the shape?",
         ("Marks on circles",),
     ),
     (
@@ -101,7 +102,9 @@ class CueSteps(Canvas):
                 )
             for index, (name, result) in enumerate(zip(names, trials, strict=True)):
                 line = QRectF(box.left(), box.top() + 188 + 2 * side + 28 * index, box.width(), 26)
-                draw_text(painter, line, f"{name}: {result.correct} of {result.total}", 14, theme().muted)
+                draw_text(
+                    painter, line, f"{name}: {result.correct} of {result.total} right", 14, theme().muted
+                )
                 draw_text(painter, line, f"{result.correct / result.total:.0%}", 22, align="right", bold=True)
 
 
@@ -116,14 +119,17 @@ class CueCard(Card):
         self.next = Button("", "Take the next step (Space)", self.toggle, "Next step")
         self.next.setProperty("primary", True)
         self.use = Button(
-            "Look inside it", "Put this network in the scene, and open the Network tab", self._use
+            "",
+            "Put it in the scene and open the Network tab. Undo brings yours back.",
+            self._use,
+            "Open the network",
         )
         self.bar = QProgressBar(textVisible=False, maximum=100)
         self.bar.setFixedSize(110, 8)
         self.bar.setAccessibleName("Progress")
         self.next.setFixedWidth(190)
         controls = self.control(row(self.bar, self.use, self.next))
-        controls.setFixedWidth(430)
+        controls.setFixedWidth(500)
         self.stack(row(self.heading, controls), self.steps)
 
     def toggle(self) -> None:
@@ -143,12 +149,13 @@ class CueCard(Card):
         done, working = len(self._lab.experiment.steps), self._lab.working_on == "experiment"
         self.heading.show_text(
             self.title,
-            "a network learns whatever is easiest. It is trained here and now; your scene is not changed.",
+            "a network learns whatever is easiest. This one is trained here and now.",
         )
         self.next.setText(
             "Cancel" if working else _STEPS[done][0] if done < len(_STEPS) else "Again, with new pictures"
         )
         self.bar.setValue(int(100 * self._lab.progress.part) * working)
+        self.use.setText(f"Open the {'fair' if done == len(_STEPS) else 'fooled'} network")
         self.use.setEnabled(self._lab.experiment.network is not None)
         self.steps.steps = self._lab.experiment.steps
         self.steps.update_if_changed(self._lab.experiment)

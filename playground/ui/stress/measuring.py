@@ -1,5 +1,6 @@
 """Measure: a sweep, its misses, and the distance needed to stop."""
 
+from collections import Counter
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,7 +12,7 @@ from playground.files.access import writing
 from playground.nn.base import PlaygroundError
 from playground.scene.numbers import show
 from playground.scene.picture import Picture
-from playground.teach.conditions import CONDITIONS, title_of
+from playground.teach.conditions import CONDITIONS, level_in_words, title_of
 from playground.teach.data import BUILT_IN_DATA, OWN
 from playground.teach.sweep import count_in_words, verdict
 from playground.ui.file_dialogs import choose_file, choose_folder
@@ -24,7 +25,7 @@ from playground.ui.widgets.notice import say
 from playground.ui.widgets.number_field import NumberField
 from playground.ui.widgets.panel import Card
 
-_MOST_MISSES = 20
+_MOST_MISSES = 15
 
 
 class SweepCard(Card):
@@ -78,7 +79,11 @@ class SweepCard(Card):
             left_out = f" {len(sweep.unreadable)} unreadable files left out." * bool(sweep.unreadable)
             which = f" Counting {lab.table_class or 'all classes'}." * (len(sweep.conditions) > 1)
             name = sweep.network.name + " (untrained)" * sweep.network.untrained
-            detail = f"{name} on held-out {sweep.data.name}. {sweep.data.about}{left_out}{which}"
+            detail = (
+                f"Network: {name}. Data: {sweep.data.name}, held out. {sweep.data.about}{left_out}{which}"
+            )
+            if not self.figure and (sweep.conditions != lab.conditions or lab.swept_data != lab.data):
+                detail = "This is the last result. Press Measure for the new settings."
         self.heading.show_text(self.title, lab.problem if sweep and lab.problem else detail)
         self.data.show_choice(Path(lab.data).name)
         self.first.show_choice(title_of(lab.conditions[0]))
@@ -142,7 +147,7 @@ class MissesCard(Card):
     def __init__(self, session: Session, figure: bool = False) -> None:
         super().__init__(session, figure)
         self._pictures: list[list[Picture]] = []
-        self.gallery = Gallery(self._explore, tile=76)
+        self.gallery = Gallery(self._explore, tile=58)
         self.caption = Caption(lines=None, size=13)
         self.stack(self.heading, self.caption, self.gallery)
 
@@ -155,12 +160,16 @@ class MissesCard(Card):
         if sweep and spot:
             misses = sweep.misses(*spot)
             for place, answer in misses[:_MOST_MISSES]:
-                by_answer.setdefault(answer, []).append(sweep.picture(spot[0], place))
+                truth = sweep.data.classes[sweep.data.labels[sweep.indices[place]]]
+                missed = replace(sweep.picture(spot[0], place), name=f"Missed {truth}")
+                by_answer.setdefault(answer, []).append(missed)
             where = ", ".join(
-                f"{title_of(name).lower()} {level:g} {CONDITIONS[name].unit}".strip()
+                f"{title_of(name).lower()} {level_in_words(name, level)}"
                 for name, level in zip(sweep.conditions, sweep.points[spot[0]], strict=True)
             )
             words = f"{spot[1] or 'All classes'} at {where}: found {count_in_words(*sweep.count(*spot))}."
+            if taken := Counter(answer for _, answer in misses).most_common(4):
+                words += f" Taken for {', '.join(f'{answer} ({count})' for answer, count in taken)}."
             words += f" The first {_MOST_MISSES} misses:" * (len(misses) > _MOST_MISSES)
             empty = "It missed none of these."
         self._pictures = list(by_answer.values())
@@ -172,7 +181,7 @@ class MissesCard(Card):
         )
 
     def _explore(self, shelf: int, index: int) -> None:
-        self.session.open(replace(self._pictures[shelf][index], name="A miss"))
+        self.session.open(self._pictures[shelf][index])
         self.session.select(replace(self.session.selection, tab="explore"))
 
 
@@ -199,7 +208,7 @@ class StoppingCard(Card):
             self.control(
                 row(speed, "km/h,", reaction, "s to react, braking at", braking, "m/s²", None, spacing=3)
             ),
-            self.control(row("Often enough is", enough, "%", None, spacing=3)),
+            self.control(row("It must find", enough, "% of pedestrians", None, spacing=3)),
             self.answer,
         )
 
@@ -218,11 +227,11 @@ class StoppingCard(Card):
             field.show_value(getattr(lab, name))
         self.heading.show_text(self.title, "is a pedestrian seen in time?")
         v = show(lab.speed / 3.6)
-        answer = "Measure by distance to find out."
+        answer = "Measure by distance alone to find out."
         if sweep and sweep.conditions == ("distance",) and "pedestrian" in sweep.classes:
             answer = verdict(sweep, lab.stopping, lab.enough / 100)
         self.answer.show_text(
-            f"{show(lab.speed)} km/h is {v} m/s, and v·t + v²/2a is\n"
+            f"{show(lab.speed)} km/h is {v} m/s, and v·t + v² ÷ (2a) is\n"
             f"{v}×{show(lab.reaction)} + {v}² ÷ (2×{show(lab.braking)}) ≈ {lab.stopping:.0f} m to stop."
             f"\n\n{answer}"
         )

@@ -80,9 +80,8 @@ class SweepChart(Canvas):
         for point, (level,) in enumerate(sweep.points):
             for number, name in enumerate([*names, None]):
                 correct, total = sweep.count(point, name)
-                aside = (
-                    0 if name is None else (number - (len(names) - 1) / 2) * min(7, 28 / len(names))
-                )  # so that none hides another
+                # So that none hides another. The first, such as pedestrians, stays exactly in place.
+                aside = 0 if name is None else (number + 1) // 2 * (-1) ** number * min(5, 24 / len(names))
                 found[point, name] = QRectF(
                     self._x(sweep, level) + aside - 5, self._y(correct / total) - 5, 10, 10
                 )
@@ -115,6 +114,8 @@ class SweepChart(Canvas):
     def _draw_table(self, painter: QPainter, sweep: Sweep, spots: dict[Spot, QRectF]) -> None:
         across, down = map(axis_title, sweep.conditions)
         draw_text(painter, QRectF(110, 2, self.width() - 120, 20), across, 14, align="centre", bold=True)
+        note = f"Share found; guessing gives {1 / len(sweep.network.classes):.0%}"
+        draw_text(painter, QRectF(4, 2, 300, 20), note, 13, theme().muted)
         draw_text(painter, QRectF(0, 28, 104, 20), down, 14, align="right", bold=True)
         for (point, name), box in spots.items():
             (correct, total), (x, y) = sweep.count(point, name), sweep.points[point]
@@ -172,7 +173,7 @@ class SweepChart(Canvas):
             painter.drawLine(QLineF(x, plot.top() - 8, x, plot.bottom()))
             draw_text(
                 painter,
-                QRectF(x - 80, 0, 160, 16),
+                QRectF(max(x - 80, 84), 0, 160, 16),
                 f"needs {stopping:.0f} m to stop",
                 12,
                 theme().error,
@@ -215,7 +216,10 @@ class SweepChart(Canvas):
                     [centre + QPointF(5.5 * np.sin(a), -5.5 * np.cos(a)) for a in corners.tolist()]
                 )
         total = sweep.count(0, names[0])[1]
-        note = f"Each point is about {total} pictures. Upright lines are 95% confidence intervals."
+        note = (
+            f"Each point is about {total} pictures. Upright lines are 95% confidence intervals. "
+            "Classes are set a little apart."
+        )
         draw_paragraph(painter, QRectF(plot.right() + 14, plot.bottom() - 70, _LEGEND, 90), note, 11)
 
     def _spot_at(self, point: QPointF | None) -> Spot | None:

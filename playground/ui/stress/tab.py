@@ -6,9 +6,11 @@ from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from playground.ui.session import Session
+from playground.ui.stress.change_card import ChangeCard
 from playground.ui.stress.cue_card import CueCard
 from playground.ui.stress.measuring import MissesCard, StoppingCard, SweepCard
-from playground.ui.stress.trying import CameraCard, ChangeCard, RunsCard, SliderCard
+from playground.ui.stress.runs import RunsCard
+from playground.ui.stress.sliders import CameraCard, SliderCard
 from playground.ui.stress_lab import Page
 from playground.ui.widgets.canvas import Canvas
 from playground.ui.widgets.controls import Button, row
