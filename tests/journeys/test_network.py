@@ -5,6 +5,7 @@ from PySide6.QtGui import QColor
 
 from playground.files.examples import load_example
 from playground.scene.scene import Scene
+from playground.scene.selection import select
 from playground.ui.theme import LIGHT
 from tests.samples import plain_network
 
@@ -157,3 +158,14 @@ def test_a_hidden_tab_does_no_work(user):
     assert user.explore.feature_map.view.grid is grid
     user.press("Ctrl+1")
     assert user.explore.feature_map.view.grid.values[5, 5] == 0
+
+
+def test_explore_catches_up_after_its_network_and_size_changed_behind_it(user):
+    user.choose(user.window.toolbar.network, "shapes")
+    user.press("Ctrl+2")
+    user.choose(user.window.toolbar.network, "digits")
+    user.session.select(select(user.session.selection, user.session.trace, 3, (0, 1, 1)))
+    user.press(*["C"] * 5)
+    user.window.resize(1100, 700)
+    user.press("Ctrl+1")
+    assert user.explore.kernel.filters.count == 24

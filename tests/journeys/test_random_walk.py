@@ -64,16 +64,16 @@ class Walker:
     def __init__(self, user, seed):
         self.user, self.rng = user, random.Random(seed)
 
-    def any(self, kind):
+    def any(self, kind, wanted=lambda widget: True):
         found = [
-            w for w in self.user.window.centralWidget().findChildren(kind) if w.isVisible() and w.isEnabled()
+            w
+            for w in self.user.window.centralWidget().findChildren(kind)
+            if w.isVisible() and w.isEnabled() and wanted(w)
         ]
         return self.rng.choice(found or [self.user.window.centralWidget()])
 
     def canvas_and_points(self, count):
-        canvas = self.any(Canvas)
-        while not canvas.toolTip():
-            canvas = self.any(Canvas)
+        canvas = self.any(Canvas, Canvas.toolTip)
         return canvas, *(
             QPointF(self.rng.uniform(0, canvas.width()), self.rng.uniform(0, canvas.height()))
             for _ in range(count)

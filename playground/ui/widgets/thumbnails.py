@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QRegion, QResizeEvent, QWheelEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QRegion, QWheelEvent
 
 from playground.ui.drawing.grid import Grid, paint_thumbnail
 from playground.ui.drawing.text import draw_text
@@ -55,9 +55,6 @@ class Thumbnails(Canvas):
             if grid != before.get(index):
                 self.update(slots[index].toRect())
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._gather()
-
     def slots(self) -> dict[int, QRectF]:
         return _slots(self.count, self.chosen, self.width(), self.height())
 
@@ -68,6 +65,9 @@ class Thumbnails(Canvas):
         slots = self.slots()
         if not slots:
             return
+        # Not on resizing: a tab is resized before it refreshes, while its choices may be another network's.
+        if slots.keys() != self._grids.keys():
+            self._gather()
         for index, slot in slots.items():
             if not stale.intersects(slot.toRect()):
                 continue
