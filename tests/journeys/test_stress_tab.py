@@ -86,3 +86,12 @@ def test_the_cue_experiment_leaves_the_scene_alone_until_asked(user, tab):
     user.click(tab.cues.use)
     assert user.session.scene.network.classes == ("square", "circle")
     assert user.session.trace.probabilities[0] > 0.5  # a circle with the mark
+
+
+def test_a_shift_that_centring_undoes_is_explained(user, tab):
+    user.choose(user.window.toolbar.network, "digits")
+    tab.conditions.sliders["shift"].setFocus()
+    user.press("Right")
+    wait_until(lambda: user.session.stress.levels["shift"] == 1)
+    assert all(share == 0 for _, share in tab.changes.bars.layers)
+    assert "undid it" in tab.changes.bars.words

@@ -68,7 +68,7 @@ class ChangeCard(Card):
         runs = runs_of(self.session)
         if isinstance(runs, str) or not self.is_new(runs[3]):
             return
-        clean, before, _, after = runs
+        clean, before, changed, after = runs
         self.heading.show_text(self.title, "0% is the same, 100% nothing alike")
         count = len(before.outputs)
         layers = sorted({round(i) for i in np.linspace(PICTURE, count - 1, min(count + 1, _MOST_LAYERS))})
@@ -78,7 +78,9 @@ class ChangeCard(Card):
         ]
         bars.pooling = list(effect.changes.items()) if effect else []
         bars.words = "Move a slider. Start with Shift, one pixel at a time."
-        if effect and bars.layers[0][1]:
+        if not bars.layers[0][1] and not np.array_equal(clean.values, changed.values):
+            bars.words = "The network never saw this change: preparing the picture undid it."
+        elif effect and bars.layers[0][1]:
             bars.words = (
                 f"{effect.unchanged:,} of the {effect.lit:,} lit max-pooled cells kept their value exactly."
             )
