@@ -1,7 +1,5 @@
 """Colours, the font and the style sheet, in light and dark."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
@@ -72,17 +70,6 @@ _current = LIGHT
 
 def theme() -> Theme:
     return _current
-
-
-@contextmanager
-def drawing_in(chosen: Theme) -> Iterator[None]:
-    """Paint a figure in a theme other than the window's."""
-    global _current
-    before, _current = _current, chosen
-    try:
-        yield
-    finally:
-        _current = before
 
 
 @cache

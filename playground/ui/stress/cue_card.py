@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QProgressBar
 
 from playground.teach.cues import Trial
 from playground.ui.drawing.grid import Grid, paint_thumbnail
@@ -14,7 +13,7 @@ from playground.ui.drawing.text import draw_paragraph, draw_text
 from playground.ui.session import Session
 from playground.ui.theme import qcolour, theme
 from playground.ui.widgets.canvas import Canvas
-from playground.ui.widgets.controls import Button, row
+from playground.ui.widgets.controls import Button, progress_bar, row
 from playground.ui.widgets.panel import Card
 
 # The button, the heading, what the step does, and the name of each of its trials.
@@ -124,9 +123,7 @@ class CueCard(Card):
             self._use,
             "Open the network",
         )
-        self.bar = QProgressBar(textVisible=False, maximum=100)
-        self.bar.setFixedSize(110, 8)
-        self.bar.setAccessibleName("Progress")
+        self.bar = progress_bar(110)
         self.next.setFixedWidth(190)
         controls = self.control(row(self.bar, self.use, self.next))
         controls.setFixedWidth(500)

@@ -6,7 +6,6 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSize
-from PySide6.QtWidgets import QProgressBar
 
 from playground.files.access import writing
 from playground.nn.base import PlaygroundError
@@ -19,7 +18,7 @@ from playground.ui.file_dialogs import choose_file, choose_folder
 from playground.ui.session import Session
 from playground.ui.stress.sweep_chart import SweepChart
 from playground.ui.widgets.captions import Caption
-from playground.ui.widgets.controls import Button, Dropdown, Menu, row
+from playground.ui.widgets.controls import Button, Dropdown, Menu, progress_bar, row
 from playground.ui.widgets.gallery import Gallery
 from playground.ui.widgets.notice import say
 from playground.ui.widgets.number_field import NumberField
@@ -45,9 +44,7 @@ class SweepCard(Card):
         self.start = Button("Measure", "Run the network at every level, or cancel (Space)", self.toggle)
         self.start.setProperty("primary", True)
         self.start.setFixedWidth(80)
-        self.bar = QProgressBar(textVisible=False, maximum=100)
-        self.bar.setFixedSize(110, 8)
-        self.bar.setAccessibleName("Progress")
+        self.bar = progress_bar(110)
         self.which = Dropdown(
             "Class in the table", "Which class the table counts", self._fill_classes, widest=100
         )

@@ -53,9 +53,7 @@ class RunView(Canvas):
         (picture, trace, clean), box = self.shown, self.box
         side = int(min(box.width() / _MAPS - 2, box.height() * 0.115))
         every = stages(trace.network)
-        layers = list(
-            dict.fromkeys([every[0].before_pool, every[0].last if len(every) == 1 else every[-1].last])
-        )
+        layers = list(dict.fromkeys([every[0].before_pool, every[-1].last]))
         top = int(box.height() * 0.39)
         grid = Grid(
             picture.values if picture.is_colour else picture.values[0],

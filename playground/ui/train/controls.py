@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QProgressBar, QSizePolicy
+from PySide6.QtWidgets import QSizePolicy
 
 from playground.nn.base import PlaygroundError
 from playground.nn.training import Method
@@ -19,7 +19,7 @@ from playground.ui.session import Session
 from playground.ui.train.kernel_search import begin_search
 from playground.ui.trainer import SPEEDS
 from playground.ui.widgets.captions import Caption
-from playground.ui.widgets.controls import Button, Dropdown, Menu, Slider, row
+from playground.ui.widgets.controls import Button, Dropdown, Menu, Slider, progress_bar, row
 from playground.ui.widgets.notice import say
 from playground.ui.widgets.number_field import NumberField
 from playground.ui.widgets.panel import Card
@@ -64,9 +64,7 @@ class RunControls(Card):
             partial(begin_search, session),
         )
         self.status = Caption(lines=2, size=13)
-        self.bar = QProgressBar(textVisible=False, maximum=1000)
-        self.bar.setFixedSize(130, 8)
-        self.bar.setAccessibleName("Progress")
+        self.bar = progress_bar(130, maximum=1000)
         self.slider = Slider()
         self.slider.setFixedWidth(220)
         self.slider.setAccessibleName("Go back through the run")

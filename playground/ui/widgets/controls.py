@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QLineEdit,
     QMenu,
+    QProgressBar,
     QPushButton,
     QSlider,
     QWidget,
@@ -209,3 +210,10 @@ class Slider(QSlider):
             event.accept()
             return True
         return super().event(event)
+
+
+def progress_bar(width: int, maximum: int = 100) -> QProgressBar:
+    bar = QProgressBar(textVisible=False, maximum=maximum)
+    bar.setFixedSize(width, 8)
+    bar.setAccessibleName("Progress")
+    return bar
