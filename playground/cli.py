@@ -12,20 +12,8 @@ from playground.files.networks import BUILT_IN
 from playground.files.opening import starting_scene
 from playground.nn.base import PlaygroundError
 from playground.scene.numbers import parse_whole
+from playground.ui.views import MOST_FRAMES, USUAL_FRAMES, VIEWS
 
-VIEWS = (
-    "explore",
-    "network",
-    "layers",
-    "table",
-    "input",
-    "kernel",
-    "feature-map",
-    "relu",
-    "pool",
-    "softmax",
-    "arithmetic",
-)
 _QT_PACKAGES = "libegl1 libgl1 libglib2.0-0 libfontconfig1 libdbus-1-3 libxkbcommon0"
 
 
@@ -33,11 +21,16 @@ class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"playground: {message}. See {self.prog} --help.\n")
 
+    def need_suffix(self, path: Path, *suffixes: str) -> str:
+        if path.suffix.lower() not in suffixes:
+            self.error(f"cannot save {path.name}: the name must end in {' or '.join(suffixes)}")
+        return path.suffix.lower()
+
 
 def _scene_parser(prog: str, description: str, epilog: str = "") -> _Parser:
     parser = _Parser(prog=prog, description=description, epilog=epilog)
     parser.add_argument(
-        "file", nargs="?", metavar="FILE", help="an image, a grid of numbers, a scene or a model"
+        "file", nargs="?", metavar="FILE", help="an image, a grid of numbers, a scene, a lesson or a model"
     )
     parser.add_argument("--network", help=f"{', '.join(BUILT_IN)}, or a scene or ONNX file")
     return parser
@@ -79,22 +72,57 @@ def _window(arguments: Sequence[str]) -> int:
 def _export(arguments: Sequence[str]) -> int:
     parser = _scene_parser("playground export", "Save a figure. It needs no display.")
     parser.add_argument(
-        "--view", choices=VIEWS, default="explore", help="a tab or one panel (default: explore)"
+        "--view", choices=VIEWS, help="a tab or one panel (default: explore; close-up for frames)"
     )
     parser.add_argument(
-        "--scale", type=float, default=2, metavar="N", help="pixels a point, 1 to 4 (default: 2)"
+        "--scale", type=float, metavar="N", help="pixels a point, 1 to 4 (default: 2; 1 for frames)"
     )
     parser.add_argument("--dark", action="store_true", help="use the dark theme")
-    parser.add_argument("-o", "--output", required=True, type=Path, metavar="OUT.png")
+    parser.add_argument("--clear", action="store_true", help="paint no background")
+    parser.add_argument(
+        "--frames",
+        type=_whole(2, MOST_FRAMES),
+        metavar="N",
+        help=f"slide the window in at most N frames: a GIF (default: {USUAL_FRAMES}), or OUT-001.png on",
+    )
+    parser.add_argument("-o", "--output", required=True, type=Path, metavar="OUT.png|svg|pdf|gif")
     options = parser.parse_args(arguments)
-    if not 1 <= options.scale <= 4:
+    suffix = parser.need_suffix(options.output, ".png", ".svg", ".pdf", ".gif")
+    frames = options.frames or (USUAL_FRAMES if suffix == ".gif" else None)
+    view = options.view or ("close-up" if frames else "explore")
+    scale = (1 if frames else 2) if options.scale is None else options.scale
+    if not 1 <= scale <= 4:
         parser.error("--scale must be from 1 to 4")
-    if options.output.suffix.lower() != ".png":
-        parser.error(f"cannot export {options.output.name}: the name must end in .png")
+    if frames and suffix not in (".png", ".gif"):
+        parser.error("--frames makes a GIF or PNG files, so the name must end in .gif or .png")
+    if frames and VIEWS[view][0] != "explore":
+        parser.error(f"the window slides in explore and its panels, not in {view}")
     if options.file and Path(options.file).resolve() == options.output.resolve():
         parser.error("the figure would replace the picture that it is made from, so give -o another name")
     opened = starting_scene(options.file, options.network)
-    _ui().export(opened, options.view, options.scale, options.dark, options.output)
+    if opened.lesson:
+        parser.error("a lesson holds many scenes, so open it in the window and export a step from there")
+    _ui().export(opened, view, scale, options.dark, options.clear, frames, options.output)
+    return 0
+
+
+def _worksheet(arguments: Sequence[str]) -> int:
+    from playground.teach.practice import MOST_STUDENTS
+
+    parser = _Parser(
+        prog="playground worksheet", description="Make a different sheet for each student, with answer keys."
+    )
+    parser.add_argument(
+        "--students", type=_whole(1, MOST_STUDENTS), default=30, metavar="N", help="(default: 30)"
+    )
+    parser.add_argument(
+        "--seed", type=_whole(0, 2**32), default=0, metavar="N", help="the same seed gives the same sheets"
+    )
+    parser.add_argument("--paper", choices=("a4", "letter"), help="the default is your region's")
+    parser.add_argument("-o", "--output", required=True, type=Path, metavar="OUT.pdf")
+    options = parser.parse_args(arguments)
+    parser.need_suffix(options.output, ".pdf")
+    _ui().worksheets(options.output, options.students, options.seed, options.paper)
     return 0
 
 
@@ -128,8 +156,7 @@ def _train(arguments: Sequence[str]) -> int:
     )
     parser.add_argument("-o", "--output", required=True, type=Path, metavar="OUT.convscene|onnx")
     options = parser.parse_args(arguments)
-    if options.output.suffix.lower() not in (".convscene", ".onnx"):
-        parser.error(f"cannot save {options.output.name}: the name must end in .convscene or .onnx")
+    parser.need_suffix(options.output, ".convscene", ".onnx")
     if options.rate is not None and not 0 < options.rate < 1e30:
         parser.error("--rate must be above 0")
     train(**vars(options))
@@ -157,8 +184,8 @@ def _evaluate(arguments: Sequence[str]) -> int:
     options = parser.parse_args(arguments)
     if len(options.by) > 2 or len(set(options.by)) < len(options.by):
         parser.error("--by takes one condition, or two different ones")
-    if options.output and options.output.suffix.lower() != ".csv":
-        parser.error(f"cannot save {options.output.name}: the name must end in .csv")
+    if options.output:
+        parser.need_suffix(options.output, ".csv")
     evaluate(**vars(options))
     return 0
 
@@ -167,6 +194,7 @@ _COMMANDS: dict[str, Callable[[Sequence[str]], int]] = {
     "export": _export,
     "train": _train,
     "evaluate": _evaluate,
+    "worksheet": _worksheet,
 }
 
 

@@ -99,6 +99,7 @@ def test_a_wheel_holds_the_resources_and_runs_from_anywhere(tmp_path):
         ".png",
         ".jpg",
         ".json",
+        ".toml",
         ".otf",
         ".txt",
         ".md",

@@ -38,6 +38,7 @@ class User:
             popup.close()
         self.session.trainer.stop()
         self.session.stress.cancel()
+        self.session.give_back()
         if self.window.isVisible() and self.session.history.has_unsaved_work:
             self.will_answer(QMessageBox.StandardButton.Discard)
         self.window.close()
@@ -130,13 +131,19 @@ class User:
             QTest.keyClick(self._keyboard(), combination.key(), combination.keyboardModifiers())
             self.settle()
 
-    def type(self, text):
+    def type(self, text, into=None):
         """A newline is Enter, and a tab is Tab."""
         for character in text:
             if character in "\n\t":
                 self.press({"\n": "Return", "\t": "Tab"}[character])
             else:
-                QTest.keyClick(self._keyboard(), character)
+                QTest.sendKeyEvent(
+                    QTest.KeyAction.Click,
+                    into.windowHandle() if into else self._keyboard(),
+                    Qt.Key(ord(character.upper())),
+                    character,
+                    NO_KEYS,
+                )
         self.settle()
 
     def enter(self, widget, text, where=None):

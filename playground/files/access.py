@@ -73,6 +73,24 @@ def writing(path: PathLike) -> Iterator[BinaryIO]:
             draft.unlink()
 
 
+def next_free(folder: Path, stem: str, suffix: str = "") -> Path:
+    """stem-001, or the number after the highest that the folder holds."""
+    taken = (
+        path.name.removeprefix(f"{stem}-").removesuffix(suffix) for path in folder.glob(f"{stem}-*{suffix}")
+    )
+    return (
+        folder
+        / f"{stem}-{1 + max((int(number) for number in taken if number.isdecimal()), default=0):03}{suffix}"
+    )
+
+
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise PlaygroundError(f"Cannot make the folder {folder}. {error.strerror}.") from None
+
+
 def check_writable(path: PathLike) -> None:
     """Raise what `writing` would, and write nothing."""
 

@@ -98,8 +98,13 @@ class _StoredScene(msgspec.Struct):
 
 
 def save_scene(path: PathLike, scene: Scene, selection: Selection, compress: bool = True) -> None:
+    with writing(path) as file:
+        write_scene(file, scene, selection, compress)
+
+
+def write_scene(file: BinaryIO, scene: Scene, selection: Selection, compress: bool = True) -> None:
     base = _base_arrays() if scene.network.base and pretrained.is_installed() else []
-    with writing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
 
         def store(array: Array) -> _StoredArray | _BorrowedArray:
             if borrowed := _borrow(array, base):
@@ -162,13 +167,16 @@ def _description(archive: zipfile.ZipFile) -> bytes:
             f"{MAX_DESCRIPTION_BYTES >> 20} MB for its description."
         )
     description = _member(archive, "scene.json")
-    version = msgspec.json.decode(description, type=_Version).version
-    if version > VERSION:
+    check_version(msgspec.json.decode(description, type=_Version).version, VERSION)
+    return description
+
+
+def check_version(version: int, newest: int) -> None:
+    if version > newest:
         raise PlaygroundError(
-            f"A newer Convolution Playground saved it (format {version}; this one reads up to {VERSION}). "
+            f"A newer Convolution Playground saved it (format {version}; this one reads up to {newest}). "
             "Update the app to open it."
         )
-    return description
 
 
 def _member(archive: zipfile.ZipFile, name: str) -> bytes:

@@ -102,6 +102,12 @@ class Conv(Layer):
 
     kind = "conv"
 
+    @staticmethod
+    def blank(filters: int, channels: int, size: int, stride: int = 1, pad: int = 0) -> "Conv":
+        """Square, with every weight 0."""
+        weight, bias = np.zeros((filters, channels, size, size), np.float32), np.zeros(filters, np.float32)
+        return Conv(weight=weight, bias=bias, stride=(stride, stride), padding=(pad, pad, pad, pad))
+
     def __post_init__(self) -> None:
         object.__setattr__(self, "weight", frozen(self.weight, "The weights"))
         object.__setattr__(self, "bias", frozen(self.bias, "The bias"))

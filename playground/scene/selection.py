@@ -14,7 +14,8 @@ from playground.nn.window import Window
 from playground.scene.stages import Stage, stage_at, stages
 
 Colours = Literal["auto", "signed", "picture"]
-TabName = Literal["explore", "network", "train", "stress test"]
+TabName = Literal["explore", "network", "train", "stress test", "practice"]
+StressPage = Literal["Try it", "Measure", "Misleading cues"]
 _LARGE_MAP = 20
 
 
@@ -45,6 +46,11 @@ class Selection:
     """What the Network tab shows underneath."""
     comparison: tuple[int, int, int, int] = (1920, 1080, 3, 1000)
     """The columns, rows, channels and neurons of the fully connected layer that the table is set against."""
+    quiz: Literal["off", "asking", "answered"] = "off"
+    """Explore hides each cell that is selected until it has been predicted."""
+    page: StressPage = "Try it"
+    levels: tuple[tuple[str, float], ...] = ()
+    """The Stress test tab's sliders, by condition."""
 
 
 def window_of(trace: Trace, layer: int) -> Window:
@@ -57,7 +63,8 @@ def select(selection: Selection, trace: Trace, layer: int, cell: Cell) -> Select
     """Select a cell. If it belongs to a stage, the filter window goes to where its value came from."""
     shape = trace.outputs[layer].shape
     cell = _within(cell, shape)
-    selection = replace(selection, layer=layer, cell=cell)
+    asks_anew = selection.quiz == "answered" and (layer, cell) != (selection.layer, selection.cell)
+    selection = replace(selection, layer=layer, cell=cell, quiz="asking" if asks_anew else selection.quiz)
     stage = next((stage for stage in stages(trace.network) if layer in stage), None)
     if stage is None:
         return selection
@@ -153,14 +160,25 @@ def move(selection: Selection, trace: Trace, down: int, right: int) -> Selection
     return select(selection, trace, layer, (channel, row + down, column + right))
 
 
-def next_layer(selection: Selection, trace: Trace, direction: int) -> Selection:
-    """Follow the selected value along the stage: feature map, ReLU, pool, then the likeliest class."""
+def _stops(selection: Selection, trace: Trace) -> dict[int, Cell]:
+    """The selected value's way along the stage: feature map, ReLU, pool, then the likeliest class."""
     stage, which = stage_at(trace.network, selection.conv), selection.filter
     stops: dict[int, Cell] = dict.fromkeys((stage.conv, stage.before_pool), (which, *selection.position))
     if stage.pool is not None:
         stops[stage.pool] = (which, *(pool_cell(selection, trace, stage) or selection.position))
     if trace.probabilities.size:
         stops[len(trace.outputs) - 1] = (int(trace.probabilities.argmax()),)
+    return stops
+
+
+def select_stage_part(selection: Selection, trace: Trace, part: str) -> Selection:
+    stops, stage = _stops(selection, trace), stage_at(trace.network, selection.conv)
+    layer = {"conv": stage.conv, "pool": stage.last, "answer": max(stops)}[part]
+    return select(selection, trace, layer, stops[layer])
+
+
+def next_layer(selection: Selection, trace: Trace, direction: int) -> Selection:
+    stops = _stops(selection, trace)
     layers = list(stops)
     layer = layers[
         (layers.index(selection.layer) + direction) % len(layers) if selection.layer in stops else 0
@@ -210,6 +228,53 @@ def revealed(selection: Selection, trace: Trace, layer: int) -> int | None:
     bottoms = [min(window.taps(0, i)[-1], height - 1) for i in range(rows)]
     passed = sum(min(window.taps(1, j)[-1], width - 1) <= column for j in range(columns))
     return int(columns) * sum(bottom < row for bottom in bottoms) + passed * (row in bottoms)
+
+
+def is_asking(selection: Selection, trace: Trace) -> bool:
+    return (
+        selection.quiz == "asking"
+        and selection.tab == "explore"
+        and selection.layer in stage_at(trace.network, selection.conv)
+    )
+
+
+def ask_for(selection: Selection, trace: Trace, whole_map: bool) -> Selection:
+    """Hide the selected cell; or its whole map, to be filled in from the first cell on."""
+    if selection.layer not in stage_at(trace.network, selection.conv):
+        selection = select(selection, trace, selection.conv, (selection.filter, *selection.position))
+    selection = replace(selection, tab="explore", quiz="asking", reveal=whole_map)
+    return go_to(selection, trace, 0) if whole_map else selection
+
+
+def stop_asking(selection: Selection, trace: Trace) -> Selection:
+    return replace(selection, quiz="off")
+
+
+def toggle_asking(selection: Selection, trace: Trace, whole_map: bool = False) -> Selection:
+    if selection.quiz != "off" and selection.reveal >= whole_map:
+        return replace(selection, quiz="off", reveal=False)
+    return ask_for(selection, trace, whole_map)
+
+
+def step(selection: Selection, trace: Trace, by: int) -> Selection:
+    """In reading order. A hidden cell is shown before it is left."""
+    if by > 0 and is_asking(selection, trace):
+        return replace(selection, quiz="answered")
+    return go_to(selection, trace, progress(selection, trace)[0] + by)
+
+
+def hidden(selection: Selection, trace: Trace, layer: int) -> range:
+    """A stage's cells, in reading order, that are not revealed yet or would give away what is asked."""
+    stage, known = stage_at(trace.network, selection.conv), revealed(selection, trace, layer)
+    _, rows, columns = trace.outputs[layer].shape
+    to_come = range(rows * columns if known is None else known, rows * columns)
+    if not is_asking(selection, trace) or layer < selection.layer:
+        return to_come
+    cell = pool_cell(selection, trace, stage) if layer == stage.pool else selection.position
+    if cell is None:
+        return to_come
+    place = cell[0] * columns + cell[1]
+    return range(min(place, to_come.start), to_come.stop) if selection.reveal else range(place, place + 1)
 
 
 def first_look(selection: Selection, trace: Trace) -> Selection:

@@ -1,7 +1,7 @@
 """Ways of making a picture harder, each by a level with a unit."""
 
 import io
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -113,6 +113,15 @@ CONDITIONS = {
         "", "Save it as a JPEG of this quality; 100 leaves it alone", (100, 50, 25, 10, 5, 1), _jpeg
     ),
 }
+
+
+def levels_of(chosen: Iterable[tuple[str, float]]) -> dict[str, float]:
+    """A level for every condition: clean unless chosen, and within its range whatever a file says."""
+    levels = dict(chosen)
+    return {
+        name: min(max(levels.get(name, condition.clean), min(condition.levels)), max(condition.levels))
+        for name, condition in CONDITIONS.items()
+    }
 
 
 def title_of(name: str) -> str:

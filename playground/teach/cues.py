@@ -75,15 +75,9 @@ def trial(network: Network, data: DataSet) -> Trial:
 
 
 def trained_on(data: DataSet, seed: int, progress: Callable[[float], object]) -> Network:
-    def conv(filters: int, channels: int) -> Conv:
-        return Conv(
-            weight=np.zeros((filters, channels, 3, 3), np.float32),
-            bias=np.zeros(filters, np.float32),
-            padding=(1, 1, 1, 1),
-        )
-
+    first, second = Conv.blank(8, 1, 3, pad=1), Conv.blank(12, 8, 3, pad=1)
     dense = Dense(weight=np.zeros((2, 12), np.float32), bias=np.zeros(2, np.float32))
-    layers = conv(8, 1), ReLU(), Pool(), conv(12, 8), ReLU(), GlobalPool(), dense, Softmax()
+    layers = first, ReLU(), Pool(), second, ReLU(), GlobalPool(), dense, Softmax()
     blank = Network(layers, CLASSES, preparation=Preparation(1, (SIDE, SIDE), 1))
     run = Run(
         randomised(blank, np.random.default_rng(seed)),

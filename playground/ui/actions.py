@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from playground.scene import selection
 from playground.scene.selection import Colours
 from playground.scene.stages import stages
-from playground.ui import exporting
 from playground.ui.appearance import fill_theme_menu
+from playground.ui.figures import exporting
 from playground.ui.network.layer_bar import switch_selected_filter
 from playground.ui.toolbar import TAB_TIPS, show_tab
 from playground.ui.widgets import painting
@@ -66,9 +66,12 @@ def menus(window: "MainWindow") -> dict[str, list[Entry]]:
             Action("&Save", "Ctrl+S", documents.save),
             Action("Save &as…", "Ctrl+Shift+S", documents.save_as),
             Submenu("&Export", lambda menu: exporting.fill_export_menu(menu, window.tab)),
-            Action("Save the window as PNG", "Ctrl+E", lambda: exporting.save_png(window.tab), in_menu=False),
             Action(
-                "Copy the window", "Ctrl+Shift+C", lambda: exporting.copy_figure(window.tab), in_menu=False
+                "Save a figure", "Ctrl+E", lambda: exporting.export_figure(window, window.tab), in_menu=False
+            ),
+            Action("Save a screenshot", "F12", partial(exporting.save_screenshot, window), in_menu=False),
+            Action(
+                "Copy the window", "Ctrl+Shift+C", lambda: exporting.copy_figure(window.shown), in_menu=False
             ),
             None,
             Action("&Quit", "Ctrl+Q", window.close),
@@ -100,14 +103,14 @@ def menus(window: "MainWindow") -> dict[str, list[Entry]]:
                 for n, name in enumerate(TAB_TIPS, 1)
             ),
             None,
-            Action("&Step", "PgDown", lambda: window.tab.step(1)),
-            Action("&Back", "PgUp", lambda: window.tab.step(-1)),
+            Action("&Step", "PgDown", partial(window.step, 1)),
+            Action("&Back", "PgUp", partial(window.step, -1)),
             Action("Restart", "Home", strip.restart),
             Action("&Play or pause", "Space", lambda: window.tab.play()),
             Action("&Reveal as I go", "R", strip.toggle_reveal),
             *(
                 Action(
-                    f"Move the window {way.lower()}", way, partial(look, selection.move, *step), in_menu=False
+                    f"Move the window {way.lower()}", way, partial(window.move_window, *step), in_menu=False
                 )
                 for way, step in painting.NUDGES.items()
             ),
@@ -136,6 +139,34 @@ def menus(window: "MainWindow") -> dict[str, list[Entry]]:
             None,
             Submenu("&Colours of the maps", fill_colours),
             Submenu("&Theme", fill_theme_menu),
+        ],
+        "&Teach": [
+            Action("&Lessons", "F2", lambda: window.classroom.toggle_panel()),
+            Action(
+                "Next step of the lesson", "Alt+Right", lambda: window.classroom.player.move(1), in_menu=False
+            ),
+            Action("Step before", "Alt+Left", lambda: window.classroom.player.move(-1), in_menu=False),
+            Action("Show me", "Alt+Down", lambda: window.classroom.player.show_me(), in_menu=False),
+            Action("&Make a lesson…", "", lambda: window.classroom.edit()),
+            None,
+            Action("Hide the &cell and ask for it", "Q", partial(look, selection.toggle_asking)),
+            Action("&Hide its whole map", "Shift+Q", partial(look, selection.toggle_asking, True)),
+            Action("P&ractice", "", partial(show_tab, session, "practice")),
+            Action("&Worksheets…", "", lambda: window.classroom.make_worksheets()),
+            None,
+            Action("&Present", "F5 Shift+F5", lambda: window.classroom.toggle_presenting()),
+            Action(
+                "Present the next panel",
+                "V",
+                lambda: window.presentation.next_panel() if window.presentation else None,
+                in_menu=False,
+            ),
+            Action(
+                "Blank the presentation",
+                "B",
+                lambda: window.presentation.toggle_blank() if window.presentation else None,
+                in_menu=False,
+            ),
         ],
         "&Help": [
             Action("&Keys and mouse", "F1", window.show_keys),

@@ -4,35 +4,23 @@ import gc
 import signal
 import sys
 from dataclasses import replace
+from pathlib import Path
 from pkgutil import resolve_name
 
 from PySide6.QtCore import QSize, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
-from playground.files.access import PathLike
 from playground.files.opening import OpenedScene
 from playground.ui.appearance import update_theme
 from playground.ui.errors import ErrorReporter, explain_failed_start
-from playground.ui.figures import save_figure
+from playground.ui.figures.still import Figure
 from playground.ui.file_dialogs import remember
 from playground.ui.session import Session
 from playground.ui.theme import DARK, LIGHT, apply_theme
-from playground.ui.widgets.notice import say
-from playground.ui.window import TABS, MainWindow
+from playground.ui.views import VIEWS
+from playground.ui.widgets.notice import attempt, say
+from playground.ui.window import MainWindow
 
-VIEWS = {
-    "explore": TABS["explore"],
-    "network": TABS["network"],
-    "input": "playground.ui.explore.input_card:InputCard",
-    "kernel": "playground.ui.explore.kernel_card:KernelCard",
-    "feature-map": "playground.ui.explore.map_cards:FeatureMapCard",
-    "relu": "playground.ui.explore.map_cards:ReluCard",
-    "pool": "playground.ui.explore.map_cards:PoolCard",
-    "softmax": "playground.ui.widgets.softmax_card:SoftmaxCard",
-    "arithmetic": "playground.ui.explore.strip:ArithmeticStrip",
-    "layers": "playground.ui.network.overview_card:OverviewCard",
-    "table": "playground.ui.network.details:DetailCard",
-}
 _FIRST_SIZE = QSize(1366, 768)
 
 
@@ -64,6 +52,8 @@ def open_window(opened: OpenedScene) -> MainWindow:
         remember(opened.path)
     elif opened.scene.picture.note:
         say(window, opened.scene.picture.note)
+    if lesson := opened.lesson:
+        attempt(window, lambda: window.classroom.play(lesson))
     window.recovery.offer()
     return window
 
@@ -77,13 +67,26 @@ def run_window(opened: OpenedScene, network_to_fetch: str | None = None) -> int:
     return QApplication.exec()
 
 
-def export(opened: OpenedScene, view: str, scale: float, dark: bool, path: PathLike) -> None:
-    apply_theme(application("-platform", "offscreen"), DARK if dark else LIGHT)
-    session = Session(opened)
-    selection = replace(
-        session.selection,
-        hierarchy=False,
-        tab="network" if view in ("network", "layers", "table") else "explore",
-    )
+def export(
+    opened: OpenedScene, view: str, scale: float, dark: bool, clear: bool, frames: int | None, path: Path
+) -> None:
+    apply_theme(application("-platform", "offscreen"), LIGHT)
+    session, (tab, kind) = Session(opened), VIEWS[view]
+    selection = replace(session.selection, hierarchy=False, tab=tab, page="Try it")
     session.select(replace(selection, detail="table") if view == "table" else selection)
-    save_figure(resolve_name(VIEWS[view]), session, scale, path)
+    figure = Figure(resolve_name(kind), session, replace(DARK if dark else LIGHT, clear=clear), scale)
+    if not frames:
+        figure.save(path)
+        return
+    from playground.ui.figures.film import Film  # needs Pillow
+
+    film = Film(figure, frames)
+    film.save(path)
+    print(f"Saved {film}.")
+
+
+def worksheets(path: Path, students: int, seed: int, paper: str | None) -> None:
+    from playground.ui.teaching.worksheets import save_worksheets
+
+    application("-platform", "offscreen")
+    save_worksheets(path, students, seed, paper)

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
-from playground.ui.file_dialogs import settings
+from playground.ui.file_dialogs import preference, settings
 from playground.ui.theme import DARK, LIGHT, apply_theme
 from playground.ui.widgets.controls import Menu
 
@@ -13,7 +13,7 @@ _CHOICES = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
 
 
 def _choice() -> str:
-    return str(settings().value("theme", "system"))
+    return preference("theme", list(_CHOICES), "system")
 
 
 def update_theme() -> None:

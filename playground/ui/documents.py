@@ -9,17 +9,18 @@ from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from playground.files import pretrained
+from playground.files import lessons, pretrained
 from playground.files.examples import EXAMPLES, GRIDS, PHOTOS, load_example
+from playground.files.lessons import Lesson, Step
 from playground.files.networks import BUILT_IN, load_network, save_model
-from playground.files.opening import OpenedScene, open_file, picture_for
+from playground.files.opening import Content, open_file, picture_for
 from playground.files.pictures import IMAGE_SUFFIXES, load_picture, picture_from_text, read_picture
 from playground.files.scenes import SUFFIX, save_scene
 from playground.nn.base import PlaygroundError
 from playground.nn.network import Network
 from playground.scene.picture import Picture
 from playground.ui.downloads import fetch_resnet18
-from playground.ui.figures import png_bytes
+from playground.ui.figures.still import png_bytes
 from playground.ui.file_dialogs import choose_file, recent_files, remember
 from playground.ui.jobs import Job
 from playground.ui.session import Session
@@ -32,8 +33,8 @@ Choice = QMessageBox.StandardButton
 
 
 class Documents:
-    def __init__(self, window: QWidget, session: Session) -> None:
-        self._window, self._session = window, session
+    def __init__(self, window: QWidget, session: Session, play: Callable[[Lesson[Step]], object]) -> None:
+        self._window, self._session, self._play = window, session, play
 
     @property
     def path(self) -> Path | None:
@@ -41,14 +42,14 @@ class Documents:
 
     def choose_and_open(self) -> None:
         kinds = [
-            f"Scenes, images, numbers and models (*{SUFFIX} *.onnx {_IMAGES} {_TABLES})",
+            f"Files that it opens (*{SUFFIX} *{lessons.SUFFIX} *.onnx {_IMAGES} {_TABLES})",
             "All files (*)",
         ]
         if path := choose_file(self._window, "Open", kinds):
             self.open(path)
 
     def open(self, path: Path) -> None:
-        def opened(content: OpenedScene | Picture | Network) -> None:
+        def opened(content: Content) -> None:
             self._show(content)
             remember(path)
 
@@ -91,7 +92,10 @@ class Documents:
                 "There is nothing to paste. Copy an image, a file or spreadsheet cells first."
             )
 
-    def _show(self, content: OpenedScene | Picture | Network, is_work: bool = False) -> None:
+    def _show(self, content: Content, is_work: bool = False) -> None:
+        if isinstance(content, Lesson):
+            self._play(content)
+            return
         if isinstance(content, Network):
             self._use(content)
             return

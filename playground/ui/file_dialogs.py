@@ -1,15 +1,28 @@
 """Choosing files, and what the app remembers between runs."""
 
+import re
+from collections.abc import Sequence
 from pathlib import Path
+from typing import TypeVar
 
 from PySide6.QtCore import QSettings, QStandardPaths
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+T = TypeVar("T")
 MOST_RECENT = 8
 
 
 def settings() -> QSettings:
     return QSettings(str(data_folder() / "settings.ini"), QSettings.Format.IniFormat)
+
+
+def preference(name: str, choices: Sequence[T], usual: T) -> T:
+    stored = str(settings().value(name))
+    return next((choice for choice in choices if str(choice) == stored), usual)
+
+
+def file_name(title: str, suffix: str) -> str:
+    return ("-".join(re.findall(r"\w+", title.lower()))[:60] or "untitled") + suffix
 
 
 def data_folder() -> Path:

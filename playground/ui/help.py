@@ -52,7 +52,7 @@ def show_keys(window: QWidget, menus: dict[str, dict[str, str]]) -> None:
         }
         return section(menu.replace("&", ""), rows)
 
-    columns = keys("&View"), keys("&Edit") + keys("&File"), section("Mouse", _POINTER)
+    columns = keys("&View"), keys("&Edit") + keys("&File"), keys("&Teach") + section("Mouse", _POINTER)
     cells = "".join(f"<td valign='top'>{column}</td>" for column in columns)
     _sheet(window, "Keys and mouse", 1040).setHtml(f"<table cellpadding='10'><tr>{cells}</tr></table>")
 

@@ -61,7 +61,7 @@ class Recovery(QObject):
             self._timer.stop()
 
     def _write(self) -> None:
-        self._stale, history = False, self._session.history
+        self._stale, (history, selection) = False, self._session.own_work
         if not history.has_unsaved_work and (history.current.document.path or not history.neighbour(-1)):
             _remove(self.path)
             return
@@ -69,9 +69,7 @@ class Recovery(QObject):
             with suppress(OSError):  # the write then fails too, and says why
                 self.path.parent.mkdir(parents=True, exist_ok=True)
             self._lock.tryLock(0)
-        self._writing = Task(
-            partial(save_scene, self.path, self._session.scene, self._session.selection, compress=False)
-        )
+        self._writing = Task(partial(save_scene, self.path, history.current.scene, selection, compress=False))
 
     def _finish_writing(self) -> bool:
         writing, self._writing = self._writing, None

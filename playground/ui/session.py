@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from PySide6.QtCore import QObject, Signal
 
@@ -25,6 +26,9 @@ from playground.ui.inspector import Inspector
 from playground.ui.stress_lab import StressLab
 from playground.ui.trainer import Trainer
 
+if TYPE_CHECKING:
+    from playground.teach.practice import Practice
+
 Tool = Literal["paint", "erase", "move"]
 
 
@@ -41,6 +45,10 @@ def _tool_for(picture: Picture) -> Tool:
     return "move" if picture.is_image else "paint"
 
 
+def _brush_for(picture: Picture) -> Brush:
+    return Brush(_tool_for(picture), picture.white - paper(picture))
+
+
 class Session(QObject):
     scene_changed = Signal()
     selection_changed = Signal()
@@ -53,12 +61,17 @@ class Session(QObject):
         self.trace = opened.scene.network.run(opened.scene.picture, trace)
         self.selection = carried_over(opened.selection, self.trace)
         self._field: tuple[object, dict[int, Reach]] = None, {}
+        self.is_snapshot = False
+        self.points_at = ""
+        """The title of the card that a lesson is talking about."""
+        self.lesson_asks = False
+        """A lesson takes the answer for the hidden cell."""
+        self.own: tuple[History, Selection] | None = None
+        """The user's own work, while a lesson has the window."""
         self.trainer = Trainer(self)
         self.inspector = Inspector(self)
         self.stress = StressLab(self)
-        self.brush = Brush(
-            _tool_for(opened.scene.picture), opened.scene.picture.white - paper(opened.scene.picture)
-        )
+        self.brush = _brush_for(opened.scene.picture)
 
     @property
     def scene(self) -> Scene:
@@ -103,7 +116,37 @@ class Session(QObject):
         """The same view with a life of its own, for a figure."""
         copy = Session(OpenedScene(self.scene, self.selection), trace=self.trace)
         copy.trainer, copy.inspector, copy.stress = self.trainer, self.inspector, self.stress
+        copy.is_snapshot, copy.practice = True, self.practice
         return copy
+
+    def lend(self, scene: Scene, selection: Selection, points_at: str = "") -> None:
+        """Show a lesson's scene. The user's own, with its undo history, waits for `give_back`."""
+
+        def record() -> None:
+            self.points_at, self.lesson_asks = points_at, selection.quiz == "asking"
+            self.own, self.history = self.own_work, History(Step(scene))
+            self.brush = _brush_for(scene.picture)
+
+        self._show(scene, record, selection)
+
+    def give_back(self) -> None:
+        if own := self.own:
+            self.trainer.stop()
+
+            def restore() -> None:
+                self.own, self.history, self.points_at, self.lesson_asks = None, own[0], "", False
+
+            self._show(own[0].current.scene, restore, own[1])
+
+    @property
+    def own_work(self) -> tuple[History, Selection]:
+        return self.own or (self.history, self.selection)
+
+    @cached_property
+    def practice(self) -> "Practice":
+        from playground.teach.practice import Practice  # not needed to start
+
+        return Practice()
 
     def edit(self, label: str, change: Callable[[Scene], Scene], gesture: object = None) -> None:
         """Make one undo step, or extend the last if it has the same gesture. A refusal changes nothing."""
@@ -116,12 +159,17 @@ class Session(QObject):
     def edit_picture(self, label: str, change: Callable[[Picture], Picture], gesture: object = None) -> None:
         self.edit(label, lambda scene: scene.with_picture(change(scene.picture)), gesture)
 
-    def switch(self, label: str, scene: Scene, is_work: bool = False) -> None:
+    def switch(
+        self, label: str, scene: Scene, is_work: bool = False, selection: Selection | None = None
+    ) -> None:
         """Bring in another picture or network. It counts as work if no file holds it, as after a paste."""
-        self._push(Step(scene, label, is_work, replaces=True, document=self.history.current.document))
+        self._push(
+            Step(scene, label, is_work, replaces=True, document=self.history.current.document), selection
+        )
 
     def open(self, opened: OpenedScene | Picture, is_work: bool = False) -> None:
         if isinstance(opened, OpenedScene):
+            self.give_back()  # or the file's edits would go when the lesson ends
             step = Step(opened.scene, "Open", is_work, replaces=True, document=Document(opened.path))
             self._push(step, opened.selection)
             return
@@ -153,6 +201,7 @@ class Session(QObject):
     def select(self, selection: Selection) -> None:
         if selection.position != self.selection.position:
             selection = follow_window(selection, self.trace)
+        self.lesson_asks &= selection.quiz != "off"
         if selection != self.selection:
             self.selection = selection
             self.selection_changed.emit()

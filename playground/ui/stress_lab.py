@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, QTimer
 
@@ -12,7 +12,7 @@ from playground.nn.network import Network, Trace
 from playground.nn.resample import resize
 from playground.scene.picture import Picture
 from playground.teach.camera import Camera, stopping_distance
-from playground.teach.conditions import CONDITIONS, degraded
+from playground.teach.conditions import degraded, levels_of
 from playground.teach.cues import Experiment
 from playground.teach.data import load_data
 from playground.teach.run import one_blas_thread
@@ -22,7 +22,6 @@ from playground.ui.jobs import Cancelled, Progress, Task
 if TYPE_CHECKING:
     from playground.ui.session import Session
 
-Page = Literal["Try it", "Measure", "Misleading cues"]
 _LARGEST_SIDE = 256
 
 
@@ -35,8 +34,6 @@ class StressLab(QObject):
     def __init__(self, session: "Session") -> None:
         super().__init__(session)
         self._session = session
-        self.page: Page = "Try it"
-        self.levels = {name: condition.clean for name, condition in CONDITIONS.items()}
         self.camera, self.height = Camera(), 1.7
         self.speed, self.reaction, self.braking, self.enough = 100.0, 1.0, 7.0, 90.0
         self.conditions: tuple[str, ...] = ("distance",)
@@ -54,6 +51,10 @@ class StressLab(QObject):
         self._changed: tuple[object, Picture, Trace] | None = None
         self._timer = QTimer(self, interval=80)
         self._timer.timeout.connect(self._poll)
+
+    @property
+    def levels(self) -> dict[str, float]:
+        return levels_of(self._session.selection.levels)
 
     def set(self, **what: Any) -> None:
         for name, value in what.items():

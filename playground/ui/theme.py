@@ -1,6 +1,8 @@
 """Colours, the font and the style sheet, in light and dark."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette, QPen
@@ -28,6 +30,8 @@ class Theme:
     negative: str
     error: str
     focus: str
+    clear: bool = False
+    """For a figure: nothing is painted behind the content."""
 
 
 LIGHT = Theme(
@@ -65,11 +69,35 @@ DARK = Theme(
     focus="#7aa7ff",
 )
 
+BACKGROUNDS = {
+    "Light": LIGHT,
+    "Dark": DARK,
+    "Clear": replace(LIGHT, clear=True),
+    "Clear, for dark slides": replace(DARK, clear=True),
+}
+PAPER = replace(
+    LIGHT,
+    **dict.fromkeys(("text", "muted", "outline", "window", "block"), "#000000"),  # type: ignore[arg-type]
+    positive="#ffffff",
+    neutral="#ffffff",
+    negative="#ffffff",
+)
 _current = LIGHT
 
 
 def theme() -> Theme:
     return _current
+
+
+@contextmanager
+def drawing_in(chosen: Theme) -> Iterator[None]:
+    """Draw a figure in another theme than the window's."""
+    global _current
+    before, _current = _current, chosen
+    try:
+        yield
+    finally:
+        _current = before
 
 
 @cache
@@ -170,5 +198,7 @@ QMenu::item {{ padding: 4px 22px 4px 10px; border-radius: 4px; }}
 QMenu::item:disabled {{ color: {t.bar}; }}
 QMenu::separator {{ height: 1px; background: {t.border}; margin: 4px 6px; }}
 QToolTip {{ background: {t.text}; color: {t.card}; border: none; padding: 4px 6px; }}
+QPushButton[link="true"] {{ border-color: transparent; color: {t.focus}; }}
+QFrame#lessons {{ background: {t.card}; border: 1px solid {t.border}; border-top: none; }}
 QFrame#toolbar {{ background: {t.card}; border-bottom: 1px solid {t.border}; }}
 """

@@ -1,25 +1,31 @@
 """The bar above the tabs: which tab, which picture, which network."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QApplication, QFrame, QHBoxLayout
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QApplication, QFrame, QHBoxLayout, QSizePolicy
 
 from playground.files.examples import DRAWINGS, GRIDS, PHOTOS, ROAD_SCENES
 from playground.files.networks import BUILT_IN
 from playground.scene.selection import TabName
 from playground.scene.stages import stages
-from playground.ui.documents import Documents
 from playground.ui.explore.stage_picker import StagePicker
+from playground.ui.figures.exporting import fill_export_menu
+from playground.ui.file_dialogs import settings
 from playground.ui.session import Session
 from playground.ui.widgets.controls import Button, Dropdown, Menu, label, plain_tip
+
+if TYPE_CHECKING:
+    from playground.ui.window import MainWindow
 
 TAB_TIPS: dict[TabName, str] = {
     "explore": "One stage of the network, in numbers",
     "network": "Every layer at once; add and change layers here",
     "train": "Watch the filters being learned",
     "stress test": "Find where the network fails",
+    "practice": "Endless questions, with their working",
 }
 _PICTURE_TIP = "Examples, or a file of your own"
 
@@ -29,8 +35,9 @@ def show_tab(session: Session, name: TabName) -> None:
 
 
 class Toolbar(QFrame):
-    def __init__(self, session: Session, documents: Documents, fill_export: Callable[[Menu], object]) -> None:
+    def __init__(self, window: "MainWindow") -> None:
         super().__init__()
+        session, documents = window.session, window.documents
         self.setObjectName("toolbar")
         self._session, self._documents = session, documents
         self._shown: object = None
@@ -39,11 +46,28 @@ class Toolbar(QFrame):
             for number, (name, tip) in enumerate(TAB_TIPS.items(), 1)
         }
         self.stages = StagePicker(session)
-        self.picture = Dropdown("Picture", _PICTURE_TIP, self._fill_pictures)
-        self.network = Dropdown("Network", "Start again from a built-in network", self._fill_networks)
+        self.picture = Dropdown("Picture", _PICTURE_TIP, self._fill_pictures, widest=150)
+        self.network = Dropdown(
+            "Network", "Start again from a built-in network", self._fill_networks, widest=130
+        )
         self.undo = Button("↩", "Undo", partial(session.travel, -1), "Undo")
         self.redo = Button("↪", "Redo", partial(session.travel, 1), "Redo")
-        self.export = Dropdown("Export", "Save or copy a figure", fill_export, "Export")
+        self.export = Dropdown(
+            "Export", "Save or copy a figure", lambda menu: fill_export_menu(menu, window.tab), "Export"
+        )
+        self.lessons = Button(
+            "Lessons", "Short guided lessons, and practice (F2)", lambda: window.classroom.toggle_panel()
+        )
+        self.lessons.setCheckable(True)
+        self.present = Button("Present", "Fill the screen (F5)", lambda: window.classroom.toggle_presenting())
+        self.offer = Button(
+            "New here? Start lesson 1 ›", "It takes three minutes", lambda: window.classroom.play_built_in(0)
+        )
+        self.offer.setProperty("link", True)
+        self._offers = not settings().value("started-before", False, bool)
+        settings().setValue("started-before", True)
+        self._labels = label("Picture"), label("Network")
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(14, 4, 14, 8)
         layout.setSpacing(6)
@@ -54,11 +78,12 @@ class Toolbar(QFrame):
             layout.addWidget(button)
         layout.addSpacing(18)
         layout.addWidget(self.stages)
+        layout.addWidget(self.offer)
         layout.addStretch()
-        for widget in (label("Picture"), self.picture, label("Network"), self.network):
+        for widget in (self._labels[0], self.picture, self._labels[1], self.network):
             layout.addWidget(widget)
         layout.addSpacing(18)
-        for button in (self.undo, self.redo, self.export):
+        for button in (self.undo, self.redo, self.lessons, self.present, self.export):
             layout.addWidget(button)
         session.scene_changed.connect(self.refresh)
         session.selection_changed.connect(self.refresh)
@@ -84,6 +109,7 @@ class Toolbar(QFrame):
             return
         self._shown = shown
         self._check_tab()
+        self.tabs["practice"].setVisible(tab == "practice")
         self.stages.setVisible(has_stages)
         self.picture.show_choice(scene.picture.name or "Your own")
         self.picture.setToolTip(plain_tip(scene.picture.note or _PICTURE_TIP))
@@ -91,6 +117,25 @@ class Toolbar(QFrame):
         for button, step in zip((self.undo, self.redo), steps, strict=True):
             button.setEnabled(step is not None)
             button.setToolTip(plain_tip(button.accessibleName() + (f": {step.label}" if step else "")))
+        self._make_room()
+
+    def show_lessons(self, shown: bool) -> None:
+        self.lessons.setChecked(shown)
+        self._offers = False
+        self._make_room()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._make_room()
+
+    def _make_room(self) -> None:
+        """In a narrow window the offer goes first, and then the labels."""
+        optional = self.offer, *self._labels
+        needs = [widget.sizeHint().width() + 6 for widget in optional]
+        shown = sum(need for need, widget in zip(needs, optional, strict=True) if not widget.isHidden())
+        spare = self.width() - self.sizeHint().width() + shown
+        self.offer.setVisible(self._offers and spare >= sum(needs))
+        for each in self._labels:
+            each.setVisible(spare >= sum(needs[1:]))
 
     def _fill_pictures(self, menu: Menu) -> None:
         def add(examples: dict[str, str], to: Menu) -> None:

@@ -180,6 +180,11 @@ class Trainer(QObject):
         else:
             self.start()
 
+    def one_step(self) -> None:
+        selection = self._session.selection
+        self.weight = self.weight or (selection.conv, selection.filter, 0, 0, 0)
+        self.start(steps=1)
+
     def start(self, steps: int | None = None) -> None:
         self.stop()
         scene, run = self._session.scene, self.run

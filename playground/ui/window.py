@@ -1,7 +1,7 @@
 """The main window: menus, toolbar and tabs around one session."""
 
-from functools import partial
-from pkgutil import resolve_name
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QMimeData, QPoint, Qt
 from PySide6.QtGui import (
@@ -12,56 +12,61 @@ from PySide6.QtGui import (
     QDropEvent,
     QKeyEvent,
     QKeySequence,
+    QResizeEvent,
 )
-from PySide6.QtWidgets import QApplication, QMainWindow, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QHBoxLayout, QMainWindow, QVBoxLayout, QWidget
 
 from playground.files.opening import OpenedScene
-from playground.scene.selection import TabName
-from playground.ui import exporting, help
+from playground.scene.selection import TabName, move
+from playground.ui import help
 from playground.ui.actions import Action, Submenu, menus
 from playground.ui.documents import Documents, local_files
 from playground.ui.explore.kernel_card import KernelView
+from playground.ui.explore.map_cards import MapCard
 from playground.ui.explore.tab import ExploreTab
+from playground.ui.figures import exporting
 from playground.ui.recovery import Recovery
 from playground.ui.session import Session
 from playground.ui.toolbar import Toolbar
+from playground.ui.views import tab_class
 from playground.ui.widgets.canvas import Canvas
 from playground.ui.widgets.controls import Menu
 from playground.ui.widgets.editable import CellEditor, EditableCanvas, starts_a_number
 from playground.ui.widgets.notice import attempt, dismiss_notice
 from playground.ui.widgets.number_field import finish_typing
-from playground.ui.widgets.panel import Card, Tab
+from playground.ui.widgets.panel import Card, Panel, Tab
 
-# Imported when first shown, so that the window opens sooner.
-TABS: dict[TabName, str] = {
-    "explore": "playground.ui.explore.tab:ExploreTab",
-    "network": "playground.ui.network.tab:NetworkTab",
-    "train": "playground.ui.train.tab:TrainTab",
-    "stress test": "playground.ui.stress.tab:StressTab",
-}
+if TYPE_CHECKING:
+    from playground.ui.teaching.classroom import Classroom
+    from playground.ui.teaching.presentation import Presentation
 
 
 class MainWindow(QMainWindow):
+    WIDEST_TAB = 1010
+
     def __init__(self, opened: OpenedScene) -> None:
         super().__init__()
         self.session = Session(opened, self)
-        self.documents = Documents(self, self.session)
+        self.documents = Documents(self, self.session, lambda lesson: self.classroom.play(lesson))
         self.recovery = Recovery(self, self.session)
-        self.toolbar = Toolbar(
-            self.session, self.documents, lambda menu: exporting.fill_export_menu(menu, self.tab)
-        )
+        self.toolbar = Toolbar(self)
+        self.presentation: Presentation | None = None
         self.explore = ExploreTab(self.session)
         self._tabs: dict[TabName, Tab] = {"explore": self.explore}
         self._typed_in: Canvas | None = None
         self._titled: object = None
         self.commands: dict[str, QAction] = {}
-        self._page = QVBoxLayout()
-        self._page.setContentsMargins(0, 0, 0, 0)
-        self._page.setSpacing(0)
-        self._page.addWidget(self.toolbar)
-        self._page.addWidget(self.explore, 1)
-        self.setCentralWidget(central := QWidget())
-        central.setLayout(self._page)
+        self._desk, self.body = QWidget(), QHBoxLayout()
+        self._page, desk = QVBoxLayout(central := QWidget()), QVBoxLayout(self._desk)
+        for layout in (self._page, desk, self.body):
+            layout.setContentsMargins(0, 0, 0, 0)
+            layout.setSpacing(0)
+        self._page.addWidget(self._desk)
+        desk.addWidget(self.toolbar)
+        desk.addLayout(self.body, 1)
+        self.body.addWidget(self.explore, 1)
+        self.setCentralWidget(central)
+        self.setMinimumSize(self.WIDEST_TAB, 540)  # stated, or a new tab would push the window off the screen
         self._build_menus()
         self.setAcceptDrops(True)
         self.session.scene_changed.connect(self._refresh)
@@ -71,15 +76,54 @@ class MainWindow(QMainWindow):
 
     @property
     def tab(self) -> Tab:
+        """The one that commands go to."""
+        return self.shown if isinstance(self.shown, Tab) else self._tab_on_desk()
+
+    @property
+    def shown(self) -> Panel:
+        return self.presentation.panel if self.presentation else self._tab_on_desk()
+
+    def _tab_on_desk(self) -> Tab:
         """Each is built when first shown, which keeps the start quick."""
         name = self.session.selection.tab
         if name not in self._tabs:
-            self._tabs[name] = resolve_name(TABS[name])(self.session)
-            self._page.addWidget(self._tabs[name], 1)
+            self._tabs[name] = tab_class(name)(self.session)
+            self.body.insertWidget(0, self._tabs[name], 1)
         return self._tabs[name]
 
+    @cached_property
+    def classroom(self) -> "Classroom":
+        from playground.ui.teaching.classroom import Classroom  # not needed to start
+
+        return Classroom(self)
+
+    def show_presentation(self, presentation: "Presentation | None") -> None:
+        self.presentation = presentation
+        self._desk.setVisible(not presentation)
+        self.menuBar().setVisible(not presentation)
+        if presentation:
+            self._page.addWidget(presentation)
+        (presentation or self.tab.picture_view).setFocus()
+
+    def step(self, by: int) -> None:
+        """A clicker's key. In a presentation it drives the lesson, if there is one."""
+        if self.presentation and self.session.own:
+            self.classroom.player.click_on(by)
+        else:
+            self.tab.step(by)
+
+    def move_window(self, down: int, right: int) -> None:
+        if self.presentation and right:  # some clickers send these
+            self.step(right)
+        else:
+            self.session.look(move, down, right)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if "classroom" in vars(self):
+            self.classroom.arrange()
+
     def _show_tab(self) -> None:
-        current = self.tab
+        current = self._tab_on_desk()
         others = [tab for tab in self._tabs.values() if tab is not current and not tab.isHidden()]
         for tab in others:
             tab.hide()
@@ -149,7 +193,7 @@ class MainWindow(QMainWindow):
         """Where typing, Copy and Paste go: the canvas reached by Tab or pointed at, else the picture."""
         if self._typed_in:
             return self._typed_in
-        canvases = [canvas for canvas in self.tab.findChildren(Canvas) if canvas.isVisible()]
+        canvases = [canvas for canvas in self.shown.findChildren(Canvas) if canvas.isVisible()]
         found = [c for c in canvases if c.reached_by_keyboard] or [
             c for c in canvases if c.pointer is not None
         ]
@@ -190,8 +234,12 @@ class MainWindow(QMainWindow):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         canvas = self.target_canvas()
-        if starts_a_number(event) and isinstance(canvas, EditableCanvas) and canvas.isVisible():
+        if self.presentation and event.key() == Qt.Key.Key_Period:  # a clicker's key for a black screen
+            self.presentation.toggle_blank()
+        elif starts_a_number(event) and isinstance(canvas, EditableCanvas) and canvas.isVisible():
             canvas.start_typing(event.text())
+        elif event.key() == Qt.Key.Key_Escape and self.presentation:
+            self.classroom.toggle_presenting()
         elif event.key() == Qt.Key.Key_Escape:
             dismiss_notice(self)
 
@@ -206,7 +254,7 @@ class MainWindow(QMainWindow):
             ),
             None,
         )
-        if widget is None or card is None:
+        if widget is None or card is None or self.presentation:
             return
         menu = Menu(widget, parent=self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -217,16 +265,25 @@ class MainWindow(QMainWindow):
             if getattr(widget, "takes_typing", False):
                 menu.add("Paste", lambda: self._receive(QApplication.clipboard().mimeData(), widget))
             menu.addSeparator()
+        if isinstance(card, MapCard):
+            for text, whole_map in (("this cell", False), ("this map", True)):
+                cell = card.view.place.cell_at(card.view.pointer) if card.view.pointer else card.view.marked
+                menu.add(f"Hide {text} and ask for it", partial(card.ask_for, cell, whole_map))
+            menu.addSeparator()
+        menu.add("Fill the screen with this panel", lambda: self.classroom.toggle_presenting(type(card)))
         menu.add("Copy this panel as a picture", partial(exporting.copy_figure, card))
-        menu.add("Save this panel as PNG…", partial(exporting.save_png, card))
+        menu.add("Save this panel as a figure…", partial(exporting.export_figure, self, self.tab, card))
         menu.popup(event.globalPos() if by_mouse else widget.mapToGlobal(QPoint(20, 20)))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         finish_typing()
         self.explore.strip.pause()
         self.session.trainer.stop()
+        self.session.give_back()
         event.setAccepted(self.documents.may_close())
         if event.isAccepted():
             self.session.inspector.close()
             self.session.stress.cancel()
             self.recovery.close()
+            for dialog in self.findChildren(QDialog):
+                dialog.hide()

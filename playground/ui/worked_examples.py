@@ -26,7 +26,7 @@ from playground.nn.pool import GlobalPool
 from playground.scene import working
 from playground.scene.labels import PLANES, channel_name, layer_name
 from playground.scene.numbers import show, show_in_sum, show_percent
-from playground.scene.selection import Selection, pool_cell, revealed
+from playground.scene.selection import Selection, is_asking, pool_cell, revealed
 from playground.scene.stages import stage_at
 from playground.ui.drawing.grid import Grid, Mark
 from playground.ui.drawing.pieces import (
@@ -61,6 +61,9 @@ class Context:
     strongest: Callable[[WeightedSum, int], list[int]] = working.strongest
     """Which inputs of a long sum to show. The strip holds them still while a weight is being changed."""
 
+    onward: bool = True
+    """Whether to follow a convolution's cell on through ReLU and pooling."""
+
     @property
     def source(self) -> int:
         return self.trace.network.sources(self.layer)[0]
@@ -80,7 +83,26 @@ class Context:
 
 
 def worked_example(context: Context) -> list[Piece]:
-    return _pieces(context.explanation, context)
+    show_it = _givens if is_asking(context.selection, context.trace) else _pieces
+    return show_it(context.explanation, context)
+
+
+def _givens(cell: Explanation, context: Context) -> list[Piece]:
+    """All that is needed to work the cell out, and no more."""
+    pieces: list[Piece]
+    if isinstance(cell, WindowSum):
+        if len(cell.weights) == 1:
+            pieces = _times_kernel(cell, context, 0, "window", 126)[:3]
+        else:
+            pieces = [piece for piece in _convolution(cell, context)[:-1] if not isinstance(piece, Lines)]
+        pieces.append(Result(show_in_sum(cell.bias, fractions=True), "outline", 17, caption="bias"))
+    elif isinstance(cell, Pooled):
+        block = Grid(cell.block, context.map_scale())
+        pieces = [Cells(block, _outlined(block, "block"), caption=f"{times(cell.block.shape)} block")]
+    else:
+        assert isinstance(cell, Rectified | Activated)
+        pieces = [Result(show_in_sum(cell.input), caption="in")]
+    return [*pieces, Symbol("›"), Result("?", caption=context.trace.network.layers[context.layer].title)]
 
 
 def heading(context: Context) -> str:
@@ -142,7 +164,7 @@ def _convolution(cell: WindowSum, context: Context) -> list[Piece]:
     pieces.append(
         Result(show_in_sum(cell.result), caption="switched off" if cell.switched_off else "feature map")
     )
-    return pieces + (_onward(context) if channels == 1 else [])
+    return pieces + (_onward(context) if channels == 1 and context.onward else [])
 
 
 def _channel_shares(cell: WindowSum, context: Context, parts: list[float]) -> list[Piece]:
@@ -194,7 +216,11 @@ def _onward(context: Context) -> list[Piece]:
             known = sum(
                 r * trace.input(stage.pool).shape[2] + c < known for r in pooled.rows for c in pooled.columns
             )
-        block = Grid(pooled.block, onward.map_scale(), revealed=known)
+        block = Grid(
+            pooled.block,
+            onward.map_scale(),
+            hidden=range(0) if known is None else range(known, pooled.block.size),
+        )
         result = show(pooled.result) if known in (None, pooled.block.size) else "?"
         caption = f"{'largest' if pooled.mode == 'max' else 'average'}: {result}"
         pieces += [Symbol("›"), Cells(block, _outlined(block, "block"), caption=caption)]

@@ -62,9 +62,11 @@ def test_save_then_open_from_the_recent_files(user, tmp_path):
 def test_export_matches_the_command_line_and_has_no_buttons(user, tmp_path):
     user.window.resize(1500, 900)
     user.point_at(user.explore.feature_map.view, (1, 1))
-    user.choose(user.window.toolbar.export, "Resolution", "3×")
+    user.choose(user.window.toolbar.export, "Save a figure")
+    dialog = QApplication.activeModalWidget()
+    user.choose(dialog.menus["Scale"], "3×")
     user.will_pick_file(tmp_path / "window.png")
-    user.choose(user.window.toolbar.export, "Save the window")
+    user.click(dialog.save)
     assert main(["export", "--scale", "3", "-o", str(tmp_path / "command.png")]) == 0
     assert Image.open(tmp_path / "window.png").size == (3 * 1366, 3 * 640)
     assert_array_equal(Image.open(tmp_path / "window.png"), Image.open(tmp_path / "command.png"))

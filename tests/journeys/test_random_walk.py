@@ -56,7 +56,9 @@ PASTES = [
     "-1,-2,-3\n" * 9,
 ]
 # These download, open the system's file dialog, or end the walk.
-NOT_WALKED = re.compile(r"resnet18|Open|Save|Quit|Copy the window|Copy one|Copy this|Resolution")
+NOT_WALKED = re.compile(
+    r"resnet18|Open|Save|Quit|Copy the window|Copy one|Copy this|Worksheets|Make a lesson|Fill the screen"
+)
 NOT_A_NUMBER = re.compile(r"\b(nan|inf)\b")
 
 
@@ -70,6 +72,7 @@ class Walker:
             for w in self.user.window.centralWidget().findChildren(kind)
             if w.isVisible() and w.isEnabled() and wanted(w)
         ]
+        found = [w for w in found if not NOT_WALKED.match(w.accessibleName())]
         return self.rng.choice(found or [self.user.window.centralWidget()])
 
     def canvas_and_points(self, count):
@@ -151,7 +154,8 @@ def test_nothing_breaks_and_undo_leads_back_to_the_start(user, seed):
         walker.act()
         assert_only_numbers_on_screen(user)
     user.session.trainer.stop()
-    user.press("Esc")
+    user.press("Esc", "Esc")
+    user.session.give_back()
     while user.window.toolbar.undo.isEnabled():
         user.click(user.window.toolbar.undo)
     assert user.session.scene is first

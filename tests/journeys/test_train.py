@@ -195,7 +195,7 @@ def test_closing_during_a_run_is_clean(user, tab):
 
 def test_learn_my_kernel(user, tab):
     user.click(tab.controls.game)
-    assert tab.search.views[1].grid.revealed == 0
+    assert tab.search.views[1].grid.hidden == range(9)
     user.press("Space")
     wait_until(lambda: tab.search.status.text.startswith("Found it"))
     assert_allclose(tab.search.views[4].grid.values, [[-1, 0, 1]] * 3, atol=0.005)

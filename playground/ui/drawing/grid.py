@@ -3,22 +3,28 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import product
+from itertools import compress, groupby, product
 from math import floor
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtGui import QColor, QImage, QPainter
 
 from playground.nn.base import Array, Pair
 from playground.nn.window import NO_PADDING, Padding
 from playground.scene.viewport import Region
 from playground.ui.drawing.numbers import SMALLEST_TEXT, NumberWriter
 from playground.ui.drawing.scales import Pixels, Scale
-from playground.ui.theme import qcolour, qpen, theme
+from playground.ui.drawing.text import draw_text
+from playground.ui.theme import PAPER, qcolour, qpen, theme
 
 _SMALLEST_RULED_CELL = 7
+_SMALLEST_SHAPE = 2  # smaller cells are a photo, which stays an image in SVG and PDF
 _RAMP = np.linspace(0, 1, 48)[None]
+
+
+class VectorPainter(QPainter):
+    """For SVG and PDF, where cells become shapes."""
 
 
 @lru_cache(maxsize=256)
@@ -35,8 +41,8 @@ class Grid:
     padding: Padding = NO_PADDING
     unused: tuple[tuple[int, ...], tuple[int, ...]] = ((), ())
     """The rows and the columns that the next layer never reads."""
-    revealed: int | None = None
-    """Show only this many cells, in reading order."""
+    hidden: range = range(0)
+    """The cells not to show, counted in reading order."""
     fractions: bool = False
 
     @property
@@ -53,12 +59,12 @@ class Grid:
         return np.pad(self.values, [(0, 0)] * (self.values.ndim - 2) + [(top, bottom), (left, right)])
 
     def is_revealed(self, cell: Pair) -> bool:
-        return self.revealed is None or cell[0] * self.values.shape[-1] + cell[1] < self.revealed
+        return cell[0] * self.values.shape[-1] + cell[1] not in self.hidden
 
     def _looks(self) -> object:
         # Arrays never change, so for a large one the same memory means the same numbers.
         numbers = self.values.tobytes() if self.values.size <= 4096 else self.values.__array_interface__
-        return numbers, self.values.shape, self.scale, self.padding, self.unused, self.revealed
+        return numbers, self.values.shape, self.scale, self.padding, self.unused, self.hidden
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Grid) and self._looks() == other._looks()
@@ -73,10 +79,11 @@ class Mark:
     colour: str
     """The name of a theme colour."""
     ring: bool = False
+    text: str = ""
 
     @staticmethod
-    def cell(cell: Pair, colour: str, ring: bool = False) -> "Mark":
-        return Mark(range(cell[0], cell[0] + 1), range(cell[1], cell[1] + 1), colour, ring)
+    def cell(cell: Pair, colour: str, ring: bool = False, text: str = "") -> "Mark":
+        return Mark(range(cell[0], cell[0] + 1), range(cell[1], cell[1] + 1), colour, ring, text)
 
 
 @dataclass(frozen=True)
@@ -125,7 +132,8 @@ def _overlap(a: range, b: range) -> range:
     return range(max(a.start, b.start), min(a.stop, b.stop))
 
 
-def paint_grid(painter: QPainter, grid: Grid, place: Placement) -> None:
+def paint_grid(painter: QPainter, grid: Grid, place: Placement, text_share: float = 0.42) -> None:
+    """`text_share` is the numbers' height, as a part of the cell's."""
     inside = grid.inside
     rows, columns = _overlap(place.region.rows, inside.rows), _overlap(place.region.columns, inside.columns)
     painter.save()
@@ -141,7 +149,7 @@ def paint_grid(painter: QPainter, grid: Grid, place: Placement) -> None:
     if any(grid.unused):
         _paint_unused(painter, grid, place)
     if place.cell >= SMALLEST_TEXT + 3:
-        _paint_numbers(painter, grid, place, rows, columns, pixels)
+        _paint_numbers(painter, grid, place, rows, columns, pixels, text_share)
     painter.restore()
 
 
@@ -166,16 +174,25 @@ def _thumbnail_place(
 
 def _paint_cells(painter: QPainter, grid: Grid, place: Placement, rows: range, columns: range) -> Pixels:
     # Two samples each way for every pixel of the screen, averaged below, are enough to look smooth.
-    step = 1 if place.cell > 2 else max(1, int(0.5 / (place.cell * painter.deviceTransform().m11()) + 0.3))
+    step = 1 if place.cell > 2 else max(1, int(0.5 / (place.cell * density(painter)) + 0.3))
     pixels = grid.scale.pixels(
         grid.values[..., rows.start : rows.stop : step, columns.start : columns.stop : step]
     )
-    if grid.revealed is not None:
+    if grid.hidden:
         order = np.array(rows[::step])[:, None] * grid.values.shape[-1] + np.array(columns[::step])
-        pixels[order >= grid.revealed] = qcolour(theme().card).rgb()
+        pixels[(order >= grid.hidden.start) & (order < grid.hidden.stop)] = qcolour(theme().card).rgb()
     whole = (rows, columns) == (place.region.rows, place.region.columns)
     paint_pixels(painter, pixels, place.bounds if whole else place.rect(rows, columns))
     return pixels
+
+
+def is_vector(painter: QPainter) -> bool:
+    return isinstance(painter, VectorPainter)
+
+
+def density(painter: QPainter) -> float:
+    """Pixels for each point, of the images that it is given."""
+    return 3 if is_vector(painter) else painter.deviceTransform().m11()
 
 
 def to_image(pixels: Pixels) -> QImage:
@@ -184,14 +201,31 @@ def to_image(pixels: Pixels) -> QImage:
 
 
 def paint_pixels(painter: QPainter, pixels: Pixels, box: QRectF) -> None:
+    if box.width() >= _SMALLEST_SHAPE * pixels.shape[1] and is_vector(painter):
+        _paint_shapes(painter, pixels, box)
+        return
     pixels = np.ascontiguousarray(pixels)
     image = to_image(pixels)
     if box.width() < 2 * pixels.shape[1]:
-        size = (box.size() * painter.deviceTransform().m11()).toSize().expandedTo(QSize(1, 1))
+        size = (box.size() * density(painter)).toSize().expandedTo(QSize(1, 1))
         image = image.scaled(
             size, Qt.AspectRatioMode.IgnoreAspectRatio, Qt.TransformationMode.SmoothTransformation
         )
     painter.drawImage(box.toRect(), image)
+
+
+def _paint_shapes(painter: QPainter, pixels: Pixels, box: QRectF) -> None:
+    """A rectangle for each run of one colour. Each reaches under the next ones, or viewers show seams."""
+    height, width = box.height() / pixels.shape[0], box.width() / pixels.shape[1]
+    for row, colours in enumerate(pixels.tolist()):
+        column = 0
+        for colour, run in groupby(colours):
+            count = len(list(run))
+            shape = QRectF(
+                box.left() + column * width, box.top() + row * height, count * width + 1, height + 1
+            )
+            painter.fillRect(shape.intersected(box), QColor(colour))
+            column += count
 
 
 def paint_ramp(painter: QPainter, box: QRectF, scale: Scale, low: float) -> None:
@@ -254,11 +288,17 @@ def _paint_unused(painter: QPainter, grid: Grid, place: Placement) -> None:
 
 
 def _paint_numbers(
-    painter: QPainter, grid: Grid, place: Placement, rows: range, columns: range, pixels: Pixels | None
+    painter: QPainter,
+    grid: Grid,
+    place: Placement,
+    rows: range,
+    columns: range,
+    pixels: Pixels | None,
+    share: float,
 ) -> None:
     planes = 1 if grid.values.ndim == 2 else 3
     side = place.cell
-    largest = int(side * 0.29) if planes == 3 else max(int(side * 0.42), min(11, int(side * 0.7)))
+    largest = int(side * 0.29) if planes == 3 else max(int(side * share), min(11, int(side * 0.7)))
     values = grid.values[..., rows.start : rows.stop, columns.start : columns.stop]
     numbers: list[float] = [] if pixels is None else values.ravel().tolist()
     writer = NumberWriter.fitted(painter, numbers or [0], side, largest, grid.fractions)
@@ -270,19 +310,17 @@ def _paint_numbers(
         border = [
             cell for cell in product(place.region.rows, place.region.columns) if cell not in grid.inside
         ]
-        middles = [(top + row * side, left + column * side) for row, column in border]
-        writer.write([0] * len(border), middles, [qcolour(theme().card).rgb()] * len(border), quiet_zero=True)
+        paper = qcolour(theme().card).rgb()
+        writer.write([(0, (top + r * side, left + c * side), paper) for r, c in border], quiet_zero=True)
     if pixels is None:
         return
-    known = pixels.size
-    if grid.revealed is not None:
-        known = sum(map(grid.is_revealed, product(rows, columns)))
     backgrounds, across = pixels.ravel().tolist(), [left + column * side for column in columns]
-    quiet_zero = planes == 1 and (grid.scale.signed or grid.scale.low == 0)
+    quiet_zero = planes == 1 and (grid.scale.signed or grid.scale.low == 0) and theme() is not PAPER
     for plane in range(planes):
         down = [top + (row + (plane - (planes - 1) / 2) * 0.3) * side for row in rows]
-        first = plane * pixels.size
-        writer.write(numbers[first : first + known], product(down, across), backgrounds, quiet_zero)
+        cells = zip(numbers[plane * pixels.size :], product(down, across), backgrounds, strict=False)
+        shown = compress(cells, map(grid.is_revealed, product(rows, columns))) if grid.hidden else cells
+        writer.write(shown, quiet_zero)
 
 
 def paint_marks(painter: QPainter, marks: Sequence[Mark], place: Placement) -> None:
@@ -307,4 +345,6 @@ def paint_marks(painter: QPainter, marks: Sequence[Mark], place: Placement) -> N
                     painter.drawEllipse(box.center(), box.width() * 0.44, box.height() * 0.44)
                 else:
                     painter.drawRoundedRect(box, 2.5, 2.5)
+            if mark.text and place.cell > SMALLEST_TEXT:
+                draw_text(painter, box, mark.text, int(place.cell * 0.6), align="centre", bold=True)
     painter.restore()

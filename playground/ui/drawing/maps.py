@@ -9,7 +9,15 @@ from playground.nn.conv import Conv
 from playground.nn.layer import PICTURE
 from playground.nn.network import Trace
 from playground.scene.numbers import show
-from playground.ui.drawing.grid import Grid, Placement, paint_grid, to_image
+from playground.ui.drawing.grid import (
+    Grid,
+    Placement,
+    density,
+    is_vector,
+    paint_grid,
+    paint_thumbnail,
+    to_image,
+)
 from playground.ui.drawing.numbers import ink_on
 from playground.ui.drawing.scales import Scale, layer_scale, signed_scale
 from playground.ui.drawing.text import draw_text, text_width
@@ -57,8 +65,11 @@ class MapsPainter:
                     Grid(self.values[channel], self._scale_of(channel)),
                     placement(self.values[channel], slot),
                 )
+        elif is_vector(painter):
+            for channel, slot in slots.items():
+                paint_thumbnail(painter, Grid(self.values[channel], self._scale_of(channel)), QRectF(slot))
         else:
-            atlas = self._atlas_of(list(slots), size.width(), size.height(), painter.deviceTransform().m11())
+            atlas = self._atlas_of(list(slots), size.width(), size.height(), density(painter))
             height, frame = atlas.height() // len(slots), qcolour(theme().outline)
             for row, slot in enumerate(slots.values()):
                 if size.width() > 12:
@@ -70,10 +81,10 @@ class MapsPainter:
                 [QLineF(slot.topLeft(), slot.bottomRight()), QLineF(slot.topRight(), slot.bottomLeft())]
             )
 
-    def _atlas_of(self, channels: list[int], width: int, height: int, density: float) -> QImage:
-        key = channels, width, height, density, theme()
+    def _atlas_of(self, channels: list[int], width: int, height: int, fineness: float) -> QImage:
+        key = channels, width, height, fineness, theme()
         if not self._atlas or self._atlas[0] != key:
-            width, height = max(1, round(width * density)), max(1, round(height * density))
+            width, height = max(1, round(width * fineness)), max(1, round(height * fineness))
             step = max(1, int(self.values.shape[2] / width / 2 + 0.3))
             maps, scale = self.values[:, ::step, ::step][channels], self.scale
             if self.per_map:

@@ -61,16 +61,14 @@ class NumberWriter:
 
     def write(
         self,
-        numbers: list[float],
-        middles: Iterable[tuple[float, float]],
-        backgrounds: list[int],
+        cells: Iterable[tuple[float, tuple[float, float], int]],
         quiet_zero: bool,
     ) -> None:
-        """`middles` are (y, x). This is the innermost loop of a frame."""
+        """Each is a number, its middle as (y, x), and its background. This is a frame's innermost loop."""
         draw, set_pen, pen = self._painter.drawText, self._painter.setPen, None
         digits, fractions, size = self._style
         half, below = size / 2, drop(size) + 0.5
-        for value, (y, x), background in zip(numbers, middles, backgrounds, strict=False):
+        for value, (y, x), background in cells:
             ink = ink_on(background, quiet_zero and not value)
             if ink is not pen:
                 set_pen(pen := ink)

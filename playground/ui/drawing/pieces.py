@@ -1,6 +1,6 @@
 """The pieces of a worked example, laid out left to right.
 
-A piece is drawn at its natural size, BODY high with a caption below; the strip scales the whole row.
+A piece is drawn at its natural size, BODY high with a caption below; the strip scales them all.
 """
 
 from collections.abc import Sequence
@@ -20,6 +20,27 @@ BODY = 126
 HEIGHT = BODY + 26
 
 
+def flow(widths: Sequence[int], width: int, height: int) -> tuple[float, list[tuple[float, float]]]:
+    """The largest zoom at which pieces fit, on one line or several, and each one's top left corner."""
+    # In steps, so that the row does not breathe as its numbers change width.
+    for sixteenths in range(min(48, max(2, 16 * height // HEIGHT)), 1, -1):
+        zoom, corners, x, y = sixteenths / 16, [], 0.0, 0.0
+        for each in widths:
+            if x and x + each * zoom > width:
+                x, y = 0, y + HEIGHT * zoom
+            corners.append((x, y))
+            x += each * zoom
+        spare = height - y - HEIGHT * zoom
+        # Several lines are harder to read than one, so they must earn it by their size.
+        if (
+            spare >= 0
+            and max(widths, default=0) * zoom <= width
+            and (not y or sum(widths) * zoom > 1.25 * width)
+        ):
+            break
+    return zoom, [(x, y + max(spare, 0) // 2) for x, y in corners]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Piece:
     caption: str = ""
@@ -36,19 +57,20 @@ class Piece:
     def width(self) -> float:
         return max(self.body_width, min(text_width(self.caption, 13), 260)) + 12
 
-    def body(self, left: float) -> QRectF:
-        x = round(left + (self.width - self.body_width) / 2)
+    @property
+    def body(self) -> QRectF:
+        x = round((self.width - self.body_width) / 2)
         return QRectF(x, round(3 + (BODY - self.body_height) / 2), self.body_width, self.body_height)
 
     def paint_body(self, painter: QPainter, box: QRectF) -> None: ...
 
-    def paint(self, painter: QPainter, left: float) -> None:
-        box = self.body(left)
+    def paint(self, painter: QPainter) -> None:
+        box = self.body
         self.paint_body(painter, box)
         if self.caption:
             draw_text(
                 painter,
-                QRectF(left, box.bottom() + 4, self.width, 19),
+                QRectF(0, box.bottom() + 4, self.width, 19),
                 self.caption,
                 13,
                 theme().muted,

@@ -10,6 +10,7 @@ from playground.ui.theme import font, qcolour, theme
 
 Align = Literal["left", "centre", "right"]
 _ARITHMETIC = frozenset("0123456789.,−+×÷/=≈()% e")
+_SMALLEST = 9
 _ALIGNED = {"left": 0, "centre": 0.5, "right": 1}
 
 
@@ -77,6 +78,9 @@ def draw_paragraph(
     colour: str | None = None,
     centred: bool = False,
 ) -> None:
+    """Smaller than `size` if it would not fit otherwise."""
+    while size > _SMALLEST and paragraph_height(text, size, int(box.width())) - 4 > box.height():
+        size -= 1
     across = Qt.AlignmentFlag.AlignHCenter if centred else Qt.AlignmentFlag.AlignLeft
     painter.setFont(font(size))
     painter.setPen(qcolour(colour or theme().muted))

@@ -59,8 +59,10 @@ class InputCard(Card):
         self.session.select(replace(self.session.selection, channel=None if channel < 0 else channel))
 
     def next_plane(self, direction: int) -> None:
-        if self.planes.count > 1:
-            self._choose_plane((self.planes.chosen + direction) % self.planes.count)
+        selection, first = self.session.selection, self._first_plane
+        if (count := len(self.session.trace.input(selection.conv))) > 1:
+            chosen = 0 if selection.channel is None else selection.channel + first
+            self._choose_plane((chosen + direction) % (count + first))
 
     def toggle_zoom(self) -> None:
         if self.session.selection.zoom > 1:

@@ -3,12 +3,12 @@
 from functools import partial
 
 from playground.nn.activation import ReLU
-from playground.nn.base import times
+from playground.nn.base import Pair, times
 from playground.nn.explain import Pooled, PoolMode
 from playground.nn.pool import Pool
 from playground.scene import layer_edits
 from playground.scene.kernels import filter_name
-from playground.scene.selection import pool_cell, revealed, select_filter, window_of
+from playground.scene.selection import ask_for, hidden, is_asking, pool_cell, select, select_filter, window_of
 from playground.scene.viewport import output_region
 from playground.ui.drawing.grid import Grid, Mark
 from playground.ui.drawing.scales import filter_scales
@@ -34,11 +34,12 @@ class MapCard(Card):
     def show_layer(self, layer: int, remark: str = "") -> None:
         selection, trace, stage = self.session.selection, self.session.trace, self.session.stage
         maps, scales = trace.outputs[layer], filter_scales(trace, stage.conv, selection.colours)
-        known, pooled = revealed(selection, trace, layer), pool_cell(selection, trace, stage)
+        unseen, pooled = hidden(selection, trace, layer), pool_cell(selection, trace, stage)
         marks: list[Mark] = []
+        asked = "?" * (layer == selection.layer and is_asking(selection, trace))
         unused: tuple[tuple[int, ...], tuple[int, ...]] = ((), ())
         if layer == stage.pool:
-            marks = [Mark.cell(pooled, "block")] if pooled else []
+            marks = [Mark.cell(pooled, "block", text=asked)] if pooled else []
         else:
             if layer == stage.before_pool and stage.pool is not None:
                 window = window_of(trace, stage.pool)
@@ -47,17 +48,17 @@ class MapCard(Card):
                     [Mark(window.taps(0, pooled[0]), window.taps(1, pooled[1]), "block")] if pooled else []
                 )
             if selection.layer != stage.pool or self._pool_has_a_winner():
-                marks.append(Mark.cell(selection.position, "window"))
+                marks.append(Mark.cell(selection.position, "window", text=asked))
         self.view.layer = layer
         self.view.marked = (pooled or (0, 0)) if layer == stage.pool else selection.position
-        grid = Grid(maps[selection.filter], scales[selection.filter], unused=unused, revealed=known)
+        grid = Grid(maps[selection.filter], scales[selection.filter], unused=unused, hidden=unseen)
         self.view.show_grid(grid, marks, output_region(selection, trace, layer))
         dropped = any(unused) and max(maps.shape[1:]) <= 64
         self.caption.show_text(remark or "Struck-out cells fill no block, so pooling drops them." * dropped)
         self.filters.show_choices(
             len(maps),
             selection.filter,
-            lambda index: Grid(maps[index], scales[index], revealed=known),
+            lambda index: Grid(maps[index], scales[index], hidden=unseen),
             partial(filter_name, self.session.conv),
         )
         self.legend.show_scale(
@@ -65,9 +66,18 @@ class MapCard(Card):
             never_negative=layer != stage.conv and isinstance(trace.network.layers[stage.before_pool], ReLU),
         )
 
+    def ask_for(self, cell: Pair, whole_map: bool) -> None:
+        selection, trace = self.session.selection, self.session.trace
+        chosen = select(selection, trace, self.view.layer, (selection.filter, *cell))
+        self.session.select(ask_for(chosen, trace, whole_map))
+
     def _pool_has_a_winner(self) -> bool:
         cell = self.session.trace.explain(self.session.selection.layer, self.session.selection.cell)
-        return isinstance(cell, Pooled) and cell.mode == "max"
+        return (
+            isinstance(cell, Pooled)
+            and cell.mode == "max"
+            and not is_asking(self.session.selection, self.session.trace)
+        )
 
     def size_of(self, layer: int) -> str:
         size = self.session.trace.outputs[layer].shape[1:]

@@ -1,16 +1,21 @@
 """The arithmetic of the selected cell, under the controls that step it."""
 
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, QTimer
 from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import QHBoxLayout
 
-from playground.scene.selection import go_to, progress
+from playground.scene.selection import go_to, progress, step
 from playground.ui.session import Session
 from playground.ui.widgets.arithmetic import Arithmetic
 from playground.ui.widgets.controls import Button, Dropdown, Menu, row
 from playground.ui.widgets.panel import Card
+
+if TYPE_CHECKING:
+    from playground.ui.explore.guess import Guess
 
 SPEEDS = (0.5, 1, 2, 4, 10, 100, 10_000)
 _MS_A_STEP = 700
@@ -45,7 +50,17 @@ class ArithmeticStrip(Card):
         self.reveal_button.setCheckable(True)
         buttons = self.restart_button, self.back_button, self.step_button, self.play_button
         controls = self.control(row(*buttons, "Speed", self.speed_button, self.reveal_button, spacing=6))
-        self.stack(row(self.heading, controls), self.arithmetic)
+        self._top = row(self.heading, controls)
+        self.stack(self._top, self.arithmetic)
+
+    @cached_property
+    def guess(self) -> "Guess":
+        from playground.ui.explore.guess import Guess  # not needed to start
+
+        layout = self._top.layout()
+        assert isinstance(layout, QHBoxLayout)
+        layout.insertWidget(1, guess := Guess(self.session, self))
+        return guess
 
     @property
     def playing(self) -> bool:
@@ -62,11 +77,13 @@ class ArithmeticStrip(Card):
             )
         self.heading.show_text(self.arithmetic.heading, detail)
         self.reveal_button.setChecked(selection.reveal)
+        if not self.figure and (selection.quiz != "off" or "guess" in vars(self)):
+            self.guess.refresh()
         self.speed_button.show_choice(f"{self.speed:g}×")
 
     def step(self, by: int) -> None:
         self.pause()
-        self.session.look(go_to, progress(self.session.selection, self.session.trace)[0] + by)
+        self.session.look(step, by)
 
     def restart(self) -> None:
         self.session.look(go_to, 0)

@@ -69,25 +69,53 @@ class ExploreTab(Tab):
         self.strip.toggle_play()
 
     def refresh(self) -> None:
-        whole_photo = max(self.session.trace.input(self.session.selection.conv).shape[1:]) > 64
-        if self.is_new(whole_photo):
-            for index, width in enumerate(_PHOTO_WIDTHS if whole_photo else _GRID_WIDTHS):
-                self._cards.setStretch(index, width)
+        widths = [
+            width * card.applies_to(self.session)
+            for width, card in zip(self._widths(), self.chain, strict=True)
+        ]
+        if self.is_new(widths):
+            for index, card in enumerate(self.chain):
+                self._cards.setStretch(index, widths[index])
+                card.setVisible(widths[index] > 0)
             self.update()
-        for card in self.chain:
-            if card.isHidden() == card.applies_to(self.session):
-                card.setVisible(card.applies_to(self.session))
-                self.update()
+
+    def _widths(self) -> tuple[int, ...]:
+        """Each card's part of the row. 0 leaves it out."""
+        whole_photo = max(self.session.trace.input(self.session.selection.conv).shape[1:]) > 64
+        return _PHOTO_WIDTHS if whole_photo else _GRID_WIDTHS
 
     def draw(self, painter: QPainter) -> None:
         super().draw(painter)
-        for card in self.chain[1:]:
-            if not card.isHidden():
-                draw_text(
-                    painter,
-                    QRectF(card.x() - _GAP, card.y(), _GAP, card.height()),
-                    "›",
-                    18,
-                    theme().muted,
-                    "centre",
-                )
+        for card in [card for card in self.chain if not card.isHidden()][1:]:
+            gap = QRectF(card.x() - _GAP, card.y(), _GAP, card.height())
+            draw_text(painter, gap, "›", 18, theme().muted, "centre")
+
+
+class CloseUp(ExploreTab):
+    """Only the cards around the selected cell, so that their numbers are large."""
+
+    title = "Close-up"
+    figure_size = QSize(1024, 640)
+
+    def __init__(self, session: Session, figure: bool = False) -> None:
+        super().__init__(session, figure)
+        self.strip.arithmetic.onward = False
+        self.page.setStretch(1, 225)
+
+    @classmethod
+    def shows(cls, session: Session, title: str) -> bool:
+        """Whether the card of this title is among them."""
+        cards = InputCard, KernelCard, FeatureMapCard, ReluCard, PoolCard, SoftmaxCard
+        return title not in [
+            card.title for card, width in zip(cards, _close_widths(session), strict=True) if not width
+        ]
+
+    def _widths(self) -> tuple[int, ...]:
+        return _close_widths(self.session)
+
+
+def _close_widths(session: Session) -> tuple[int, ...]:
+    layer, stage = session.selection.layer, session.stage
+    if layer == stage.conv:
+        return 400, 240, 340, 0, 0, 0
+    return (0, 0, 350, 350, 280, 0) if layer in stage else (400, 0, 0, 0, 280, 300)

@@ -54,17 +54,17 @@ class DetailCard(Card):
         for button in self.buttons.values():
             button.setCheckable(True)
         self.arithmetic = Arithmetic(session)
-        self.detects, self.source = OneFilter(session, figure), SourceMenu(session)
+        self.detects, self.source = OneFilter(session), SourceMenu(session)
         self.table = LayerTable(session, figure)
         self.compared = [
             NumberField(name, f"{name} for the comparison", partial(self._compare, index), 56)
             for index, name in enumerate(_COMPARED)
         ]
-        self.comparison = Caption(lines=8, size=14)
+        self.comparison = Caption(lines=9, size=14)
         heading = Heading()
         heading.show_text("Why not connect everything?")
         side = QWidget()
-        side.setFixedWidth(380)
+        side.setFixedWidth(310)
         column = QVBoxLayout(side)
         column.setContentsMargins(14, 0, 0, 0)
         width, height, channels, neurons = self.compared

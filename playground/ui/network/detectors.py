@@ -62,26 +62,28 @@ class SourceMenu(Dropdown):
 
 
 class InspectingCanvas(Canvas):
-    def __init__(self, session: Session, figure: bool, name: str, tip: str = "") -> None:
+    def __init__(self, session: Session, name: str, tip: str = "") -> None:
         super().__init__(name, tip)
-        self.session, self._figure = session, figure
+        self.session = session
         self.inspection: Inspection | None = None
 
     def inspect(self, wanted: dict[int, int | None]) -> Inspection:
-        self.inspection = inspection = self.session.inspector.inspection(wanted, start=not self._figure)
+        self.inspection = inspection = self.session.inspector.inspection(
+            wanted, start=not self.session.is_snapshot
+        )
         self.update_if_changed(
             inspection, inspection.progress, [len(each) for each in inspection.portraits.values()]
         )
         return inspection
 
     def hideEvent(self, event: QHideEvent) -> None:
-        if not self._figure:
+        if not self.session.is_snapshot:
             self.session.inspector.pause()
 
 
 class OneFilter(InspectingCanvas):
-    def __init__(self, session: Session, figure: bool) -> None:
-        super().__init__(session, figure, "What the filter detects")
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "What the filter detects")
 
     def refresh(self) -> tuple[str, str]:
         """Gives the heading and its detail."""
@@ -120,8 +122,8 @@ class OneFilter(InspectingCanvas):
 
 
 class HierarchyWall(InspectingCanvas):
-    def __init__(self, session: Session, figure: bool) -> None:
-        super().__init__(session, figure, "Hierarchy", "Click a filter to find it in the network")
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "Hierarchy", "Click a filter to find it in the network")
 
     def cells(self) -> list[tuple[int, Portrait, QRectF]]:
         portraits = self.inspection.portraits if self.inspection else {}
@@ -202,7 +204,7 @@ class HierarchyCard(Card):
 
     def __init__(self, session: Session, figure: bool = False) -> None:
         super().__init__(session, figure)
-        self.wall = HierarchyWall(session, figure)
+        self.wall = HierarchyWall(session)
         self.source = SourceMenu(session)
         self.back = Button("Back to the maps", "Leave this page (H)", partial(session.look, show_hierarchy))
         self.caption = Caption(lines=2, centred=True, size=13)

@@ -120,6 +120,7 @@ class LayerBar(QWidget):
         self._session = session
         self._shown: object = None
         self.name = label("", "strong")
+        self.name.setMinimumWidth(1)  # in a narrow window it gives way first
         self.fields = {
             setting: NumberField(
                 setting.name, setting.tip, partial(self._set, setting), 40 if setting.most > 99 else 28
@@ -177,7 +178,7 @@ class LayerBar(QWidget):
         self.classes.setVisible(names_classes)
         self.switch.setVisible(self._index in self._session.stage)
         self.switch.setText(
-            "Switch filter " + ("on" if selection.filter in self._session.conv.switched_off else "off")
+            "Filter " + ("on" if selection.filter in self._session.conv.switched_off else "off")
         )
 
     def _set(self, setting: Setting, value: float) -> None:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QSignalBlocker, QSize
 
 from playground.nn.base import PlaygroundError
 from playground.scene.numbers import show
@@ -43,12 +43,12 @@ class SliderCard(Card):
         return condition.step if condition.levels[-1] > condition.clean else -condition.step
 
     def _take_levels(self) -> None:
-        self._lab.set(
-            levels={
-                name: round(CONDITIONS[name].clean + slider.value() * self._way(name), 3)
-                for name, slider in self.sliders.items()
-            }
+        levels = tuple(
+            (name, round(CONDITIONS[name].clean + slider.value() * self._way(name), 3))
+            for name, slider in self.sliders.items()
+            if slider.value()
         )
+        self.session.select(replace(self.session.selection, levels=levels))
 
     def _reset(self) -> None:
         for slider in self.sliders.values():
@@ -56,7 +56,11 @@ class SliderCard(Card):
 
     def refresh(self) -> None:
         self.heading.show_text(self.title)
+        if not self.is_new(self.session.selection.levels):
+            return
         for name, level in self._lab.levels.items():
+            with QSignalBlocker(self.sliders[name]):
+                self.sliders[name].setValue(round((level - CONDITIONS[name].clean) / self._way(name)))
             self._captions[name].show_text(f"{title_of(name)}: {level_in_words(name, level)}")
 
 

@@ -1,22 +1,23 @@
 """The three pages of the Stress test tab."""
 
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
+from playground.scene.selection import StressPage
 from playground.ui.session import Session
 from playground.ui.stress.change_card import ChangeCard
 from playground.ui.stress.cue_card import CueCard
 from playground.ui.stress.measuring import MissesCard, StoppingCard, SweepCard
 from playground.ui.stress.runs import RunsCard
 from playground.ui.stress.sliders import CameraCard, SliderCard
-from playground.ui.stress_lab import Page
 from playground.ui.widgets.canvas import Canvas
 from playground.ui.widgets.controls import Button, row
 from playground.ui.widgets.panel import Card, Tab
 
-_PAGES: dict[Page, str] = {
+_PAGES: dict[StressPage, str] = {
     "Try it": "Make this picture harder, and watch the network",
     "Measure": "Count how often each class is found, level by level",
     "Misleading cues": "See a network learn the wrong thing",
@@ -49,7 +50,7 @@ class StressTab(Tab):
         self.sweep, self.misses = SweepCard(session, figure), MissesCard(session, figure)
         self.stopping, self.cues = StoppingCard(session, figure), CueCard(session, figure)
         self.buttons = {name: Button(name, tip, partial(self._show, name)) for name, tip in _PAGES.items()}
-        self._pages: dict[Page, QWidget] = {
+        self._pages: dict[StressPage, QWidget] = {
             "Try it": _columns(
                 (250, [self.conditions]), (700, [self.runs]), (376, [self.changes, self.camera])
             ),
@@ -72,14 +73,14 @@ class StressTab(Tab):
             "Measure": self.sweep.chart,
             "Misleading cues": self.cues.steps,
         }
-        return canvases[self.session.stress.page]
+        return canvases[self.session.selection.page]
 
-    def _show(self, page: Page) -> None:
-        self.session.stress.set(page=page)
+    def _show(self, page: StressPage) -> None:
+        self.session.select(replace(self.session.selection, page=page))
         self.picture_view.setFocus()  # or the hidden page would pass it on to the first button
 
     def refresh(self) -> None:
-        shown = self.session.stress.page
+        shown = self.session.selection.page
         for name, button in self.buttons.items():
             button.setChecked(name == shown)
         if self.is_new(shown, self.stopping.applies_to(self.session)):
@@ -88,5 +89,5 @@ class StressTab(Tab):
                 self._pages[name].setVisible(name == shown)
 
     def play(self) -> None:
-        if self.session.stress.page != "Try it":
-            (self.sweep if self.session.stress.page == "Measure" else self.cues).toggle()
+        if self.session.selection.page != "Try it":
+            (self.sweep if self.session.selection.page == "Measure" else self.cues).toggle()

@@ -46,7 +46,7 @@ class RunControls(Card):
         self.start.setProperty("primary", True)
         self.start.setFixedWidth(76)
         self.one_step = Button(
-            "One step", "Learn from one batch, and see one weight's sum (Page Down)", self.step
+            "One step", "Learn from one batch, and see one weight's sum (Page Down)", trainer.one_step
         )
         self.reset = Dropdown("Reset", "Start again from random weights", self._fill_resets, "Reset")
         self.speed = Dropdown("Speed", "Slow lets a class follow each step", self._fill_speeds)
@@ -103,11 +103,6 @@ class RunControls(Card):
             ),
             row(self.status, self.control(progress)),
         )
-
-    def step(self) -> None:
-        trainer, stage = self.trainer, self.session.stage
-        trainer.weight = trainer.weight or (stage.conv, self.session.selection.filter, 0, 0, 0)
-        trainer.start(steps=1)
 
     def refresh(self) -> None:
         trainer, run = self.trainer, self.trainer.run

@@ -96,7 +96,7 @@ class KernelSearchCard(Card):
         digits = 3 - int(np.floor(np.log10(weights.high)))
         grids = (
             Grid(search.values[0], Scale(min(0, float(search.values.min())), 9)),
-            Grid(search.hidden, weights, revealed=None if revealed else 0, fractions=True),
+            Grid(search.hidden, weights, hidden=range(0 if revealed else 9), fractions=True),
             Grid(search.target[0].round(digits - 2), maps),
             Grid(search.difference[0].round(digits - 2), maps),
             Grid(search.kernel.round(digits), weights),
@@ -134,7 +134,7 @@ class KernelSearchCard(Card):
             goal, deadline = search.steps + 1 + search.steps // 25, time.perf_counter() + 0.025
             while search.steps < goal and time.perf_counter() < deadline and not search.finished:
                 search.advance()
-        self._changed()
+        self.session.trainer.look_at()
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._timer.stop()

@@ -63,14 +63,15 @@ class TrainTab(Tab):
             self._training.setVisible(self.search.isHidden())
 
     def play(self) -> None:
-        (self.session.trainer if self.search.isHidden() else self.search).toggle()
+        (self.search if self.session.trainer.search else self.session.trainer).toggle()
 
     def step(self, by: int) -> None:
         trainer = self.session.trainer
         if by > 0 and trainer.looking_back is None:
-            self.controls.step()
-        else:
-            self.controls.slider.setValue(self.controls.slider.value() + by)
+            trainer.one_step()
+        elif trainer.run:
+            newest = len(trainer.run.checkpoints) - 1
+            trainer.look_back(max(0, (newest if trainer.looking_back is None else trainer.looking_back) + by))
 
     def add_drawing(self) -> None:
         self.pictures.add_drawing()

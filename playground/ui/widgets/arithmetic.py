@@ -1,6 +1,7 @@
 """The canvas that shows how the selected cell was worked out. Dense weights are edited here, in their sum."""
 
-from itertools import pairwise
+from collections.abc import Iterator
+from math import ceil
 
 from PySide6.QtCore import QPointF, QRect, QRectF
 from PySide6.QtGui import QAccessible, QPainter, QRegion, QResizeEvent, QTransform
@@ -9,7 +10,7 @@ from playground.nn.base import Array, Cell
 from playground.nn.explain import WeightedSum
 from playground.scene import filter_edits, working
 from playground.scene.numbers import show
-from playground.ui.drawing.pieces import HEIGHT, Cells, Piece, Table
+from playground.ui.drawing.pieces import HEIGHT, Cells, Piece, Table, flow
 from playground.ui.session import Session
 from playground.ui.widgets.canvas import Same
 from playground.ui.widgets.editable import EditableCanvas, weight_step
@@ -27,28 +28,27 @@ class Arithmetic(EditableCanvas):
         self.session = session
         self.pieces: list[Piece] = []
         self.heading = ""
-        self._lefts = [0.0]
-        self._transform = QTransform()
+        self.onward = True
+        self._zoom = 1.0
         self.areas: list[QRect] = []
         self._shown: tuple[object, list[int]] = (None, [])
 
     def refresh(self) -> None:
         selection = self.session.selection
-        context = Context(self.session.trace, selection, selection.layer, selection.cell, self._steady_choice)
+        context = Context(
+            self.session.trace, selection, selection.layer, selection.cell, self._steady_choice, self.onward
+        )
         self.heading = heading(context)
         self.show_pieces(worked_example(context))
 
     def show_pieces(self, pieces: list[Piece]) -> None:
-        before, transform = list(zip(self.pieces, self.areas, strict=True)), self._transform
+        before, zoom = list(zip(self.pieces, self.areas, strict=True)), self._zoom
         self.pieces = pieces
-        self._lefts = [0.0]
-        for piece in self.pieces:
-            self._lefts.append(self._lefts[-1] + round(piece.width))
         if QAccessible.isActive():
             lines = (line for piece in self.pieces for line in getattr(piece, "lines", ()))
             self.setAccessibleDescription("; ".join(map(str, lines)))
         self._fit()
-        if len(before) != len(self.pieces) or transform != self._transform:
+        if len(before) != len(self.pieces) or zoom != self._zoom:
             self.update()
             return
         for old, new in zip(before, zip(self.pieces, self.areas, strict=True), strict=True):
@@ -68,56 +68,63 @@ class Arithmetic(EditableCanvas):
         self._fit()
 
     def _fit(self) -> None:
-        # In steps, so that the row does not breathe as its numbers change width.
-        zoom = max(int(16 * min(self.width() / max(self._lefts[-1], 1), self.height() / HEIGHT, 3)), 2) / 16
-        self._transform = QTransform(zoom, 0, 0, zoom, 0, max(0, (self.height() - HEIGHT * zoom) // 2))
-        edges, height = [round(left * zoom) for left in self._lefts], self.height()
-        self.areas = [QRect(left, 0, right - left, height) for left, right in pairwise(edges)]
+        widths = [round(piece.width) for piece in self.pieces]
+        self._zoom, corners = flow(widths, self.width(), self.height())
+        self.areas = [
+            QRect(round(x), round(y), round(x + width * self._zoom) - round(x), ceil(HEIGHT * self._zoom))
+            for (x, y), width in zip(corners, widths, strict=True)
+        ]
+
+    def _placed(self) -> Iterator[tuple[Piece, QTransform]]:
+        for piece, area in zip(self.pieces, self.areas, strict=True):
+            yield piece, QTransform(self._zoom, 0, 0, self._zoom, area.left(), area.top())
 
     def draw(self, painter: QPainter) -> None:
         self.draw_on_screen(painter, QRegion(self.rect()))
 
     def draw_on_screen(self, painter: QPainter, stale: QRegion) -> None:
-        painter.setTransform(self._transform, True)
-        for piece, left, area in zip(self.pieces, self._lefts, self.areas, strict=False):
+        outer = painter.transform()
+        for (piece, place), area in zip(self._placed(), self.areas, strict=True):
             if stale.intersects(area):
-                piece.paint(painter, left)
+                painter.setTransform(place * outer)
+                piece.paint(painter)
 
     def fields(self) -> dict[Cell, QRectF]:
         found: dict[Cell, QRectF] = {}
-        for piece, left in zip(self.pieces, self._lefts, strict=False):
+        for piece, place in self._placed():
             if isinstance(piece, Table) and piece.fields:
-                rects = piece.cell_rects(piece.body(left))
-                found |= {cell: self._transform.mapRect(rects[at]) for at, cell in piece.fields.items()}
+                rects = piece.cell_rects(piece.body)
+                found |= {cell: place.mapRect(rects[at]) for at, cell in piece.fields.items()}
         return found
+
+    def _pointed_at(self) -> tuple[Piece | None, float, float]:
+        """The piece under the pointer, and how far down and across its body that is."""
+        for piece, place in self._placed():
+            box = place.mapRect(piece.body)
+            if self.pointer is not None and box.contains(self.pointer):
+                at = self.pointer - box.topLeft()
+                return piece, at.y() / box.height(), at.x() / box.width()
+        return None, 0, 0
 
     def readout(self) -> str:
         """A large kernel's cells are too small for their numbers, so pointing shows them."""
-        for piece, left in zip(self.pieces, self._lefts, strict=False):
-            box = self._transform.mapRect(piece.body(left))
-            if isinstance(piece, Cells) and self.pointer is not None and box.contains(self.pointer):
-                values, at = piece.grid.with_padding, self.pointer - box.topLeft()
-                row, column = (
-                    min(int(part * size), size - 1)
-                    for part, size in zip(
-                        (at.y() / box.height(), at.x() / box.width()), values.shape, strict=True
-                    )
-                )
-                if piece.grid.revealed is None:
-                    value = show(float(values[row, column]), 5, piece.grid.fractions)
-                    return f"{piece.caption}, row {row}, col {column}: {value}"
-        return ""
+        piece, *parts = self._pointed_at()
+        if not isinstance(piece, Cells) or piece.grid.hidden:
+            return ""
+        values = piece.grid.with_padding
+        row, column = (
+            min(int(part * size), size - 1) for part, size in zip(parts, values.shape, strict=True)
+        )
+        value = show(float(values[row, column]), 5, piece.grid.fractions)
+        return f"{piece.caption}, row {row}, col {column}: {value}"
 
     def numbers(self) -> Array | None:
-        for piece, left in zip(self.pieces, self._lefts, strict=False):
-            if self.pointer is not None and self._transform.mapRect(piece.body(left)).contains(self.pointer):
-                if isinstance(piece, Cells):
-                    return piece.grid.with_padding
-                if isinstance(piece, Table) and piece.fields:
-                    return filter_edits.weighted_layer(
-                        self.session.scene, next(iter(piece.fields.values()))[0]
-                    ).weight
-        return None
+        piece = self._pointed_at()[0]
+        if isinstance(piece, Table) and piece.fields:
+            return filter_edits.weighted_layer(
+                self.session.scene, next(iter(piece.fields.values()))[0]
+            ).weight
+        return piece.grid.with_padding if isinstance(piece, Cells) else None
 
     def is_editable(self, cell: Cell) -> bool:
         return cell in self.fields()

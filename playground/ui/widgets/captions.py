@@ -33,6 +33,11 @@ class Heading(Canvas):
         text = self.reading or self.detail
         if self.reading and text_width(text, 11) > box.width():
             text = text.rpartition(": ")[2]  # the value matters more than its place
+        if text[:1].isdigit() and text_width(text, 11) > box.width():
+            text = text.replace(" × ", "×")
+            text *= (
+                text_width(text.split()[0] + "…" * (" " in text), 11) <= box.width()
+            )  # never half a number
         size = 13 if text_width(text, 13) <= box.width() else 11
         draw_text(painter, box, text, size, None if self.reading else theme().muted)
 

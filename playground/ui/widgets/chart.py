@@ -70,6 +70,7 @@ class Chart(Canvas):
             self.curves[name].setPen(pen)
 
     def draw(self, painter: QPainter) -> None:
+        self._take_theme()
         # Cosmetic pens ignore a figure's scale, and would come out as hairlines.
         pens = {curve: QPen(curve.opts["pen"]) for curve in self.curves.values()}
         for curve, pen in pens.items():

@@ -9,7 +9,7 @@ from PySide6.QtGui import QImage, QPainter, QRegion
 from playground.nn.base import Array, Cell
 from playground.scene.numbers import show
 from playground.scene.viewport import Region
-from playground.ui.drawing.grid import Grid, Mark, Placement, paint_grid, paint_marks
+from playground.ui.drawing.grid import Grid, Mark, Placement, density, paint_grid, paint_marks
 from playground.ui.theme import qcolour, theme
 from playground.ui.widgets.editable import EditableCanvas
 
@@ -65,11 +65,11 @@ class GridView(EditableCanvas):
             self._fresh = False
             self.draw(painter)
             return
-        place, density = self.place, self.devicePixelRatioF()
-        key = place, density, theme(), self.size()
+        place, fineness = self.place, density(painter)
+        key = place, fineness, theme(), self.size()
         if not self._painted or self._painted[0] != key:
-            image = QImage(self.size() * density, QImage.Format.Format_RGB32)
-            image.setDevicePixelRatio(density)
+            image = QImage(self.size() * fineness, QImage.Format.Format_RGB32)
+            image.setDevicePixelRatio(fineness)
             image.fill(qcolour(theme().card))
             with QPainter(image) as cells:
                 paint_grid(cells, self.grid, place)

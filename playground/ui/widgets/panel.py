@@ -2,12 +2,12 @@
 
 from typing import ClassVar, TypeVar
 
-from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
 
 from playground.nn.base import PlaygroundError
-from playground.scene.selection import go_to, progress
+from playground.scene.selection import step
 from playground.ui.session import Session
 from playground.ui.theme import qcolour, qpen, theme
 from playground.ui.widgets.canvas import Canvas
@@ -33,6 +33,10 @@ class Panel(QWidget):
     def applies_to(cls, session: Session) -> bool:
         """False when the network has nothing for it to show."""
         return True
+
+    def cards(self) -> list["Card"]:
+        """Those on show inside it."""
+        return [card for card in self.findChildren(Card) if card.isVisibleTo(self)]
 
     def refresh(self) -> None: ...
 
@@ -91,13 +95,14 @@ class Tab(Panel):
     def play(self) -> None: ...
 
     def step(self, by: int) -> None:
-        self.session.look(go_to, progress(self.session.selection, self.session.trace)[0] + by)
+        self.session.look(step, by)
 
     def add_drawing(self) -> None:
         raise PlaygroundError("Drawings are added to a class on the Train tab.")
 
     def draw(self, painter: QPainter) -> None:
-        painter.fillRect(self.rect(), qcolour(theme().page))
+        if not theme().clear:
+            painter.fillRect(self.rect(), qcolour(theme().page))
 
 
 class Card(Panel):
@@ -109,6 +114,7 @@ class Card(Panel):
         self.column.setContentsMargins(8, 9, 8, 10)
         self.column.setSpacing(5)
         self._watched: list[Canvas] = []
+        self._pointed_at = False
 
     def stack(self, *widgets: QWidget) -> None:
         for widget in widgets:
@@ -122,14 +128,19 @@ class Card(Panel):
         if self.isVisible() and self.applies_to(self.session):
             self.refresh()
             self._read_pointer()
+            if self._pointed_at != (self.session.points_at == self.title):
+                self._pointed_at = not self._pointed_at
+                self.update()
 
     def _read_pointer(self) -> None:
         pointed = (canvas for canvas in self._watched if canvas.pointer is not None and canvas.isVisible())
         self.heading.show_reading("".join(canvas.readout() for canvas in pointed))
 
     def draw(self, painter: QPainter) -> None:
-        painter.setPen(qpen(theme().border, 1))
+        if theme().clear:
+            return
+        pen = qpen(theme().focus, 4) if self._pointed_at else qpen(theme().border, 1)
+        edge = pen.widthF() / 2
+        painter.setPen(pen)
         painter.setBrush(qcolour(theme().card))
-        painter.drawRoundedRect(
-            QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 10, 10, Qt.SizeMode.AbsoluteSize
-        )
+        painter.drawRoundedRect(QRectF(self.rect()).adjusted(edge, edge, -edge, -edge), 10, 10)

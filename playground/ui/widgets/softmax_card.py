@@ -7,7 +7,7 @@ from PySide6.QtCore import QSize
 
 from playground.nn.base import PlaygroundError
 from playground.scene.remarks import NOTHING_DRAWN, doubt, route
-from playground.scene.selection import progress, revealed, select
+from playground.scene.selection import is_asking, progress, revealed, select
 from playground.ui.session import Session
 from playground.ui.widgets.bars import MOST_BARS, Bars
 from playground.ui.widgets.captions import Caption
@@ -55,6 +55,7 @@ class SoftmaxCard(Card):
         chosen = selection.cell[0] if selection.layer == len(network.layers) - 1 else None
         place, count = progress(selection, trace)
         known = revealed(selection, trace, selection.layer) is None or place == count - 1
+        known &= not is_asking(selection, trace)
         warning = doubt(trace)
         self.bars.show_bars(network.classes, trace.probabilities, chosen, known and warning != NOTHING_DRAWN)
         self.other.setVisible(len(network.classes) > MOST_BARS and not self.figure)
@@ -64,5 +65,5 @@ class SoftmaxCard(Card):
             not self.figure
         )
         self.caption.show_text(
-            (warning or hint) if known else "The answer needs the whole map.", bool(warning)
+            (warning or hint) if known else "The answer needs the whole map.", bool(warning) and known
         )

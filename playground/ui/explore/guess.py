@@ -1,0 +1,54 @@
+"""Predict, then reveal: the controls for a hidden cell."""
+
+from dataclasses import replace
+
+from PySide6.QtWidgets import QHBoxLayout, QWidget
+
+from playground.scene.selection import go_to, is_asking, progress, stop_asking
+from playground.teach.questions import cell_question
+from playground.ui.session import Session
+from playground.ui.teaching.answer_field import AnswerField
+from playground.ui.widgets.controls import Button
+from playground.ui.widgets.notice import dismiss_notice, say
+
+
+class Guess(QWidget):
+    def __init__(self, session: Session, strip: QWidget) -> None:
+        super().__init__()
+        self._session, self._strip = session, strip
+        self._asked: object = None
+        self.answer = AnswerField(self._go_on)
+        self.go = Button("Check", "Mark the answer, or go on to the next cell (Enter)", self._go_on)
+        self.stop = Button("Stop", "Show every cell again (Q)", self._stop, "Stop predicting")
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 12, 0)
+        layout.setSpacing(6)
+        for widget in (self.answer, self.go, self.stop):
+            layout.addWidget(widget)
+
+    def _stop(self) -> None:
+        self._session.select(replace(stop_asking(self._session.selection, self._session.trace), reveal=False))
+
+    def _go_on(self) -> None:
+        session, selection = self._session, self._session.selection
+        if is_asking(selection, session.trace):
+            question = cell_question(session.trace, selection.layer, selection.cell)
+            right, said = question.judge(self.answer.text())
+            session.select(replace(selection, quiz="answered"))
+            say(self._strip, said, refused=not right)
+        else:
+            session.look(go_to, progress(selection, session.trace)[0] + 1)
+
+    def refresh(self) -> None:
+        selection = self._session.selection
+        asking = is_asking(selection, self._session.trace)
+        shown = selection.quiz != "off" and not self._session.lesson_asks
+        if not shown and self.answer.hasFocus():
+            self._strip.setFocus()  # or hiding it would pass the keyboard to a button
+        self.setVisible(shown)
+        self.go.setText("Check" if asking else "Next cell")
+        self.answer.setReadOnly(not asking)
+        before, self._asked = self._asked, asking and shown and (selection.layer, selection.cell)
+        if self._asked and self._asked != before:
+            dismiss_notice(self)
+            self.answer.start()

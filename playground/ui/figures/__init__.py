@@ -1,0 +1,1 @@
+"""Taking figures out: PNG, SVG, PDF and GIF."""

@@ -1,0 +1,82 @@
+"""The window's quick ways of taking figures and numbers out."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QLocale, QStandardPaths
+from PySide6.QtWidgets import QApplication, QWidget
+
+from playground.files.access import make_folder, next_free, writing
+from playground.files.grids import format_grid
+from playground.nn.base import Array, PlaygroundError, times
+from playground.ui.figures.still import SCALES, Figure, png_bytes
+from playground.ui.file_dialogs import choose_file, file_name, preference
+from playground.ui.theme import BACKGROUNDS, DARK, theme
+from playground.ui.widgets.controls import Menu
+from playground.ui.widgets.notice import dismiss_notice, say
+from playground.ui.widgets.panel import Panel
+
+
+def usual_background() -> str:
+    """As last exported; at first, as the window looks."""
+    return preference("background", list(BACKGROUNDS), "Dark" if theme() is DARK else "Light")
+
+
+def usual_scale() -> int:
+    return preference("scale", SCALES, 2)
+
+
+def copy_figure(panel: Panel) -> None:
+    figure = Figure(type(panel), panel.session, BACKGROUNDS[usual_background()], usual_scale())
+    QApplication.clipboard().setImage(figure.image())
+    say(panel.window(), f"Copied {panel.title} as a picture.")
+
+
+def export_figure(window: QWidget, tab: Panel, chosen: Panel | None = None, form: str = "") -> None:
+    from playground.ui.figures.dialog import ExportDialog  # not needed to start
+
+    ExportDialog(window, tab, type(chosen or tab), form).open()
+
+
+def save_screenshot(window: QWidget) -> None:
+    pictures = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.PicturesLocation)
+    make_folder(folder := Path(pictures, "Convolution Playground"))
+    dismiss_notice(window)
+    with writing(path := next_free(folder, "screenshot", ".png")) as file:
+        file.write(png_bytes(window.grab().toImage()))
+    say(window, f"Saved {path}.")
+
+
+def copy_numbers(anchor: QWidget, numbers: Array | None) -> None:
+    if numbers is None:
+        raise PlaygroundError("Point at a grid to copy its numbers.")
+    # The clipboard is for this computer's spreadsheet, which expects this computer's decimal mark.
+    QApplication.clipboard().setText(
+        format_grid(numbers, "\t", "," if QLocale().decimalPoint() == "," else ".")
+    )
+    say(anchor, f"Copied {times(numbers.shape)} numbers.")
+
+
+def save_numbers(anchor: QWidget, title: str, numbers: Array) -> None:
+    path = choose_file(anchor, "Save the numbers", ["CSV files (*.csv)"], file_name(title, ".csv"))
+    if path:
+        with writing(path) as file:
+            file.write(format_grid(numbers, ",").encode())
+        say(anchor, f"Saved {path.name}.")
+
+
+def fill_export_menu(menu: Menu, tab: Panel) -> None:
+    window = tab.window()
+    menu.add(
+        "Save a figure…\tCtrl+E", partial(export_figure, window, tab), tip="PNG, SVG or PDF, with a preview"
+    )
+    if tab.session.selection.tab == "explore":
+        menu.add("Save the sliding window as a GIF…", partial(export_figure, window, tab, form="GIF"))
+    menu.add(
+        "Save a screenshot\tF12", partial(save_screenshot, window), tip="Numbered, in your Pictures folder"
+    )
+    menu.addSeparator()
+    menu.add("Copy the window\tCtrl+Shift+C", partial(copy_figure, tab))
+    panels = menu.submenu("Copy one panel")
+    for card in tab.cards():
+        panels.add(card.title, partial(copy_figure, card))

@@ -1,0 +1,99 @@
+"""The sliding window, frame by frame."""
+
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from queue import Empty, Queue
+
+import numpy as np
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QImage, QPainter
+from PySide6.QtWidgets import QWidget
+
+from playground.files.animations import Frame, write_frames, write_gif
+from playground.nn.base import PlaygroundError
+from playground.scene.selection import go_to, progress, select, stepped_cell
+from playground.ui.figures.still import Figure
+from playground.ui.jobs import Job, Progress
+from playground.ui.theme import qcolour
+
+_MOST_GIF_PIXELS = 500_000_000  # all frames are in memory at once
+
+
+class Film:
+    def __init__(self, figure: Figure, most_frames: int) -> None:
+        self._figure = figure
+        _, self.positions = progress(figure.session.selection, figure.session.trace)
+        count = min(most_frames, self.positions)
+        self.places: list[int] = np.linspace(0, self.positions - 1, count).round().astype(int).tolist()
+
+    def __str__(self) -> str:
+        frames = f"{len(self.places):,} frame{'s' * (len(self.places) > 1)}"
+        if len(self.places) == self.positions:
+            return f"{frames}, one for each position"
+        return f"{frames}, sampled evenly from {self.positions:,} positions"
+
+    def images(self, places: Iterable[int], opaque: bool) -> Iterator[QImage]:
+        with self._figure.laid_out() as panel:
+            session = panel.session
+            start = select(session.selection, session.trace, *stepped_cell(session.selection, session.trace))
+            for place in places:
+                session.select(go_to(replace(start, reveal=True, quiz="off"), session.trace, place))
+                image = self._figure.image_of(panel)
+                if opaque:
+                    with QPainter(image) as painter:
+                        painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_DestinationOver)
+                        painter.fillRect(image.rect(), qcolour(self._figure.theme.card))
+                yield image
+
+    def _frames(self, path: Path) -> Generator[Frame]:
+        for image in self.images(self.places, opaque=_is_gif(path)):
+            plain = image.convertToFormat(QImage.Format.Format_RGBA8888)
+            yield Frame((plain.width(), plain.height()), bytes(plain.constBits()))
+
+    def _writer(self, path: Path) -> Callable[[Iterable[Frame]], None]:
+        if not _is_gif(path):
+            return partial(write_frames, path)
+        size = self._figure.kind.figure_size * self._figure.scale
+        if self._figure.theme.clear:
+            raise PlaygroundError(
+                "A GIF cannot have a clear background. Choose light or dark, or PNG frames."
+            )
+        if size.width() * size.height() * len(self.places) > _MOST_GIF_PIXELS:
+            raise PlaygroundError("That GIF would be too large. Use fewer frames, or a smaller scale.")
+        return partial(write_gif, path, milliseconds=700 if len(self.places) == self.positions < 65 else 200)
+
+    def save(self, path: Path) -> None:
+        """As a GIF, or for any other name as numbered PNG files."""
+        self._writer(path)(self._frames(path))
+
+    def save_in_background(self, window: QWidget, path: Path, done: Callable[[], object]) -> None:
+        """Only the main thread may draw, so it hands over one frame at a time."""
+        queue: Queue[Frame] = Queue(2)
+        shared, frames = Progress(), self._frames(path)
+        work = partial(self._writer(path), _received(queue, len(self.places), shared))
+        job = Job(window, f"Writing {self}…", work, lambda _: done(), shared)
+
+        def feed() -> None:
+            if job.running and not queue.full() and (frame := next(frames, None)):
+                queue.put(frame)
+
+        feeder = QTimer(job, interval=5)
+        feeder.timeout.connect(feed)
+        feeder.start()
+        job.destroyed.connect(lambda: frames.close())
+
+
+def _is_gif(path: Path) -> bool:
+    return path.suffix.lower() == ".gif"
+
+
+def _received(queue: Queue[Frame], count: int, shared: Progress) -> Iterator[Frame]:
+    done = 0
+    while done < count:
+        shared.report(done / count)
+        with suppress(Empty):
+            yield queue.get(timeout=0.1)
+            done += 1

@@ -1,0 +1,1 @@
+"""Lessons, practice, worksheets and presenting."""

@@ -1,0 +1,33 @@
+"""Where a prediction is typed."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLineEdit
+
+from playground.ui.widgets.notice import attempt, dismiss_notice
+
+
+class AnswerField(QLineEdit):
+    """Unlike a NumberField, it starts empty, and only Enter or Check hands it in."""
+
+    def __init__(self, on_enter: Callable[[], object], width: int = 110) -> None:
+        super().__init__(placeholderText="Your answer", maxLength=40)
+        self.setAccessibleName("Your answer")
+        self.setToolTip("Type a number and press Enter")
+        self.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.setAcceptDrops(False)
+        self.setFixedWidth(width)
+        self._on_enter = on_enter
+        self.returnPressed.connect(self._entered)
+        self.textEdited.connect(self._edited)
+
+    def _entered(self) -> None:
+        attempt(self, self._on_enter)
+
+    def _edited(self) -> None:
+        dismiss_notice(self)
+
+    def start(self) -> None:
+        self.clear()
+        self.setFocus()

@@ -1,0 +1,275 @@
+"""Making a lesson. The draft is written to disk as it changes, so closing loses nothing."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from msgspec import structs
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import (
+    QDialog,
+    QFormLayout,
+    QLineEdit,
+    QListWidget,
+    QMessageBox,
+    QPlainTextEdit,
+    QVBoxLayout,
+    QWidget,
+)
+
+from playground.files.access import make_folder, reading
+from playground.files.lessons import (
+    SUFFIX,
+    Lesson,
+    Step,
+    packed,
+    read_lesson,
+    save_lesson,
+    unpacked,
+)
+from playground.files.opening import OpenedScene
+from playground.nn.base import PlaygroundError
+from playground.scene.selection import is_asking
+from playground.teach.lessons import check_lesson
+from playground.ui.file_dialogs import choose_file, data_folder, file_name, remember, settings
+from playground.ui.session import Session
+from playground.ui.widgets.controls import Button, Dropdown, Menu, label, row
+from playground.ui.widgets.notice import attempt, say
+from playground.ui.widgets.panel import Tab
+
+_KINDS = [f"Lessons (*{SUFFIX})"]
+Choice = QMessageBox.StandardButton
+
+
+def _load(path: Path) -> Lesson[Step]:
+    with reading(path) as file:
+        return read_lesson(file)
+
+
+class LessonEditor(QDialog):
+    def __init__(
+        self,
+        window: QWidget,
+        session: Session,
+        tab: Callable[[], Tab],
+        play: Callable[[Lesson[Step], int], object],
+    ) -> None:
+        super().__init__(window)
+        self.setWindowTitle("Make a lesson")
+        self._session, self._tab, self._play = session, tab, play
+        self._draft = data_folder() / f"draft{SUFFIX}"
+        self.lesson: Lesson[Step] = Lesson()
+        self._earlier: list[Lesson[Step]] = []
+        self._filling = False
+        self._saver = QTimer(self, singleShot=True, interval=800)
+        self._saver.timeout.connect(self._save_draft)
+        self._build()
+        if self._draft.exists():
+            attempt(window, lambda: setattr(self, "lesson", _load(self._draft)))
+        self._fill(0)
+        self.resize(400, min(660, window.height() - 70))
+        self.move(window.geometry().right() - 408, window.geometry().top() + 70)
+
+    def _build(self) -> None:
+        self.title = QLineEdit(placeholderText="The lesson's title", maxLength=80)
+        self.title.textEdited.connect(lambda text: self._change(structs.replace(self.lesson, title=text)))
+        self.steps = QListWidget()
+        self.steps.currentRowChanged.connect(self._show_fields)
+        self.add = Button("Add this scene as a step", "What the main window shows now", self._add)
+        self.add.setProperty("primary", True)
+        self.up = Button("↑", "Move the step earlier", partial(self._move, -1), "Move earlier")
+        self.down = Button("↓", "Move the step later", partial(self._move, 1), "Move later")
+        self.remove = Button("Remove", "Remove the step", self._remove)
+        self.undo = Button("Undo", "Take back the last change to the steps", self._undo)
+        self.scene = Dropdown("Scene", "This step's scene", self._fill_scene, "Scene")
+        self.points_at = Dropdown("Points at", "The panel that gets a blue ring", self._fill_cards)
+        self.note, self.wrong = QPlainTextEdit(tabChangesFocus=True), QPlainTextEdit(tabChangesFocus=True)
+        self.ask, self.answer, self.why = QLineEdit(), QLineEdit(), QLineEdit()
+        fields: dict[str, tuple[QLineEdit | QPlainTextEdit, str]] = {
+            "Note": (self.note, "Three sentences at most read best"),
+            "Question": (self.ask, "Optional"),
+            "Answer": (self.answer, "A number, or the right choice"),
+            "Wrong choices": (self.wrong, "One a line. With none, the answer is typed as a number."),
+            "Afterwards": (self.why, "Said once it is answered"),
+        }
+        self._fields = QWidget()
+        form = QFormLayout(self._fields)
+        form.setContentsMargins(0, 0, 0, 0)
+        form.addRow("Points at", row(self.points_at, None, self.scene))
+        for name, (field, hint) in fields.items():
+            field.setPlaceholderText(hint)
+            field.setAccessibleName(name)
+            field.setMaximumHeight(64)
+            field.textChanged.connect(self._take_fields)
+            form.addRow(name, field)
+        advice = label("To have a cell predicted instead, hide it with Q before you add the scene.")
+        advice.setWordWrap(True)
+        self.file = Dropdown("File", "Start a new lesson, or edit a saved one", self._fill_file, "File")
+        self.play = Button("Try it", "Play the lesson from this step", self._try)
+        self.save = Button("Save…", "As one file to share", self._save)
+        column = QVBoxLayout(self)
+        for widget in (
+            self.title,
+            row(self.add, None, self.up, self.down, self.remove, self.undo, spacing=3),
+            self.steps,
+            self._fields,
+            advice,
+            row(self.file, None, self.play, self.save, Button("Close", "The draft is kept", self.hide)),
+        ):
+            column.addWidget(widget)
+        for button in self.findChildren(Button):
+            button.setAutoDefault(False)
+        self.title.setAccessibleName("Title")
+        self.steps.setAccessibleName("Steps")
+        self.steps.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+    @property
+    def _index(self) -> int:
+        return self.steps.currentRow()
+
+    @staticmethod
+    def _summary(number: int, step: Step) -> str:
+        return f"{number + 1}. {' '.join((step.note or step.ask or 'No note yet').split())}"
+
+    def _fill(self, index: int) -> None:
+        self.title.setText(self.lesson.title)
+        self.steps.blockSignals(True)
+        self.steps.clear()
+        self.steps.addItems([self._summary(*each) for each in enumerate(self.lesson.steps)])
+        self.steps.setCurrentRow(min(max(index, 0), len(self.lesson.steps) - 1))
+        self.steps.blockSignals(False)
+        self._show_fields()
+
+    def _show_fields(self) -> None:
+        index = self._index
+        step = self.lesson.steps[index] if index >= 0 else Step()
+        self._filling = True
+        self.note.setPlainText(step.note)
+        self.wrong.setPlainText("\n".join(choice for choice in step.choices if choice != step.answer))
+        for field, text in ((self.ask, step.ask), (self.answer, step.answer), (self.why, step.why)):
+            field.setText(text)
+        self._filling = False
+        self.points_at.show_choice(step.points_at or "Nothing")
+        for widget in (self._fields, self.remove, self.play, self.save):
+            widget.setEnabled(index >= 0)
+        self.up.setEnabled(index > 0)
+        self.down.setEnabled(index < len(self.lesson.steps) - 1)
+        self.undo.setEnabled(bool(self._earlier))
+
+    def _change(self, lesson: Lesson[Step]) -> None:
+        self.lesson = lesson
+        settings().setValue("draft-unsaved", bool(lesson.steps))
+        self._saver.start()
+
+    def _set_steps(self, steps: list[Step], index: int) -> None:
+        self._earlier.append(self.lesson)
+        self._change(structs.replace(self.lesson, steps=tuple(steps)))
+        self._fill(index)
+
+    def _with(self, **changes: Any) -> list[Step]:
+        steps = list(self.lesson.steps)
+        steps[self._index] = structs.replace(steps[self._index], **changes)
+        return steps
+
+    def _take_fields(self) -> None:
+        if self._filling or self._index < 0:
+            return
+        answer = self.answer.text().strip()
+        wrong = [line.strip() for line in self.wrong.toPlainText().splitlines() if line.strip()]
+        # In order, so that the right one's place gives nothing away.
+        choices = tuple(sorted({answer, *wrong}, key=lambda text: (len(text), text))) if wrong else ()
+        steps = self._with(
+            note=self.note.toPlainText(),
+            ask=self.ask.text(),
+            answer=answer,
+            choices=choices,
+            why=self.why.text(),
+        )
+        self._change(structs.replace(self.lesson, steps=tuple(steps)))
+        self.steps.currentItem().setText(self._summary(self._index, steps[self._index]))
+
+    def _packed_scene(self) -> bytes:
+        session = self._session
+        if session.selection.tab == "practice":
+            raise PlaygroundError("Practice has no scene. Go to another tab first.")
+        asking = is_asking(session.selection, session.trace)
+        return packed(session.scene, replace(session.selection, quiz="asking" if asking else "off"))
+
+    def _add(self) -> None:
+        self._set_steps([*self.lesson.steps, Step(self._packed_scene())], len(self.lesson.steps))
+        self.note.setFocus()
+
+    def _move(self, by: int) -> None:
+        steps = list(self.lesson.steps)
+        steps.insert(self._index + by, steps.pop(self._index))
+        self._set_steps(steps, self._index + by)
+
+    def _remove(self) -> None:
+        self._set_steps([step for i, step in enumerate(self.lesson.steps) if i != self._index], self._index)
+
+    def _undo(self) -> None:
+        self._change(self._earlier.pop())
+        self._fill(self._index)
+
+    def _set(self, **changes: Any) -> None:
+        self._set_steps(self._with(**changes), self._index)
+
+    def _fill_cards(self, menu: Menu) -> None:
+        step = self.lesson.steps[self._index]
+        if unpacked(step)[1].tab != self._session.selection.tab:
+            menu.add("Show this step's scene, to list its panels", self._show_scene)
+            return
+        for title in ("", *(card.title for card in self._tab().cards())):
+            menu.add(title or "Nothing", partial(self._set, points_at=title), title == step.points_at)
+
+    def _show_scene(self) -> None:
+        self._session.open(OpenedScene(*unpacked(self.lesson.steps[self._index])))
+
+    def _fill_scene(self, menu: Menu) -> None:
+        menu.add("Show it in the main window", self._show_scene)
+        menu.add("Replace it with what shows now", lambda: self._set(scene=self._packed_scene()))
+
+    def _fill_file(self, menu: Menu) -> None:
+        menu.add("New lesson", partial(self._begin, Lesson()))
+        menu.add("Edit a saved lesson…", self._open)
+
+    def _open(self) -> None:
+        if path := choose_file(self, "Edit a lesson", _KINDS):
+            self._begin(_load(path))
+
+    def _begin(self, lesson: Lesson[Step]) -> None:
+        if settings().value("draft-unsaved", False, bool):
+            buttons = Choice.Save | Choice.Discard | Choice.Cancel
+            answer = QMessageBox.question(self, "Unsaved lesson", "Save this lesson first?", buttons)
+            if answer != Choice.Discard and not (answer == Choice.Save and self._save()):
+                return
+        self._earlier.append(self.lesson)
+        self._change(lesson)
+        settings().setValue("draft-unsaved", False)
+        self._fill(0)
+
+    def _try(self) -> None:
+        check_lesson(self.lesson)
+        self.hide()
+        self._play(self.lesson, self._index)
+
+    def _save(self) -> bool:
+        check_lesson(self.lesson)
+        if path := choose_file(self, "Save the lesson", _KINDS, file_name(self.lesson.title, SUFFIX)):
+            save_lesson(path, self.lesson)
+            remember(path)
+            settings().setValue("draft-unsaved", False)
+            say(self.save, f"Saved {path.name}. Students open it like any other file.")
+        return path is not None
+
+    def _save_draft(self) -> None:
+        self._saver.stop()
+        if attempt(self, partial(make_folder, self._draft.parent)):
+            attempt(self, partial(save_lesson, self._draft, self.lesson))
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if self._saver.isActive():
+            self._save_draft()

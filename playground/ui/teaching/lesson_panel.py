@@ -1,0 +1,75 @@
+"""The side panel: the list of lessons, or the step in hand."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
+
+from playground.teach.lessons import built_in_lessons
+from playground.ui.teaching.player import Player, reached
+from playground.ui.teaching.step_view import StepView
+from playground.ui.widgets.controls import Button, Dropdown, Menu, WrappingButton, label, row
+
+WIDTH = 244
+_BAND_HEIGHT = 178
+
+
+class LessonPanel(QFrame):
+    def __init__(self, player: Player, extras: dict[str, Callable[[], object]]) -> None:
+        super().__init__()
+        self.setObjectName("lessons")
+        self._player = player
+        self.step = StepView(player)
+        self.lessons = [
+            WrappingButton("Your own scene is kept for you", partial(player.start, lesson))
+            for lesson in built_in_lessons()
+        ]
+        self.extras = {text: Button(text, text.rstrip("…"), command) for text, command in extras.items()}
+        self._list = QWidget()
+        listed = QVBoxLayout(self._list)
+        listed.setContentsMargins(0, 0, 0, 0)
+        listed.setSpacing(5)
+        for button in self.lessons:
+            listed.addWidget(button)
+        listed.addStretch()
+        for extra in self.extras.values():
+            listed.addWidget(extra)
+        pages = QWidget()
+        both = QVBoxLayout(pages)
+        both.setContentsMargins(0, 0, 0, 0)
+        both.addWidget(self._list)
+        both.addWidget(self.step)
+        scroller = QScrollArea(widgetResizable=True)
+        scroller.setFrameShape(QFrame.Shape.NoFrame)
+        scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        scroller.setWidget(pages)
+        self.leave = Dropdown("Leave the lesson", "Your place in it is remembered", self._fill_exits, "Leave")
+        column = QVBoxLayout(self)
+        column.setContentsMargins(12, 8, 12, 10)
+        column.addWidget(row(label("Lessons", "strong"), None, self.leave))
+        column.addWidget(scroller)
+        player.changed.connect(self.refresh)
+        self.refresh()
+
+    def lay_out(self, as_band: bool) -> None:
+        self.setMinimumSize(*((0, _BAND_HEIGHT) if as_band else (WIDTH, 0)))
+        self.setMaximumSize(*((100_000, _BAND_HEIGHT) if as_band else (WIDTH, 100_000)))
+        self.step.lay_out(as_band)
+
+    def _fill_exits(self, menu: Menu) -> None:
+        menu.add("Back to my own scene", self._player.leave)
+        menu.add("Keep this scene", self._player.keep_scene, tip="Undo then leads back to your own")
+
+    def refresh(self) -> None:
+        playing = self._player.now is not None
+        if not playing and not self.step.isHidden() and self.isVisible():
+            self._list.setFocus()
+        self.step.setVisible(playing)
+        self._list.setVisible(not playing)
+        self.leave.setVisible(playing)
+        for number, (lesson, button) in enumerate(zip(built_in_lessons(), self.lessons, strict=True), 1):
+            at, steps = 0 if playing else reached(lesson), len(lesson.steps)
+            state = "  ✓" if at == steps else f"  (at step {at + 1} of {steps})" * bool(at)
+            button.show_words(f"{number}. {lesson.title}{state}")

@@ -1,0 +1,168 @@
+"""One tab or panel over the whole screen, without its controls and as large as fits."""
+
+from functools import partial
+
+from PySide6.QtCore import QSizeF, Qt, QTimer
+from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent, QTransform
+from PySide6.QtWidgets import QFrame, QGraphicsScene, QGraphicsView, QVBoxLayout, QWidget
+
+from playground.scene.selection import select_stage_part
+from playground.ui.explore.tab import CloseUp, ExploreTab
+from playground.ui.session import Session
+from playground.ui.teaching.player import Player
+from playground.ui.teaching.step_view import StepView
+from playground.ui.views import tab_class
+from playground.ui.widgets.controls import Button, Command, Dropdown, Menu, label, row
+from playground.ui.widgets.panel import Panel
+
+_PARTS = {"Convolution": "conv", "ReLU and pool": "pool", "Answer": "answer"}
+_BAR_MS = 3000
+
+
+class Projection(QGraphicsView):
+    """Shows a live panel magnified, so that its words grow with its grids."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setScene(QGraphicsScene(self))
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self.setAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.panel: Panel | None = None
+
+    def show_panel(self, panel: Panel) -> None:
+        if self.panel:
+            self.panel.hide()
+            self.panel.deleteLater()
+        self.panel = panel
+        self.scene().addWidget(panel)
+        self.fit()
+
+    def fit(self) -> None:
+        if self.panel:
+            room, usual, least = QSizeF(self.size()), self.panel.figure_size, self.panel.minimumSizeHint()
+            fitting = min(room.width() / usual.width(), room.height() / usual.height())
+            unshrunk = min(1, room.width() / max(least.width(), 1), room.height() / max(least.height(), 1))
+            zoom = max(fitting, unshrunk, 0.1)
+            self.panel.setFixedSize((room / zoom).toSize())
+            self.setSceneRect(self.panel.rect())
+            self.setTransform(QTransform.fromScale(zoom, zoom))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.fit()
+
+
+class Presentation(QFrame):
+    def __init__(self, session: Session, player: Player, leave: Command) -> None:
+        super().__init__()
+        self._session, self._player = session, player
+        self._chosen: type[Panel] | None = None
+        self._about: object = None
+        self.projection, self.step = Projection(), StepView(player)
+        self.step.setContentsMargins(20, 10, 20, 10)
+        self.parts = {
+            text: Button(text, "A close-up of this part (L goes to the next)", partial(self._close_in, part))
+            for text, part in _PARTS.items()
+        }
+        self.panels = Dropdown("Show", "The whole tab, or one panel (V)", self._fill_panels)
+        self.leave = Button("Leave", "Back to the window (Esc)", leave)
+        hint = label("Page Down steps. B blanks. Esc leaves.")
+        self.bar = row(hint, None, *self.parts.values(), self.panels, self.leave)
+        self.bar.setParent(self)
+        self.bar.setContentsMargins(12, 6, 12, 6)
+        self.bar.setAutoFillBackground(True)
+        self.blank = QWidget(self, styleSheet="background: black")
+        self.blank.hide()
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addWidget(self.projection, 1)
+        column.addWidget(self.step)
+        self._bar_timer = QTimer(self, singleShot=True, interval=_BAR_MS)
+        self._bar_timer.timeout.connect(self._put_bar_away)
+        self._pointer = self.cursor().pos()
+        self._watcher = QTimer(self, interval=100)
+        self._watcher.timeout.connect(self._watch_pointer)
+        self._watcher.start()
+        for signal in (session.scene_changed, session.selection_changed, player.changed):
+            signal.connect(self._refresh)
+        self._refresh()
+        self.show_bar()
+
+    @property
+    def panel(self) -> Panel:
+        assert self.projection.panel is not None
+        return self.projection.panel
+
+    def _kinds(self) -> list[type[Panel]]:
+        tab = tab_class(self._session.selection.tab)
+        whole = tab(self._session.snapshot(), figure=True)
+        whole.session.setParent(whole)
+        whole.refresh()
+        whole.deleteLater()
+        return [*[CloseUp] * (tab is ExploreTab), tab, *map(type, whole.cards())]
+
+    def choose(self, kind: type[Panel] | None) -> None:
+        self._chosen = kind
+        self._refresh()
+
+    def next_panel(self) -> None:
+        kinds = self._kinds()
+        self.choose(
+            kinds[(kinds.index(type(self.panel)) + 1) % len(kinds) if type(self.panel) in kinds else 0]
+        )
+
+    def _fill_panels(self, menu: Menu) -> None:
+        for kind in self._kinds():
+            menu.add(kind.title, partial(self.choose, kind), kind is type(self.panel))
+
+    def _close_in(self, part: str) -> None:
+        self._session.look(select_stage_part, part)
+        self.choose(CloseUp)
+
+    def _refresh(self) -> None:
+        session = self._session
+        about = session.selection.tab, session.selection.page, self._player.now
+        if (self._about and about != self._about) or (self._chosen and not self._chosen.applies_to(session)):
+            self._chosen = None
+        self._about, explores = about, session.selection.tab == "explore"
+        close_up = explores and CloseUp.shows(session, session.points_at)
+        kind = self._chosen or (CloseUp if close_up else tab_class(session.selection.tab))
+        self.step.setVisible(self._player.now is not None)
+        if type(self.projection.panel) is not kind:
+            self.projection.show_panel(kind(session, figure=True))
+            self.panels.show_choice(kind.title)
+        for button in self.parts.values():
+            button.setVisible(explores)
+
+    def toggle_blank(self) -> None:
+        self.blank.setVisible(self.blank.isHidden())
+        self.blank.raise_()
+
+    def show_bar(self) -> None:
+        self.bar.show()
+        self.bar.raise_()
+        self._bar_timer.start()
+
+    def _watch_pointer(self) -> None:
+        """Polled, since the panel underneath takes the pointer's events."""
+        before, self._pointer = self._pointer, self.cursor().pos()
+        if before != self._pointer and self.mapFromGlobal(self._pointer).y() < 2 * self.bar.height():
+            self.show_bar()
+
+    def _put_bar_away(self) -> None:
+        if self.bar.underMouse() or self.panels.menu().isVisible():
+            self._bar_timer.start()
+        else:
+            self.bar.hide()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.blank.hide()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.bar.setGeometry(0, 0, self.width(), self.bar.sizeHint().height())
+        self.blank.setGeometry(self.rect())
+        self.step.lay_out(as_band=True, text_size=max(16, self.height() // 38), presents=True)
+        self.step.setMinimumHeight(self.height() // 5)

@@ -1,0 +1,277 @@
+"""Every lesson is played as a learner would. The answers here are worked out apart from the lessons."""
+
+import re
+
+import pytest
+from PySide6.QtCore import QPointF
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+from playground.files.opening import open_file
+from playground.teach.facts import Situation
+from playground.teach.lessons import built_in_lessons, staged
+from tests.user import User, wait_until
+
+
+def types(wrong, diagnosis, right):
+    return "number", wrong, diagnosis, right
+
+
+def picks(wrong, right):
+    return "choice", wrong, "", right
+
+
+def does(not_enough, enough):
+    return "task", not_enough, "", enough
+
+
+def keys(*names):
+    return lambda user: user.press(*names)
+
+
+def paints(*path):
+    return lambda user: user.drag(user.explore.input.view, *path)
+
+
+def clicks(find):
+    return lambda user: user.click(find(user.window.tab))
+
+
+def kernel(weights):
+    return lambda user: user.enter(user.explore.kernel.slices[0], weights.replace(" ", "\t"), (0, 0))
+
+
+def pads(rings):
+    return lambda user: user.enter(user.explore.kernel.padding, rings)
+
+
+def draws_a_row(user):
+    user.click(user.explore.input.controls.clear)
+    user.drag(user.explore.input.view, (4, 0), (4, 7))
+
+
+def slides(key, *names):
+    def slide(user):
+        for name in names:
+            user.click(slider := user.window.tab.conditions.sliders[name], QPointF(8, slider.height() / 2))
+            user.press(key)
+
+    return slide
+
+
+def trains_on_marks(user):
+    user.click(user.window.tab.cues.next)
+    wait_until(lambda: not user.session.stress.working_on, 60)
+
+
+PLAYS = [
+    [
+        does(paints((7, 0)), paints((7, 1), (7, 2))),
+        does(keys("Ctrl+="), keys("Z", "Z")),
+        picks("2,073,600", "6,220,800"),
+        picks("6.2 million", "6.2 billion"),
+        picks("It spots it just as well", "It must learn it all again"),
+    ],
+    [
+        does(keys("PgDown"), keys("PgDown")),
+        types("-18", "flipped", "18"),
+        types("15", "Try again", "0"),
+        types("21", "bias", "16"),
+        does(kernel("1 1 1 1 1 1 1 1 1"), kernel("1 2 1 0 0 0 -1 -2 -1")),
+        does(pads("2"), pads("1")),
+    ],
+    [
+        types("-27", "ReLU", "0"),
+        picks("The colours", "The numbers and the legend"),
+        does(paints((6, 1), (6, 6)), paints((0, 6), (4, 6))),
+        types("9", "bias", "10"),
+        types("160", "three slices", "448"),
+    ],
+    [
+        types("222", "first one", "220"),
+        types("18.5", "average", "22"),
+        types("56", "half of the rows", "112"),
+        picks("Yes", "No"),
+        does(keys("Shift+Right"), keys("Shift+Right")),
+    ],
+    [
+        does(keys("L"), keys("L", "L")),
+        types("3", "pooled cells", "6"),
+        types("18", "overlap", "8×8"),
+        picks("Larger maps", "More maps of the same size"),
+        types("6", "padding", "7"),
+        picks("The first ones", "The last ones"),
+    ],
+    [
+        types("0", "add up", "25%"),
+        does(paints((0, 7)), draws_a_row),
+        does(keys("L"), clicks(lambda tab: tab.details.buttons["evidence"])),
+        picks("That it is no digit", "Some digit all the same"),
+    ],
+    [
+        types("50", "two classes", "10"),
+        does(keys("F"), clicks(lambda tab: tab.controls.one_step)),
+        does(keys("PgDown"), clicks(lambda tab: tab.controls.start)),
+        picks("Yes, as with the edge kernel", "No"),
+        does(
+            clicks(lambda tab: tab.details.buttons["table"]),
+            clicks(lambda tab: tab.details.buttons["detects"]),
+        ),
+    ],
+    [
+        types("7", "half as tall", "14 px"),
+        does(slides("Right", "fog"), slides("End", "distance", "fog")),
+        does(trains_on_marks, clicks(lambda tab: tab.cues.next)),
+        does(keys("F"), clicks(lambda tab: tab.sweep.start)),
+        picks("Half as far", "28 m"),
+    ],
+]
+
+
+def begin(user, number):
+    user.click(user.window.toolbar.lessons)
+    user.click(user.window.classroom.panel.lessons[number])
+    return user.window.classroom.player, user.window.classroom.panel.step
+
+
+def give(user, view, kind, answer):
+    if kind == "number":
+        user.type(answer + "\n")
+    elif kind == "choice":
+        user.click(next(button for button in view.choices if button.words.text() == answer))
+    else:
+        answer(user)
+        wait_until(lambda: not user.session.trainer.running or view.feedback.text(), 60)
+
+
+@pytest.mark.parametrize("number", range(8))
+def test_a_lesson_refuses_wrong_answers_accepts_right_ones_and_gives_the_scene_back(user, number):
+    user.click(user.explore.input.view, (7, 7))
+    own = user.session.scene
+    player, view = begin(user, number)
+    assert len(PLAYS[number]) == len(player.lesson.steps)
+    for index, (kind, wrong, diagnosis, right) in enumerate(PLAYS[number]):
+        assert (player.index, player.asks, player.done) == (index, kind, False)
+        assert user.session.points_at in [card.title for card in user.window.tab.cards()]
+        assert user.window.width() == 1366
+        give(user, view, kind, wrong)
+        assert not player.done, index
+        assert kind == "task" or (view.feedback.text().startswith("✗") and diagnosis in view.feedback.text())
+        give(user, view, kind, right)
+        wait_until(lambda: view.feedback.text().startswith("✓"), 60)
+        user.click(view.next)
+    assert user.session.scene is own
+    assert user.window.isWindowModified()
+    assert "✓" in user.window.classroom.panel.lessons[number].words.text()
+    user.press("Ctrl+Z")
+    assert user.values[0, 7, 7] == 0
+
+
+@pytest.mark.parametrize("number", range(8))
+def test_a_clicker_plays_a_lesson_and_show_me_reaches_each_goal(user, number):
+    player, _ = begin(user, number)
+    user.press("F5")
+    session = user.session
+    for index in range(len(player.lesson.steps)):
+        start = session.trace
+        assert (player.index, player.done) == (index, False)
+        user.press("PgDown")
+        wait_until(lambda: player.done, 60)
+        lab = session.stress
+        now = Situation(
+            session.trace, session.selection, start, session.trainer.run, lab.sweep, len(lab.experiment.steps)
+        )
+        assert player.asks != "task" or player.now.is_reached(now)
+        user.press("PgDown")
+    assert player.lesson is None
+
+
+def test_steps_are_short_and_every_fact_is_filled_in():
+    for lesson in built_in_lessons():
+        for step in (staged(step).step for step in lesson.steps):
+            assert 1 <= len(re.findall(r"[.?!](?: |$)", step.note)) <= 3, step.note
+            assert "{" not in step.note + step.ask + step.why + "".join(step.choices)
+            assert step.answer not in step.slips
+            assert not step.choices or {step.answer, *step.slips} <= set(step.choices)
+
+
+def test_the_first_start_offers_lesson_one_and_the_next_remembers_the_place(user):
+    user.click(user.window.toolbar.offer)
+    user.press("Alt+Right", "Alt+Right")
+    again = User()
+    assert not again.window.toolbar.offer.isVisible()
+    player, _ = begin(again, 0)
+    assert player.index == 2
+    again.leave()
+
+
+def test_closing_during_a_lesson_asks_about_the_users_own_work(user, tmp_path):
+    user.click(user.explore.input.view, (7, 7))
+    user.will_pick_file(tmp_path / "mine.convscene")
+    begin(user, 1)
+    user.will_answer(QMessageBox.StandardButton.Save)
+    user.press("Ctrl+Q")
+    assert open_file(tmp_path / "mine.convscene").scene.picture.values[0, 7, 7] == 9
+
+
+def test_a_lessons_scene_can_be_kept_and_undone(user):
+    own = user.session.scene
+    begin(user, 1)
+    user.choose(user.window.classroom.panel.leave, "Keep this scene")
+    assert user.session.scene.picture.name == "Edge"
+    user.press("Ctrl+Z")
+    assert user.session.scene is own
+
+
+def test_a_step_offers_resnet18(user, resnet18):
+    player, view = begin(user, 6)
+    user.press(*["Alt+Right"] * 4)
+    user.click(view.better)
+    assert user.session.scene.network.name == "resnet18"
+    assert player.index == 4
+    assert not view.better.isVisible()
+
+
+def test_a_teacher_makes_a_lesson_and_a_student_plays_the_file(user, tmp_path):
+    note = "<b>Look</b> at {white} & co"
+    user.choose("Teach", "Make a lesson")
+    editor = user.window.classroom.editor
+
+    def fill(field, text):
+        editor.activateWindow()
+        user.click(field)
+        user.type(text, editor)
+
+    fill(editor.title, "Mine")
+    user.click(editor.add)
+    fill(editor.note, note)
+    fill(editor.ask, "Which?")
+    user.click(editor.save)
+    assert "Step 1 has a question but no answer" in user.notice
+    fill(editor.answer, "this & that")
+    fill(editor.wrong, "neither")
+    user.choose(editor.points_at, "Kernel")
+    user.choose(user.window.toolbar.picture, "Edge")
+    user.press("Right", "Q")
+    user.click(editor.add)
+    user.click(editor.up)
+    user.click(editor.remove)
+    user.click(editor.undo)
+    user.will_pick_file(tmp_path / "mine")
+    user.click(editor.save)
+    editor.hide()
+
+    student = User(tmp_path / "mine.convlesson")
+    view = student.window.classroom.panel.step
+    assert student.session.scene.picture.name == "Edge"
+    student.type("27\n")
+    assert view.feedback.text().startswith("✓")
+    student.press("Return")
+    assert (view.note.text(), student.session.points_at) == (note, "Kernel")
+    give(student, view, "choice", "neither")
+    assert view.feedback.text().startswith("✗")
+    give(student, view, "choice", "this & that")
+    assert view.feedback.text().startswith("✓")
+    student.choose("Teach", "Make a lesson")
+    assert student.window.classroom.editor.lesson == editor.lesson  # the draft outlives the window
+    student.leave()
+    assert QApplication.activeModalWidget() is None

@@ -1,0 +1,104 @@
+"""Each answer is worked again from the question's own words and grids, as a student would."""
+
+import re
+from math import radians, tan
+
+import numpy as np
+import pytest
+from scipy.signal import correlate2d
+
+from playground import conv2d, max_pool2d
+from playground.teach.practice import TOPICS, make_question, worksheet
+from playground.teach.questions import Question
+
+
+def numbers(text):
+    return [float(n) for n in re.findall(r"-?\d+(?:\.\d+)?", text.replace("−", "-"))]
+
+
+def widest_patch(text):
+    """Light one pixel at a time, and see which ones reach the first cell of the result."""
+    layers = re.findall(r"(\d)×\d (convolution|pool)", text)
+    x = np.zeros((48, 1, 48, 48), np.float32)
+    x[range(48), 0, 0, range(48)] = 1
+    for size, kind in layers:
+        x = max_pool2d(x) if kind == "pool" else conv2d(x, np.ones((1, 1, int(size), int(size))))
+    return np.count_nonzero(x[:, 0, 0, 0])
+
+
+def worked_again(topic, question):
+    n, grids = numbers(question.text), [given.values for given in question.grids]
+    match topic:
+        case "Convolution":
+            return correlate2d(*grids, "valid")[int(n[2]), int(n[3])] + n[1]
+        case "ReLU":
+            return max(0, (grids[0] * grids[1]).sum() + n[0])
+        case "Colour":
+            return sum((x * w).sum() for x, w in zip(grids[::2], grids[1::2], strict=True)) + n[2]
+        case "Pooling":
+            block = grids[0].reshape(2, 2, 3, 2)[int(n[3]), :, int(n[4])]
+            return block.max() if "max" in question.text else block.mean()
+        case "Output size":
+            side, _, _, size, _, stride, pad = map(int, n)
+            return conv2d(np.ones((1, side, side)), np.ones((1, 1, size, size)), None, stride, pad).shape[1]
+        case "Parameters":
+            return n[0] * (n[1] * n[2] * (3 if "colour" in question.text else n[3]) + 1)
+        case "Receptive field":
+            return widest_patch(question.text)
+    return round(n[0] / 2 / tan(radians(n[1] / 2)) * n[4] / n[5])
+
+
+@pytest.mark.parametrize("topic", TOPICS)
+def test_every_answer_is_right_and_only_slips_are_diagnosed(topic):
+    rng = np.random.default_rng(0)
+    for _ in range(120):
+        question = make_question(topic, rng)
+        answer = float(worked_again(topic, question))
+        assert question.answer == answer
+        assert question.judge(question.written) == (True, f"Right: {question.written}.")
+        assert question.diagnosis(answer) == ""
+        assert question.written in question.working[-1] or topic == "Pooling"
+        for value, why in question.slips[:3]:
+            assert question.judge(f"{value:.6f}")[0] is False
+            assert question.diagnosis(value) == why
+
+
+def test_slips_made_by_hand_are_named():
+    rng = np.random.default_rng(1)
+    question = make_question("Convolution", rng)
+    (picture, kernel), (_, bias, row, column, _) = (g.values for g in question.grids), numbers(question.text)
+    for used, added, word in (
+        (kernel[::-1, ::-1], bias, "flipped"),
+        (kernel.T, bias, "rows read as columns"),
+        (kernel, 0, "bias"),
+    ):
+        assert word in question.diagnosis(correlate2d(picture, used, "valid")[int(row), int(column)] + added)
+    question = make_question("Colour", rng)
+    red = (question.grids[0].values * question.grids[1].values).sum() + numbers(question.text)[2]
+    assert "one channel" in question.diagnosis(red)
+
+
+@pytest.mark.parametrize(
+    ("answer", "typed"),
+    [
+        (1792, "1,792"),
+        (1792, "1.792"),
+        (1792, "1 792"),
+        (8, "8x8"),
+        (83, "83 m"),
+        (-4, "−4"),
+        (4.75, "4,75"),
+        (1.125, "1,125"),
+        (1 / 3, "0.33"),
+    ],
+)
+def test_answers_are_read_as_people_write_them(answer, typed):
+    assert Question("", answer).judge(typed)[0]
+
+
+def test_a_sheet_depends_only_on_its_set_and_number():
+    def answers(seed, number):
+        return tuple(question.answer for question in worksheet(seed, number))
+
+    assert answers(1, 5) == answers(1, 5) != answers(2, 5)
+    assert len({answers(1, number) for number in range(40)}) == 40
