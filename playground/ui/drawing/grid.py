@@ -18,6 +18,7 @@ from playground.ui.drawing.scales import Pixels, Scale
 from playground.ui.drawing.text import draw_text
 from playground.ui.theme import PAPER, qcolour, qpen, theme
 
+TEXT_SHARE, LARGE_TEXT_SHARE = 0.42, 0.58  # the numbers' size, as a part of the cell's
 _SMALLEST_RULED_CELL = 7
 _SMALLEST_SHAPE = 2  # smaller cells are a photo, which stays an image in SVG and PDF
 _RAMP = np.linspace(0, 1, 48)[None]
@@ -132,8 +133,7 @@ def _overlap(a: range, b: range) -> range:
     return range(max(a.start, b.start), min(a.stop, b.stop))
 
 
-def paint_grid(painter: QPainter, grid: Grid, place: Placement, text_share: float = 0.42) -> None:
-    """`text_share` is the numbers' height, as a part of the cell's."""
+def paint_grid(painter: QPainter, grid: Grid, place: Placement, text_share: float = TEXT_SHARE) -> None:
     inside = grid.inside
     rows, columns = _overlap(place.region.rows, inside.rows), _overlap(place.region.columns, inside.columns)
     painter.save()

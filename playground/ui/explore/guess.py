@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from PySide6.QtWidgets import QHBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QWidget
 
 from playground.scene.selection import go_to, is_asking, progress, stop_asking
 from playground.teach.questions import cell_question
@@ -23,6 +23,7 @@ class Guess(QWidget):
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 12, 0)
         layout.setSpacing(6)
+        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)
         for widget in (self.answer, self.go, self.stop):
             layout.addWidget(widget)
 

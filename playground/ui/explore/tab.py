@@ -101,6 +101,8 @@ class CloseUp(ExploreTab):
         super().__init__(session, figure)
         self.strip.arithmetic.onward = False
         self.page.setStretch(1, 225)
+        for card in (self.feature_map, self.relu, self.pool):
+            card.caption.setFixedHeight(18)
 
     @classmethod
     def shows(cls, session: Session, title: str) -> bool:

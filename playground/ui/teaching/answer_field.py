@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit
 
 from playground.ui.widgets.notice import attempt, dismiss_notice
@@ -15,7 +14,7 @@ class AnswerField(QLineEdit):
         super().__init__(placeholderText="Your answer", maxLength=40)
         self.setAccessibleName("Your answer")
         self.setToolTip("Type a number and press Enter")
-        self.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.setTextMargins(5, 0, 0, 0)
         self.setAcceptDrops(False)
         self.setFixedWidth(width)
         self._on_enter = on_enter

@@ -6,7 +6,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from playground.teach.questions import Given
-from playground.ui.drawing.grid import Grid, Mark, Placement, paint_grid, paint_marks
+from playground.ui.drawing.grid import LARGE_TEXT_SHARE, Grid, Mark, Placement, paint_grid, paint_marks
 from playground.ui.drawing.scales import Scale
 from playground.ui.drawing.text import draw_text
 from playground.ui.theme import theme
@@ -28,7 +28,7 @@ def paint_givens(painter: QPainter, grids: Sequence[Given], box: QRectF, outline
     for given in grids:
         grid = Grid(given.values, _PALE)
         place = Placement(grid.whole, round(left), round(box.top() + cell * _CAPTION), cell)
-        paint_grid(painter, grid, place, text_share=0.56)
+        paint_grid(painter, grid, place, LARGE_TEXT_SHARE)
         if outlined and given.used:
             paint_marks(painter, [Mark(*given.used, "window")], place)
         caption = QRectF(left, box.top(), place.bounds.width() + cell * _GAP, cell * _CAPTION)

@@ -7,12 +7,14 @@ from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent, QTransform
 from PySide6.QtWidgets import QFrame, QGraphicsScene, QGraphicsView, QVBoxLayout, QWidget
 
 from playground.scene.selection import select_stage_part
+from playground.ui.drawing.grid import LARGE_TEXT_SHARE
 from playground.ui.explore.tab import CloseUp, ExploreTab
 from playground.ui.session import Session
 from playground.ui.teaching.player import Player
 from playground.ui.teaching.step_view import StepView
 from playground.ui.views import tab_class
 from playground.ui.widgets.controls import Button, Command, Dropdown, Menu, label, row
+from playground.ui.widgets.grid_view import GridView
 from playground.ui.widgets.panel import Panel
 
 _PARTS = {"Convolution": "conv", "ReLU and pool": "pool", "Answer": "answer"}
@@ -37,6 +39,8 @@ class Projection(QGraphicsView):
             self.panel.hide()
             self.panel.deleteLater()
         self.panel = panel
+        for view in panel.findChildren(GridView):
+            view.text_share = LARGE_TEXT_SHARE
         self.scene().addWidget(panel)
         self.fit()
 

@@ -9,7 +9,7 @@ from PySide6.QtGui import QImage, QPainter, QRegion
 from playground.nn.base import Array, Cell
 from playground.scene.numbers import show
 from playground.scene.viewport import Region
-from playground.ui.drawing.grid import Grid, Mark, Placement, density, paint_grid, paint_marks
+from playground.ui.drawing.grid import TEXT_SHARE, Grid, Mark, Placement, density, paint_grid, paint_marks
 from playground.ui.theme import qcolour, theme
 from playground.ui.widgets.editable import EditableCanvas
 
@@ -26,6 +26,7 @@ def _place(region: Region, width: int, height: int, largest_cell: int) -> Placem
 class GridView(EditableCanvas):
     takes_typing = False
     largest_cell = 120
+    text_share = TEXT_SHARE
 
     def __init__(self, name: str, tip: str) -> None:
         super().__init__(name, tip)
@@ -56,7 +57,7 @@ class GridView(EditableCanvas):
     def draw(self, painter: QPainter) -> None:
         if self.grid:
             place = self.place
-            paint_grid(painter, self.grid, place)
+            paint_grid(painter, self.grid, place, self.text_share)
             paint_marks(painter, self.marks, place)
 
     def draw_on_screen(self, painter: QPainter, stale: QRegion) -> None:
@@ -72,7 +73,7 @@ class GridView(EditableCanvas):
             image.setDevicePixelRatio(fineness)
             image.fill(qcolour(theme().card))
             with QPainter(image) as cells:
-                paint_grid(cells, self.grid, place)
+                paint_grid(cells, self.grid, place, self.text_share)
             self._painted = key, image
         painter.drawImage(0, 0, self._painted[1])
         paint_marks(painter, self.marks, place)
