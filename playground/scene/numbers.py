@@ -48,6 +48,12 @@ def parse_whole(text: str, what: str, least: int, most: int) -> int:
     return whole_number(value, what, least, most)
 
 
+def number_within(value: float, least: float, most: float) -> float:
+    if not least <= value <= most:
+        raise PlaygroundError(f"That must be from {least:g} to {most:,g}.")
+    return value
+
+
 def whole_number(value: float, what: str, least: int, most: int) -> int:
     if value != int(value) or not least <= value <= most:
         raise PlaygroundError(f"{what} must be a whole number from {least} to {most}.")

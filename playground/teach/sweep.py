@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 from math import sqrt
 
@@ -50,7 +51,7 @@ class Sweep:
     def _of_class(self, name: str | None) -> NDArray[np.bool_]:
         return np.ones(len(self.indices), bool) if name is None else self._truth == name
 
-    @property
+    @cached_property
     def _truth(self) -> NDArray[np.str_]:
         return np.array(self.data.classes)[self.data.labels[self.indices]]
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from playground.scene import selection
+from playground.scene import hiding, selection
 from playground.scene.selection import Colours
 from playground.scene.stages import stages
 from playground.ui.appearance import fill_theme_menu
@@ -149,8 +149,8 @@ def menus(window: "MainWindow") -> dict[str, list[Entry]]:
             Action("Show me", "Alt+Down", lambda: window.classroom.player.show_me(), in_menu=False),
             Action("&Make a lesson…", "", lambda: window.classroom.edit()),
             None,
-            Action("Hide the &cell and ask for it", "Q", partial(look, selection.toggle_asking)),
-            Action("&Hide its whole map", "Shift+Q", partial(look, selection.toggle_asking, True)),
+            Action("Hide the &cell and ask for it", "Q", partial(look, hiding.toggle_asking)),
+            Action("&Hide its whole map", "Shift+Q", partial(look, hiding.toggle_asking, True)),
             Action("P&ractice", "", partial(show_tab, session, "practice")),
             Action("&Worksheets…", "", lambda: window.classroom.make_worksheets()),
             None,

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QMessageBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from playground.files import lessons, pretrained
 from playground.files.examples import EXAMPLES, GRIDS, PHOTOS, load_example
@@ -24,12 +24,12 @@ from playground.ui.figures.still import png_bytes
 from playground.ui.file_dialogs import choose_file, recent_files, remember
 from playground.ui.jobs import Job
 from playground.ui.session import Session
+from playground.ui.widgets.asking import may_discard
 from playground.ui.widgets.controls import Menu
 from playground.ui.widgets.notice import attempt, say
 
 _IMAGES = " ".join(f"*{suffix}" for suffix in IMAGE_SUFFIXES)
 _TABLES = "*.csv *.tsv *.txt *.npy"
-Choice = QMessageBox.StandardButton
 
 
 class Documents:
@@ -148,14 +148,14 @@ class Documents:
             menu.addAction("No files yet").setEnabled(False)
 
     def save(self) -> bool:
-        return self._write(self.path) if self.path else self.save_as()
+        return self.save_to(self.path) if self.path else self.save_as()
 
     def save_as(self) -> bool:
         name = self.path.name if self.path else f"scene{SUFFIX}"
         path = choose_file(self._window, "Save the scene", [f"Scenes (*{SUFFIX})"], name)
-        return path is not None and self._write(path)
+        return path is not None and self.save_to(path)
 
-    def _write(self, path: Path) -> bool:
+    def save_to(self, path: Path) -> bool:
         session = self._session
         if not attempt(self._window, lambda: save_scene(path, session.scene, session.selection)):
             return False
@@ -166,20 +166,10 @@ class Documents:
 
     def may_close(self) -> bool:
         history = self._session.history
-        if not history.has_unsaved_work:
-            return True
-        box = QMessageBox(
-            QMessageBox.Icon.Question, "Unsaved work", "Save your work before closing?", parent=self._window
+        replaced = "Save keeps what is on screen. For work that you replaced, cancel and undo back to it."
+        return not history.has_unsaved_work or may_discard(
+            self._window, "Save your work before closing?", self.save, replaced * history.has_replaced_work
         )
-        if history.has_replaced_work:
-            box.setInformativeText(
-                "Save keeps what is on screen. For work that you replaced, cancel and undo back to it."
-            )
-        box.setStandardButtons(Choice.Save | Choice.Discard | Choice.Cancel)
-        box.setDefaultButton(Choice.Save)
-        answer = box.exec()
-        box.deleteLater()
-        return answer == Choice.Discard or (answer == Choice.Save and self.save())
 
 
 def local_files(data: QMimeData) -> list[Path]:

@@ -3,14 +3,13 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QMessageBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from playground.files import pretrained
 from playground.nn.network import Network
 from playground.ui.file_dialogs import choose_file
 from playground.ui.jobs import Job, Progress
-
-Choice = QMessageBox.StandardButton
+from playground.ui.widgets.asking import Choice, question_box
 
 
 def _after(step: Callable[[], object]) -> Network:
@@ -22,23 +21,16 @@ def fetch_resnet18(window: QWidget, use: Callable[[Network], object]) -> None:
     if pretrained.is_installed():
         Job(window, "Loading ResNet-18…", pretrained.load, use)
         return
-    box = QMessageBox(
-        QMessageBox.Icon.Question,
+    box = question_box(
+        window,
         "Download ResNet-18",
         "Download ResNet-18? It is 47 MB, and is needed only once.",
-        parent=window,
-    )
-    box.setInformativeText(
+        {Choice.Yes: "Download", Choice.Open: "Choose the file…", Choice.Cancel: "Cancel"},
         f"It comes from {pretrained.ADDRESS}, under the Apache-2.0 licence. With no connection here, "
-        f"fetch {pretrained.FILE} from there on another computer, and choose that file."
+        f"fetch {pretrained.FILE} from there on another computer, and choose that file.",
     )
-    box.setStandardButtons(Choice.Yes | Choice.Open | Choice.Cancel)
-    box.button(Choice.Yes).setText("Download")
-    box.button(Choice.Open).setText("Choose the file…")
-    box.setDefaultButton(Choice.Yes)
 
     def answered(answer: int) -> None:
-        box.deleteLater()
         if answer == Choice.Yes:
             progress = Progress()
             Job(

@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, Qt, QTimer
-from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from playground.files.opening import OpenedScene, open_file
 from playground.files.scenes import SUFFIX, save_scene
@@ -19,10 +19,10 @@ from playground.nn.base import PlaygroundError
 from playground.ui.file_dialogs import data_folder
 from playground.ui.jobs import Task
 from playground.ui.session import Session
+from playground.ui.widgets.asking import Choice, question_box
 from playground.ui.widgets.notice import attempt, say
 
 _EVERY_MS = 1500
-Choice = QMessageBox.StandardButton
 
 
 def _lock_for(path: Path) -> QLockFile:
@@ -105,14 +105,10 @@ class Recovery(QObject):
 
     def _ask(self, path: Path, lock: QLockFile, when: datetime) -> None:
         text = f"The app ended without closing properly. Restore the scene from {when:%d %B, %H:%M}?"
-        box = QMessageBox(QMessageBox.Icon.Question, "Restore your work", text, parent=self._window)
-        box.setStandardButtons(Choice.Yes | Choice.Discard | Choice.Cancel)
-        box.button(Choice.Yes).setText("Restore")
-        box.button(Choice.Cancel).setText("Ask next time")
-        box.setDefaultButton(Choice.Yes)
+        buttons = {Choice.Yes: "Restore", Choice.Discard: "Discard", Choice.Cancel: "Ask next time"}
+        box = question_box(self._window, "Restore your work", text, buttons)
 
         def answered(answer: int) -> None:
-            box.deleteLater()
             settled = answer == Choice.Discard or (answer == Choice.Yes and self._restore(path))
             if settled:
                 _remove(path)

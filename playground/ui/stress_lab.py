@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from PySide6.QtCore import QObject, QTimer
 
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from playground.ui.session import Session
 
 _LARGEST_SIDE = 256
+Work = Literal["", "sweep", "experiment"]
 
 
 def _sweep(network: Network, data: str, examples: Any, levels: Any, progress: Progress) -> Sweep:
@@ -41,12 +42,12 @@ class StressLab(QObject):
         self.point: tuple[int, str | None] | None = None
         """The point of the sweep, and the class, whose misses are on show."""
         self.table_class: str | None = None
-        self.swept_data = self._sweeping = ""
+        self.swept_data = ""
         self.experiment = Experiment(seed=0)
         self.problem = ""
         self.progress = Progress()
         self._sweep: Sweep | None = None
-        self._job: tuple[Task[Any], str] | None = None
+        self._job: tuple[Task[Any], Work, Callable[[Any], object]] | None = None
         self._clean: tuple[object, Picture, Trace] | None = None
         self._changed: tuple[object, Picture, Trace] | None = None
         self._timer = QTimer(self, interval=80)
@@ -95,28 +96,34 @@ class StressLab(QObject):
         return self._sweep if self._sweep and self._sweep.network is self._session.scene.network else None
 
     @property
-    def working_on(self) -> str:
+    def working_on(self) -> Work:
         return self._job[1] if self._job else ""
 
     def measure(self) -> None:
         scene = self._session.scene
         self._session.trainer.stop()
         levels = levels_for(self.conditions, self.stopping if "pedestrian" in scene.network.classes else None)
-        self.cancel()
-        self._sweeping = self.data
-        self._begin("_sweep", partial(_sweep, self._session.scene.network, self.data, scene.examples, levels))
+        work = partial(_sweep, self._session.scene.network, self.data, scene.examples, levels)
+        self._begin("sweep", work, partial(self._take_sweep, self.data))
+
+    def _take_sweep(self, data: str, sweep: Sweep) -> None:
+        self._sweep, self.swept_data, self.point, self.table_class = sweep, data, None, None
 
     def next_step(self) -> None:
         experiment = (
             self.experiment if len(self.experiment.steps) < 4 else Experiment(self.experiment.seed + 1)
         )
         self.experiment = experiment
-        self._begin("experiment", lambda progress: experiment.next_step(progress.report))
+        self._begin(
+            "experiment",
+            lambda progress: experiment.next_step(progress.report),
+            lambda done: self.set(experiment=done),
+        )
 
-    def _begin(self, result: str, work: Callable[[Progress], object]) -> None:
+    def _begin(self, name: Work, work: Callable[[Progress], object], take: Callable[[Any], object]) -> None:
         self.cancel()
         self.progress = Progress()
-        self._job = Task(partial(work, self.progress)), result
+        self._job = Task(partial(work, self.progress)), name, take
         self._timer.start()
         self.set(problem="")
 
@@ -128,13 +135,10 @@ class StressLab(QObject):
 
     def _poll(self) -> None:
         if self._job and self._job[0].finished():
-            (task, result), self._job = self._job, None
+            (task, _, take), self._job = self._job, None
             self._timer.stop()
             try:
-                setattr(self, result, task.result())
-                if result == "_sweep":
-                    self.point = self.table_class = None
-                    self.swept_data = self._sweeping
+                take(task.result())
             except PlaygroundError as error:
                 self.problem = str(error)
             except Cancelled:

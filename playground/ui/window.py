@@ -22,9 +22,9 @@ from playground.ui import help
 from playground.ui.actions import Action, Submenu, menus
 from playground.ui.documents import Documents, local_files
 from playground.ui.explore.kernel_card import KernelView
-from playground.ui.explore.map_cards import MapCard
 from playground.ui.explore.tab import ExploreTab
 from playground.ui.figures import exporting
+from playground.ui.panel_menu import show_panel_menu
 from playground.ui.recovery import Recovery
 from playground.ui.session import Session
 from playground.ui.toolbar import Toolbar
@@ -34,7 +34,7 @@ from playground.ui.widgets.controls import Menu
 from playground.ui.widgets.editable import CellEditor, EditableCanvas, starts_a_number
 from playground.ui.widgets.notice import attempt, dismiss_notice
 from playground.ui.widgets.number_field import finish_typing
-from playground.ui.widgets.panel import Card, Panel, Tab
+from playground.ui.widgets.panel import Panel, Tab
 
 if TYPE_CHECKING:
     from playground.ui.teaching.classroom import Classroom
@@ -203,8 +203,8 @@ class MainWindow(QMainWindow):
         canvas = self.target_canvas()
         exporting.copy_numbers(canvas, canvas.numbers())
 
-    def paste(self) -> None:
-        self._receive(QApplication.clipboard().mimeData(), self.target_canvas())
+    def paste(self, onto: QWidget | None = None) -> None:
+        self._receive(QApplication.clipboard().mimeData(), onto or self.target_canvas())
 
     def _receive(self, data: QMimeData | None, target: QWidget | None) -> None:
         """Numbers put on the kernel become the kernel; anything else, anywhere, becomes the picture."""
@@ -246,34 +246,10 @@ class MainWindow(QMainWindow):
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         by_mouse = event.reason() == QContextMenuEvent.Reason.Mouse
         widget = self.childAt(event.pos()) if by_mouse else self.target_canvas()
-        card = next(
-            (
-                card
-                for card in self.tab.findChildren(Card)
-                if widget is card or (widget and card.isAncestorOf(widget))
-            ),
-            None,
-        )
-        if widget is None or card is None or self.presentation:
-            return
-        menu = Menu(widget, parent=self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        numbers = widget.numbers() if isinstance(widget, Canvas) else None
-        if numbers is not None:
-            menu.add("Copy the numbers", partial(exporting.copy_numbers, widget, numbers))
-            menu.add("Save the numbers as CSV…", partial(exporting.save_numbers, widget, card.title, numbers))
-            if getattr(widget, "takes_typing", False):
-                menu.add("Paste", lambda: self._receive(QApplication.clipboard().mimeData(), widget))
-            menu.addSeparator()
-        if isinstance(card, MapCard):
-            for text, whole_map in (("this cell", False), ("this map", True)):
-                cell = card.view.place.cell_at(card.view.pointer) if card.view.pointer else card.view.marked
-                menu.add(f"Hide {text} and ask for it", partial(card.ask_for, cell, whole_map))
-            menu.addSeparator()
-        menu.add("Fill the screen with this panel", lambda: self.classroom.toggle_presenting(type(card)))
-        menu.add("Copy this panel as a picture", partial(exporting.copy_figure, card))
-        menu.add("Save this panel as a figure…", partial(exporting.export_figure, self, self.tab, card))
-        menu.popup(event.globalPos() if by_mouse else widget.mapToGlobal(QPoint(20, 20)))
+        if widget and not self.presentation:
+            show_panel_menu(
+                self, widget, event.globalPos() if by_mouse else widget.mapToGlobal(QPoint(20, 20))
+            )
 
     def closeEvent(self, event: QCloseEvent) -> None:
         finish_typing()
@@ -286,4 +262,4 @@ class MainWindow(QMainWindow):
             self.session.stress.cancel()
             self.recovery.close()
             for dialog in self.findChildren(QDialog):
-                dialog.hide()
+                dialog.close()  # which cancels a job

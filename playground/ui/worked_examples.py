@@ -24,9 +24,10 @@ from playground.nn.head import Dense, Share
 from playground.nn.network import Trace
 from playground.nn.pool import GlobalPool
 from playground.scene import working
+from playground.scene.hiding import is_asking, revealed
 from playground.scene.labels import PLANES, channel_name, layer_name
 from playground.scene.numbers import show, show_in_sum, show_percent
-from playground.scene.selection import Selection, is_asking, pool_cell, revealed
+from playground.scene.selection import Selection, pool_cell
 from playground.scene.stages import stage_at
 from playground.ui.drawing.grid import Grid, Mark
 from playground.ui.drawing.pieces import (

@@ -5,7 +5,7 @@ import subprocess
 import sys
 import tempfile
 
-SECTIONS = ("frames", "startup", "operations", "opening", "training", "resnet")
+SECTIONS = ("frames", "startup", "operations", "opening", "training", "resnet", "everyday", "endurance")
 
 with tempfile.TemporaryDirectory() as folder:
     for section in sys.argv[1:] or SECTIONS:

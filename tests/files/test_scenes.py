@@ -47,7 +47,7 @@ def test_a_scene_comes_back_whole(tmp_path, seed):
 
 
 def test_there_is_a_saved_file_of_every_version():
-    assert {path.name for path in SAVED.iterdir()} == {
+    assert {path.name for path in SAVED.glob("*.convscene")} == {
         f"version-{n}.convscene" for n in range(1, VERSION + 1)
     }
 

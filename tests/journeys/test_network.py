@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor
 
 from playground.files.examples import load_example
@@ -8,6 +8,11 @@ from playground.scene.scene import Scene
 from playground.scene.selection import select
 from playground.ui.theme import LIGHT
 from tests.samples import plain_network
+
+
+def header_rect(overview, layer):
+    column = overview.columns[layer]
+    return QRectF(column.left - overview.offset.x(), 0, column.width, 40)
 
 
 def network_tab(user, name=None):
@@ -57,7 +62,7 @@ def test_build_two_stages_trace_a_cell_and_undo_it_all(user):
 def test_layers_are_moved_changed_and_removed_or_refused(user):
     tab = network_tab(user)
     overview, bar = tab.layers.overview, tab.layers.bar
-    user.click(overview, overview.header_rect(2))
+    user.click(overview, header_rect(overview, 2))
     user.click(bar.earlier)
     assert kinds(user)[:3] == ["conv", "pool", "relu"]
     user.choose(bar.variant, "Average")
@@ -135,17 +140,17 @@ def test_wide_and_deep_networks_stay_readable(user, stages, filters):
     overview = tab.layers.overview
     assert min(slot.width() for column in overview.columns.values() for slot in column.slots.values()) >= 27
     if filters > 100:
-        user.click(overview, QPointF(overview.header_rect(1).center().x(), overview.height() - 28))
+        user.click(overview, QPointF(header_rect(overview, 1).center().x(), overview.height() - 28))
         assert len(overview.columns[1].slots) == 512
         assert all(overview.box.contains(overview.map_rect(1, channel)) for channel in range(512))
     else:
         user.drag(overview, QPointF(800, 60), QPointF(500, 60), QPointF(100, 60))
         assert overview.offset.x() == 700
         user.click(tab.layers.fit)
-        assert overview.box.contains(overview.header_rect(69))
+        assert overview.box.contains(header_rect(overview, 69))
         user.click(tab.layers.fit)
     middle = overview.box.center()
-    layer = next(i for i in overview.columns if overview.header_rect(i).right() > middle.x())
+    layer = next(i for i in overview.columns if header_rect(overview, i).right() > middle.x())
     width = overview.map_rect(layer, min(overview.columns[layer].slots)).width()
     user.scroll(overview, middle, 5)
     assert overview.map_rect(layer, min(overview.columns[layer].slots)).width() > 3 * width

@@ -2,14 +2,19 @@
 
 import random
 import re
+import threading
 
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication, QMessageBox, QWidget
 
+from playground.files.opening import starting_scene
+from playground.files.scenes import save_scene
+from playground.ui.jobs import Job
 from playground.ui.widgets.canvas import Canvas
 from playground.ui.widgets.number_field import NumberField
+from tests.user import wait_until
 
 NUMBERS = [
     "0",
@@ -31,7 +36,11 @@ NUMBERS = [
     "nan",
 ]
 KEYS = [
-    *"RFLCZIPEMOSADH",
+    *"RFLCZIPEMOSADHQVB",
+    "F2",
+    "F5",
+    "Alt+Right",
+    "Alt+Down",
     "Left",
     "Right",
     "Up",
@@ -45,7 +54,7 @@ KEYS = [
     "Esc",
 ]
 KEYS += [f"Shift+{key}" for key in ("F", "L", "Tab", "Left", "Down")] + [
-    f"Ctrl+{key}" for key in (*"ZZYCV=-", "Del")
+    f"Ctrl+{key}" for key in (*"ZZYCV=-12345", "Del")
 ]
 PASTES = [
     "1e30,-1e30,3e38\n1,2,3\n-3e38,0,1",
@@ -155,7 +164,82 @@ def test_nothing_breaks_and_undo_leads_back_to_the_start(user, seed):
         assert_only_numbers_on_screen(user)
     user.session.trainer.stop()
     user.press("Esc", "Esc")
+    assert not user.window.presentation
     user.session.give_back()
     while user.window.toolbar.undo.isEnabled():
         user.click(user.window.toolbar.undo)
     assert user.session.scene is first
+
+
+def train(user):
+    user.choose(user.window.toolbar.network, "digits")
+    user.press("Ctrl+3")
+    user.choose(user.window.tab.controls.speed, "Medium")
+    user.click(user.window.tab.controls.start)
+    assert user.session.trainer.running
+
+
+def sweep(user):
+    user.choose(user.window.toolbar.network, "road")
+    user.press("Ctrl+4")
+    user.click(user.window.tab.buttons["Measure"])
+    user.click(user.window.tab.sweep.start)
+    assert user.session.stress.working_on
+
+
+def inspect(user):
+    user.choose(user.window.toolbar.network, "road")
+    user.press("H")
+    assert user.session.inspector.working
+
+
+def back_at_the_desk(user):
+    user.press("Esc", "Esc")
+    user.session.give_back()
+
+
+@pytest.mark.parametrize("begin", [train, sweep, inspect])
+@pytest.mark.parametrize("seed", range(2))
+def test_edits_undo_opening_and_closing_during_long_work(user, tmp_path, begin, seed):
+    threads, walker, saved = set(threading.enumerate()), Walker(user, seed), starting_scene(None, "shapes")
+    save_scene(tmp_path / "a.convscene", saved.scene, saved.selection)
+    for interruption in (
+        lambda: user.open(tmp_path / "a.convscene"),
+        lambda: user.press("Ctrl+Z", "I", "Ctrl+Y"),
+    ):
+        begin(user)
+        interruption()
+        assert_only_numbers_on_screen(user)
+        back_at_the_desk(user)
+        user.session.stress.cancel()
+        user.open(tmp_path / "a.convscene")
+        begin(user)
+        for _ in range(40):
+            walker.act()
+            assert_only_numbers_on_screen(user)
+        back_at_the_desk(user)
+        user.session.stress.cancel()
+        user.open(tmp_path / "a.convscene")
+        user.window.resize(1366, 768)
+        assert user.session.scene.network.name == "shapes"
+    begin(user)
+    user.will_answer(QMessageBox.StandardButton.Discard)
+    user.press("Ctrl+Q")
+    assert not user.window.isVisible()
+    assert not [t for t in set(threading.enumerate()) - threads if t.daemon]
+
+
+@pytest.mark.parametrize("then", ["open", "close"])
+def test_a_download_that_is_overtaken_never_lands(user, tmp_path, resnet18_file, then):
+    threads, saved = set(threading.enumerate()), starting_scene(None, "shapes")
+    save_scene(tmp_path / "a.convscene", saved.scene, saved.selection)
+    user.choose(user.window.toolbar.network, "resnet18")
+    QApplication.activeModalWidget().button(QMessageBox.StandardButton.Yes).click()
+    assert any(job.running for job in user.window.findChildren(Job))
+    if then == "open":
+        user.window.documents.open(tmp_path / "a.convscene")
+    else:
+        user.window.close()
+    wait_until(lambda: not [t for t in set(threading.enumerate()) - threads if "_run" in t.name], 60)
+    user.settle()
+    assert user.session.scene.network.name == ("shapes" if then == "open" else "lines")

@@ -8,7 +8,7 @@ from scipy import ndimage
 
 from playground import Picture, PlaygroundError, load_network
 from playground.files.examples import load_example
-from playground.scene import filter_edits, kernels, picture_edits, selection, viewport
+from playground.scene import filter_edits, hiding, kernels, picture_edits, selection, viewport
 from playground.scene.history import Document, History, Step
 from playground.scene.scene import Scene
 from playground.scene.selection import Selection
@@ -110,7 +110,7 @@ def test_reveal_shows_a_pooled_cell_only_when_its_whole_block_is_known():
     for place in range(35):
         view = selection.go_to(view, trace, place)
         complete = sum((2 * r + 1) * 5 + 2 * c + 1 <= place for r in range(3) for c in range(2))
-        assert [selection.revealed(view, trace, layer) for layer in range(3)] == [
+        assert [hiding.revealed(view, trace, layer) for layer in range(3)] == [
             place + 1,
             place + 1,
             complete,

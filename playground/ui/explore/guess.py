@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QWidget
 
-from playground.scene.selection import go_to, is_asking, progress, stop_asking
+from playground.scene.hiding import is_asking, stop_asking
+from playground.scene.selection import go_to, progress
 from playground.teach.questions import cell_question
 from playground.ui.session import Session
 from playground.ui.teaching.answer_field import AnswerField

@@ -7,8 +7,9 @@ from playground.nn.base import Pair, times
 from playground.nn.explain import Pooled, PoolMode
 from playground.nn.pool import Pool
 from playground.scene import layer_edits
+from playground.scene.hiding import ask_for, hidden, is_asking
 from playground.scene.kernels import filter_name
-from playground.scene.selection import ask_for, hidden, is_asking, pool_cell, select, select_filter, window_of
+from playground.scene.selection import pool_cell, select, select_filter, window_of
 from playground.scene.viewport import output_region
 from playground.ui.drawing.grid import Grid, Mark
 from playground.ui.drawing.scales import filter_scales

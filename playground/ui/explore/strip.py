@@ -8,7 +8,8 @@ from PySide6.QtCore import QSize, QTimer
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QHBoxLayout
 
-from playground.scene.selection import go_to, progress, step
+from playground.scene.hiding import step
+from playground.scene.selection import go_to, progress
 from playground.ui.session import Session
 from playground.ui.widgets.arithmetic import Arithmetic
 from playground.ui.widgets.controls import Button, Dropdown, Menu, row

@@ -112,9 +112,6 @@ class Overview(Canvas):
     def map_rect(self, layer: int, channel: int) -> QRectF:
         return QRectF(self.columns[layer].slots[channel].translated(-self.offset))
 
-    def header_rect(self, layer: int) -> QRectF:
-        return QRectF(self.columns[layer].left - self.offset.x(), 0, self.columns[layer].width, HEADER)
-
     def _maps(self, layer: int) -> MapsPainter:
         if layer not in self._painters:
             self._painters[layer] = MapsPainter.of_layer(

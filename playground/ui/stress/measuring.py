@@ -8,8 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QSize
 
 from playground.files.access import writing
-from playground.nn.base import PlaygroundError
-from playground.scene.numbers import show
+from playground.scene.numbers import number_within, show
 from playground.scene.picture import Picture
 from playground.teach.conditions import CONDITIONS, level_in_words, title_of
 from playground.teach.data import BUILT_IN_DATA, OWN
@@ -66,11 +65,11 @@ class SweepCard(Card):
         self.stack(self.heading, self.control(controls), self.chart)
 
     def toggle(self) -> None:
-        (self._lab.cancel if self._lab.working_on == "_sweep" else self._lab.measure)()
+        (self._lab.cancel if self._lab.working_on == "sweep" else self._lab.measure)()
 
     def refresh(self) -> None:
         lab, sweep = self._lab, self._lab.sweep
-        working = lab.working_on == "_sweep"
+        working = lab.working_on == "sweep"
         detail = "the average can hide a class that fails"
         if sweep:
             left_out = f" {len(sweep.unreadable)} unreadable files left out." * bool(sweep.unreadable)
@@ -214,9 +213,7 @@ class StoppingCard(Card):
         return "pedestrian" in session.scene.network.classes
 
     def _set(self, name: str, least: float, most: float, value: float) -> None:
-        if not least <= value <= most:
-            raise PlaygroundError(f"That must be from {least:g} to {most:g}.")
-        self._lab.set(**{name: value})
+        self._lab.set(**{name: number_within(value, least, most)})
 
     def refresh(self) -> None:
         lab, sweep = self._lab, self._lab.sweep

@@ -5,8 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, QSize
 
-from playground.nn.base import PlaygroundError
-from playground.scene.numbers import show
+from playground.scene.numbers import number_within, show
 from playground.teach.conditions import CONDITIONS, level_in_words, title_of
 from playground.ui.session import Session
 from playground.ui.widgets.captions import Caption
@@ -85,8 +84,7 @@ class CameraCard(Card):
         self.stack(self.heading, self.control(row(*fields, spacing=3)), self.formula)
 
     def _set(self, name: str, least: float, most: float, value: float) -> None:
-        if not least <= value <= most:
-            raise PlaygroundError(f"That must be from {least:g} to {most:,.0f}.")
+        number_within(value, least, most)
         self._lab.set(
             **({name: value} if name == "height" else {"camera": replace(self._lab.camera, **{name: value})})
         )

@@ -14,7 +14,6 @@ from PySide6.QtWidgets import (
     QFormLayout,
     QLineEdit,
     QListWidget,
-    QMessageBox,
     QPlainTextEdit,
     QVBoxLayout,
     QWidget,
@@ -32,16 +31,16 @@ from playground.files.lessons import (
 )
 from playground.files.opening import OpenedScene
 from playground.nn.base import PlaygroundError
-from playground.scene.selection import is_asking
+from playground.scene.hiding import is_asking
 from playground.teach.lessons import check_lesson
 from playground.ui.file_dialogs import choose_file, data_folder, file_name, remember, settings
 from playground.ui.session import Session
+from playground.ui.widgets.asking import may_discard
 from playground.ui.widgets.controls import Button, Dropdown, Menu, label, row
 from playground.ui.widgets.notice import attempt, say
 from playground.ui.widgets.panel import Tab
 
 _KINDS = [f"Lessons (*{SUFFIX})"]
-Choice = QMessageBox.StandardButton
 
 
 def _load(path: Path) -> Lesson[Step]:
@@ -241,11 +240,9 @@ class LessonEditor(QDialog):
             self._begin(_load(path))
 
     def _begin(self, lesson: Lesson[Step]) -> None:
-        if settings().value("draft-unsaved", False, bool):
-            buttons = Choice.Save | Choice.Discard | Choice.Cancel
-            answer = QMessageBox.question(self, "Unsaved lesson", "Save this lesson first?", buttons)
-            if answer != Choice.Discard and not (answer == Choice.Save and self._save()):
-                return
+        unsaved = settings().value("draft-unsaved", False, bool)
+        if unsaved and not may_discard(self, "Save this lesson first?", self._save):
+            return
         self._earlier.append(self.lesson)
         self._change(lesson)
         settings().setValue("draft-unsaved", False)

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QWidget
 from playground.files.lessons import Lesson, Step
 from playground.nn.base import PlaygroundError
 from playground.nn.network import Network
+from playground.scene.hiding import is_asking, stop_asking
 from playground.scene.numbers import show
-from playground.scene.selection import is_asking, stop_asking
 from playground.teach.cues import Experiment
 from playground.teach.facts import Situation
 from playground.teach.lessons import ScriptedStep, Staged, applied, staged

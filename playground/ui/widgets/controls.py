@@ -25,7 +25,7 @@ from playground.nn.base import PlaygroundError
 from playground.ui.drawing.text import draw_text, text_width
 from playground.ui.theme import qcolour, theme
 from playground.ui.widgets.notice import attempt
-from playground.ui.widgets.number_field import finish_typing
+from playground.ui.widgets.number_field import Key, claims, finish_typing
 
 Command = Callable[[], object]
 
@@ -52,14 +52,7 @@ class Button(QPushButton):
             attempt(self, self._command)
 
     def event(self, event: QEvent) -> bool:
-        if (
-            isinstance(event, QKeyEvent)
-            and event.type() == QEvent.Type.ShortcutOverride
-            and event.key() == Qt.Key.Key_Space
-        ):
-            event.accept()
-            return True
-        return super().event(event)
+        return claims(event, Key.Key_Space) or super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
@@ -223,14 +216,7 @@ class Slider(QSlider):
         super().__init__(Qt.Orientation.Horizontal)
 
     def event(self, event: QEvent) -> bool:
-        if (
-            isinstance(event, QKeyEvent)
-            and event.type() == QEvent.Type.ShortcutOverride
-            and event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Home, Qt.Key.Key_End)
-        ):
-            event.accept()
-            return True
-        return super().event(event)
+        return claims(event, Key.Key_Left, Key.Key_Right, Key.Key_Home, Key.Key_End) or super().event(event)
 
 
 def progress_bar(width: int, maximum: int = 100) -> QProgressBar:

@@ -12,6 +12,16 @@ from playground.ui.widgets.notice import attempt, dismiss_notice, set_flag
 Key = Qt.Key
 
 
+def claims(event: QEvent, *keys: Key) -> bool:
+    """For a widget's `event`: keep these keys from the window's shortcuts."""
+    claimed = (
+        isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride and event.key() in keys
+    )
+    if claimed:
+        event.accept()
+    return claimed
+
+
 def stepped(value: float, by: float) -> float:
     """value + by, without the crumbs that binary arithmetic leaves on decimals."""
     return float(f"{float(show_exactly(value)) + by:.12g}") if abs(value + by) > abs(by) * 1e-5 else 0.0
@@ -111,13 +121,15 @@ class NumberField(QLineEdit):
         )
 
     def event(self, event: QEvent) -> bool:
-        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
-            if event.key() in (Key.Key_Up, Key.Key_Down, Key.Key_Escape):
-                event.accept()
-                return True
-            if not self.wants(event):
-                event.ignore()
-                return True
+        if claims(event, Key.Key_Up, Key.Key_Down, Key.Key_Escape):
+            return True
+        if (
+            isinstance(event, QKeyEvent)
+            and event.type() == QEvent.Type.ShortcutOverride
+            and not self.wants(event)
+        ):
+            event.ignore()
+            return True
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

@@ -6,8 +6,9 @@ from dataclasses import replace
 from PySide6.QtCore import QSize
 
 from playground.nn.base import PlaygroundError
+from playground.scene.hiding import is_asking, revealed
 from playground.scene.remarks import NOTHING_DRAWN, doubt, route
-from playground.scene.selection import is_asking, progress, revealed, select
+from playground.scene.selection import progress, select
 from playground.ui.session import Session
 from playground.ui.widgets.bars import MOST_BARS, Bars
 from playground.ui.widgets.captions import Caption

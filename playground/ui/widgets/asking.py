@@ -1,0 +1,27 @@
+"""Questions that need an answer before something goes on."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+Choice = QMessageBox.StandardButton
+
+
+def question_box(
+    parent: QWidget, title: str, text: str, buttons: dict[Choice, str], more: str = ""
+) -> QMessageBox:
+    """The first button is the default. It deletes itself once answered."""
+    box = QMessageBox(QMessageBox.Icon.Question, title, text, parent=parent)
+    box.setInformativeText(more)
+    for choice, words in buttons.items():
+        box.addButton(choice).setText(words)
+    box.setDefaultButton(next(iter(buttons)))
+    box.finished.connect(box.deleteLater)
+    return box
+
+
+def may_discard(parent: QWidget, text: str, save: Callable[[], bool], more: str = "") -> bool:
+    """True once the work is saved or given up."""
+    buttons = {Choice.Save: "Save", Choice.Discard: "Discard", Choice.Cancel: "Cancel"}
+    answer = question_box(parent, "Unsaved work", text, buttons, more).exec()
+    return answer == Choice.Discard or (answer == Choice.Save and save())

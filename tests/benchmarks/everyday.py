@@ -1,0 +1,122 @@
+"""The things that are done once, not every frame: how long each takes, and how long the window stalls."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from playground import Picture, load_network
+from playground.files import pretrained
+from playground.files.networks import BUILT_IN
+from playground.files.opening import starting_scene
+from playground.scene import picture_edits
+from playground.scene.scene import Scene
+from playground.teach.lessons import built_in_lessons
+from playground.ui.app import open_window
+from playground.ui.explore.tab import CloseUp
+from playground.ui.figures.film import Film
+from playground.ui.figures.still import Figure
+from playground.ui.jobs import Job
+from playground.ui.teaching.worksheets import save_worksheets
+from playground.ui.toolbar import TAB_TIPS, show_tab
+from tests.benchmarks.timing import longest_stall, milliseconds, photo, photo_image
+from tests.samples import plain_network
+
+window = open_window(starting_scene())
+window.showNormal()
+window.resize(1366, 768)
+QTest.qWaitForWindowExposed(window)
+session = window.session
+
+
+def timed(name, *acts, busy=lambda: False):
+    """The slowest of `acts`, each up to its finished paint."""
+    times, stalls = [], []
+    for act in acts:
+        QApplication.processEvents()
+        start = time.perf_counter()
+        stalls.append(milliseconds(lambda act=act: (act(), QApplication.processEvents()), 1)[0])
+        stalls.append(
+            longest_stall(lambda: not busy() and not any(j.running for j in window.findChildren(Job)))
+        )
+        times.append(1000 * (time.perf_counter() - start))
+    print(f"{name:62}{max(times):8.0f}{max(stalls):8.0f}")
+
+
+def tabs(name):
+    timed(name, *(partial(show_tab, session, tab) for tab in (*list(TAB_TIPS)[1:], "explore")))
+
+
+def command(*arguments):
+    run = partial(
+        subprocess.run,
+        [sys.executable, "-m", "playground", *map(str, arguments)],
+        capture_output=True,
+        check=True,
+    )
+    print(
+        f"{' '.join(getattr(each, 'name', str(each)) for each in arguments):62}{milliseconds(run, 1)[0]:8.0f}"
+    )
+
+
+def in_the_window(folder):
+    tabs("first visit to a tab")
+    tabs("switch tab")
+    for name in BUILT_IN:
+        if name != pretrained.NAME or pretrained.is_installed():
+            timed(f"choose {name}", partial(window.documents.use_network, name))
+            tabs("  then switch tab")
+    session.switch("", Scene(photo(61, 47), plain_network(47, "crpc", 512)))
+    tabs("switch tab, with two layers of 512 filters")
+    session.switch("", Scene(photo(1913, 1071), load_network("lines")))
+    tabs("switch tab, with a 1913×1071 photo")
+    timed("zoom that photo, step by step", *[partial(window.tab.zoom, 1.6)] * 10, window.tab.toggle_zoom)
+    timed("save it as a scene", partial(window.documents.save_to, folder / "a.convscene"))
+    timed("open that scene", partial(window.documents.open, folder / "a.convscene"))
+    session.open(Picture(np.zeros((13, 11))))
+    for n in range(20_000):
+        session.edit_picture("", partial(picture_edits.set_cell, cell=(n % 13, n % 11), value=n))
+    timed("undo and redo, with 20,000 steps", *(partial(session.travel, way) for way in (-1, 1) * 10))
+    timed("one more edit", partial(session.edit_picture, "", picture_edits.invert))
+    session.open(starting_scene())
+    for suffix in ("png", "svg", "pdf"):
+        timed(
+            f"export Explore as {suffix}",
+            partial(Figure(type(window.tab), session).save, folder / f"a.{suffix}"),
+        )
+    film = Film(Figure(CloseUp, session, scale=1), 60)
+    timed("export a GIF of 36 frames", partial(film.save_in_background, window, folder / "a.gif", int))
+    timed("30 worksheets", partial(save_worksheets, folder / "a.pdf", 30, 0))
+    timed("open the lessons", lambda: window.classroom.toggle_panel())
+    player = window.classroom.player
+    timed(
+        "a lesson's step",
+        *(partial(player.start, each, i) for each in built_in_lessons() for i in range(len(each.steps))),
+    )
+    player.leave()
+    timed("present, and return", *[window.classroom.toggle_presenting] * 2)
+    show_tab(session, "train")
+    trainer = session.trainer
+    timed("choose a folder of 5,000 images", partial(trainer.choose_data, str(folder / "5000")))
+    timed("  read them, and take the first step", trainer.one_step, busy=lambda: trainer.running)
+
+
+with tempfile.TemporaryDirectory() as scratch:
+    here, source = Path(scratch), photo_image(700, 500)
+    for n in range(5000):
+        (kind := here / "5000" / str(n % 5)).mkdir(parents=True, exist_ok=True)
+        source.crop((n % 400, n % 5 * 60, n % 400 + 213, n % 5 * 60 + 160)).save(kind / f"{n}.jpg")
+    print(f"{'ms':62}{'all':>8}{'stall':>8}")
+    in_the_window(here)
+    for ending in ("png", "svg", "pdf", "gif"):
+        command("export", "-o", here / f"a.{ending}")
+    command("export", here / "a.convscene", "--view", "network", "-o", here / "a.pdf")
+    command("worksheet", "--students", 30, "-o", here / "a.pdf")
+    command("train", "new", "--data", here / "5000", "--epochs", 1, "-o", here / "a.convscene")
+    command("evaluate", "digits", "--by", "noise")

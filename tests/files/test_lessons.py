@@ -1,0 +1,50 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from playground import PlaygroundError
+from playground.files.lessons import VERSION, Lesson
+from playground.files.opening import open_file
+from playground.teach.lessons import staged
+
+SAVED = Path(__file__).parent / "saved"
+
+
+def test_there_is_a_saved_file_of_every_version():
+    assert {path.stem for path in SAVED.glob("*.convlesson")} == {f"version-{n + 1}" for n in range(VERSION)}
+
+
+@pytest.mark.parametrize(
+    "resave", [lambda text: text, lambda text: b"\xef\xbb\xbf" + text.replace(b"\n", b"\r\n")]
+)
+def test_version_1_opens_whole_even_after_notepad(tmp_path, resave):
+    (tmp_path / "a").write_bytes(resave((SAVED / "version-1.convlesson").read_bytes()))
+    lesson = open_file(tmp_path / "a")
+    first, second = map(staged, lesson.steps)
+    step = first.step
+    assert lesson.title == "Kanten ü"
+    assert (step.points_at, step.note, step.ask, step.why) == ("Kernel", "A note", "Which?", "Because.")
+    assert (step.answer, step.choices) == ("left", ("left", "right"))
+    assert first.scene.picture.values[0, 6, 6] == 5
+    assert (first.hides_cell, second.hides_cell) == (False, True)
+
+
+def test_a_newer_lesson_says_to_update(tmp_path):
+    (tmp_path / "a").write_text('{"convlesson": 99, "steps": 3}')
+    with pytest.raises(PlaygroundError, match="Update the app"):
+        open_file(tmp_path / "a")
+
+
+def test_a_damaged_lesson_opens_or_is_refused(tmp_path):
+    whole, rng, refused = (SAVED / "version-1.convlesson").read_bytes(), np.random.default_rng(0), 0
+    for _ in range(200):
+        at = rng.integers(20, len(whole))
+        (tmp_path / "a").write_bytes(whole[:at] + rng.bytes(1) + whole[at + 1 :][: rng.choice([0, 10**6])])
+        try:
+            lesson = open_file(tmp_path / "a")
+            assert isinstance(lesson, Lesson)
+            list(map(staged, lesson.steps))
+        except PlaygroundError:
+            refused += 1
+    assert refused > 100
