@@ -43,6 +43,10 @@ class History:
         self.bytes = 0
         self._append(first)
 
+    @staticmethod
+    def of(scene: Scene) -> "History":
+        return History(Step(scene))
+
     @property
     def current(self) -> Step:
         return self._steps[self._position]

@@ -78,6 +78,6 @@ def fully_connected(columns: int, rows: int, channels: int, neurons: int) -> lis
     about = f", about {in_words(weights)}" * (weights >= 10**6)
     return [
         f"{columns} × {rows} × {channels} = {values:,} values",
-        f"× {neurons:,} neurons = {weights:,} weights{about}",
+        f"× {neurons:,} neuron{'s' * (neurons > 1)} = {weights:,} weights{about}",
         f"As many 3×3 filters need only {times((3, 3, channels, neurons))} = {9 * channels * neurons:,}.",
     ]

@@ -1,8 +1,10 @@
 """The built-in lessons, and what any lesson's step shows and accepts."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 from math import inf
 from typing import Any, Literal
 
@@ -39,6 +41,7 @@ class Setup(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     kernel: list[list[float]] = []
     bias: float | None = None
     padding: int | None = None
+    stride: int | None = None
     filters: tuple[int, int] | None = None
     """A layer, and how many it is to have."""
     select: list[int] = []
@@ -46,6 +49,8 @@ class Setup(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     zoom: bool = False
     view: dict[str, Any] = {}
     """Fields of the selection."""
+    speed: float = 0
+    """Of the car that must stop, in km/h."""
     run: Literal["", "step", "train", "measure", "cues"] = ""
     """Long work, for the window to start."""
 
@@ -66,12 +71,18 @@ class ScriptedStep(Step, frozen=True, forbid_unknown_fields=True):
     solution: Setup | None = None
     """What Show me does for a task; for a question, what is shown once it is answered."""
     better_with: str = ""
+    within: float | None = None
+    """How far off a number may be."""
 
 
 @cache
 def built_in_lessons() -> tuple[Lesson[ScriptedStep], ...]:
     files = sorted(resource("lessons").glob("*.toml"))
     return tuple(msgspec.toml.decode(file.read_bytes(), type=Lesson[ScriptedStep]) for file in files)
+
+
+def lesson_after(lesson: Lesson[Step]) -> Lesson[Step] | None:
+    return next((after for before, after in pairwise(built_in_lessons()) if before is lesson), None)
 
 
 def applied(setup: Setup, scene: Scene, selection: Selection | None = None) -> tuple[Scene, Selection]:
@@ -87,6 +98,8 @@ def applied(setup: Setup, scene: Scene, selection: Selection | None = None) -> t
         scene = filter_edits.set_bias(scene, 0, 0, setup.bias)
     if setup.padding is not None:
         scene = layer_edits.configure(scene, 0, padding=4 * (setup.padding,))
+    if setup.stride:
+        scene = layer_edits.configure(scene, 0, stride=2 * (setup.stride,))
     if setup.filters:
         scene = filter_edits.set_outputs(scene, *setup.filters, np.random.default_rng(0))
     trace = scene.network.run(scene.picture)
@@ -97,7 +110,7 @@ def applied(setup: Setup, scene: Scene, selection: Selection | None = None) -> t
             select(selection, trace, layer, tuple(cell)) if cell else select_layer(selection, trace, layer)
         )
     if setup.zoom:
-        selection = viewport.zoom_to_numbers(selection, trace)
+        selection = viewport.zoom(viewport.zoom_to_numbers(selection, trace), trace, 1.5)
     return scene, msgspec.convert(vars(selection) | setup.view, Selection)
 
 
@@ -117,7 +130,7 @@ class Staged:
     @property
     def number_question(self) -> Question:
         slips = tuple((read_answer(wrong), why) for wrong, why in self.step.slips.items())
-        return Question(self.step.ask, read_answer(self.step.answer), slips)
+        return Question(self.step.ask, read_answer(self.step.answer), slips, within=self.step.within)
 
     def is_reached(self, now: Situation) -> bool:
         if goal := self.step.goal:
@@ -139,6 +152,8 @@ def staged(step: Step, better: Network | None = None) -> Staged:
     trace = scene.network.run(scene.picture)
     now = Situation(trace, selection, trace)
     texts = {name: filled(getattr(step, name), now) for name in ("note", "ask", "answer", "why")}
+    for name in ("note", "ask", "why"):  # so that no quantity breaks across lines
+        texts[name] = re.sub(r"(?<=\d) (?=×|k?m\b)|(?<=×) ", "\xa0", texts[name])
     choices = tuple(filled(choice, now) for choice in step.choices)
     slips = {filled(wrong, now): filled(why, now) for wrong, why in step.slips.items()}
     return Staged(structs.replace(step, choices=choices, slips=slips, **texts), scene, selection)

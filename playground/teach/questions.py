@@ -72,7 +72,9 @@ class Question:
         given = self.read(text)
         if self.is_right(given):
             return True, f"Right: {self.written}."
-        return False, f"Not {show(given, 7)}, but {self.written}. {self.diagnosis(given)}".strip()
+        return False, " ".join(
+            f"Not {show(given, 7)}. {self.diagnosis(given)} The answer is {self.written}.".split()
+        )
 
     def diagnosis(self, given: float) -> str:
         """Empty for a right answer, and for a wrong one that matches no known slip."""

@@ -71,7 +71,7 @@ def menus(window: "MainWindow") -> dict[str, list[Entry]]:
             ),
             Action("Save a screenshot", "F12", partial(exporting.save_screenshot, window), in_menu=False),
             Action(
-                "Copy the window", "Ctrl+Shift+C", lambda: exporting.copy_figure(window.shown), in_menu=False
+                "Copy the figure", "Ctrl+Shift+C", lambda: exporting.copy_figure(window.shown), in_menu=False
             ),
             None,
             Action("&Quit", "Ctrl+Q", window.close),

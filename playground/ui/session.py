@@ -119,12 +119,13 @@ class Session(QObject):
         copy.is_snapshot, copy.practice = True, self.practice
         return copy
 
-    def lend(self, scene: Scene, selection: Selection, points_at: str = "") -> None:
+    def lend(self, history: History, selection: Selection, points_at: str = "") -> None:
         """Show a lesson's scene. The user's own, with its undo history, waits for `give_back`."""
+        scene = history.current.scene
 
         def record() -> None:
             self.points_at, self.lesson_asks = points_at, selection.quiz == "asking"
-            self.own, self.history = self.own_work, History(Step(scene))
+            self.own, self.history = self.own_work, history
             self.brush = _brush_for(scene.picture)
 
         self._show(scene, record, selection)

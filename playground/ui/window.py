@@ -107,7 +107,9 @@ class MainWindow(QMainWindow):
 
     def step(self, by: int) -> None:
         """A clicker's key. In a presentation it drives the lesson, if there is one."""
-        if self.presentation and self.session.own:
+        if self.presentation and self.presentation.blank.isVisible():
+            self.presentation.toggle_blank()
+        elif self.presentation and self.session.own:
             self.classroom.player.click_on(by)
         else:
             self.tab.step(by)

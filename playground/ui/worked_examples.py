@@ -353,7 +353,9 @@ def _dense(cell: WeightedSum, context: Context) -> list[Piece]:
         rows.append(
             row(f"its map's {before.mode}" if isinstance(before, GlobalPool) else "value", share.parts)
         )
-        rows.append(row(f"÷ their total, {show(share.total)}", cell.inputs))
+        rows.append(
+            row(f"÷ their total, {show(share.total)}" if share.total else "nothing to share", cell.inputs)
+        )
     else:
         pool = layers[source]
         rows.append(row(f"its map's {pool.mode}" if isinstance(pool, GlobalPool) else "feature", cell.inputs))

@@ -78,6 +78,7 @@ PLAYS = [
         types("21", "bias", "16"),
         does(kernel("1 1 1 1 1 1 1 1 1"), kernel("1 2 1 0 0 0 -1 -2 -1")),
         does(pads("2"), pads("1")),
+        types("4", "must fit", "3"),
     ],
     [
         types("-27", "ReLU", "0"),
@@ -94,10 +95,11 @@ PLAYS = [
         does(keys("Shift+Right"), keys("Shift+Right")),
     ],
     [
-        does(keys("L"), keys("L", "L")),
+        picks("The picture's pixels", "The maps of the layer before"),
         types("3", "pooled cells", "6"),
         types("18", "overlap", "8×8"),
-        picks("Larger maps", "More maps of the same size"),
+        does(keys("L"), keys("L", "L")),
+        picks("Smaller maps", "Fewer maps of the same size"),
         types("6", "padding", "7"),
         picks("The first ones", "The last ones"),
     ],
@@ -118,7 +120,7 @@ PLAYS = [
         ),
     ],
     [
-        types("7", "half as tall", "14 px"),
+        types("7", "half as tall", "14.1 px"),
         does(slides("Right", "fog"), slides("End", "distance", "fog")),
         does(trains_on_marks, clicks(lambda tab: tab.cues.next)),
         does(keys("F"), clicks(lambda tab: tab.sweep.start)),
@@ -150,15 +152,17 @@ def test_a_lesson_refuses_wrong_answers_accepts_right_ones_and_gives_the_scene_b
     player, view = begin(user, number)
     assert len(PLAYS[number]) == len(player.lesson.steps)
     for index, (kind, wrong, diagnosis, right) in enumerate(PLAYS[number]):
-        assert (player.index, player.asks, player.done) == (index, kind, False)
+        assert (player.index, player.now.asks, player.now.done) == (index, kind, False)
         assert user.session.points_at in [card.title for card in user.window.tab.cards()]
         assert user.window.width() == 1366
         give(user, view, kind, wrong)
-        assert not player.done, index
+        assert not player.now.done, index
         assert kind == "task" or (view.feedback.text().startswith("✗") and diagnosis in view.feedback.text())
         give(user, view, kind, right)
         wait_until(lambda: view.feedback.text().startswith("✓"), 60)
         user.click(view.next)
+    assert view.note.text().startswith("That is the end")
+    user.choose(user.window.classroom.panel.leave, "Back to my own")
     assert user.session.scene is own
     assert user.window.isWindowModified()
     assert "✓" in user.window.classroom.panel.lessons[number].words.text()
@@ -173,16 +177,35 @@ def test_a_clicker_plays_a_lesson_and_show_me_reaches_each_goal(user, number):
     session = user.session
     for index in range(len(player.lesson.steps)):
         start = session.trace
-        assert (player.index, player.done) == (index, False)
+        assert (player.index, player.now.done) == (index, False)
         user.press("PgDown")
-        wait_until(lambda: player.done, 60)
+        wait_until(lambda: player.now.done, 60)
         lab = session.stress
         now = Situation(
             session.trace, session.selection, start, session.trainer.run, lab.sweep, len(lab.experiment.steps)
         )
-        assert player.asks != "task" or player.now.is_reached(now)
+        assert player.now.asks != "task" or player.now.staged.is_reached(now)
         user.press("PgDown")
-    assert player.lesson is None
+    user.press("PgDown")
+    assert player.lesson is built_in_lessons()[min(number + 1, 7)]
+
+
+def test_going_back_finds_a_step_as_it_was_left_and_skipping_earns_no_tick(user):
+    player, view = begin(user, 0)
+    user.drag(user.explore.input.view, (7, 0), (7, 4))
+    painted = user.session.scene
+    user.press(*["Alt+Right"] * 5)
+    assert "Step 2 is still to do" in view.note.text()
+    user.press(*["Alt+Left"] * 5)
+    assert (user.session.scene, player.now.done) == (painted, True)
+    user.choose(user.window.classroom.panel.leave, "Back to my own")
+    assert user.window.classroom.panel.lessons[0].words.text().endswith("2)")
+
+
+def test_stepping_onto_a_hidden_cells_answer_counts_as_show_me(user):
+    _, view = begin(user, 1)
+    user.press("Alt+Right", "PgDown")
+    assert view.feedback.text().startswith("The answer: 18.")
 
 
 def test_steps_are_short_and_every_fact_is_filled_in():
@@ -196,7 +219,7 @@ def test_steps_are_short_and_every_fact_is_filled_in():
 
 def test_the_first_start_offers_lesson_one_and_the_next_remembers_the_place(user):
     user.click(user.window.toolbar.offer)
-    user.press("Alt+Right", "Alt+Right")
+    user.press("Alt+Down", "Alt+Right", "Alt+Down", "Alt+Right")
     again = User()
     assert not again.window.toolbar.offer.isVisible()
     player, _ = begin(again, 0)
@@ -270,7 +293,7 @@ def test_a_teacher_makes_a_lesson_and_a_student_plays_the_file(user, tmp_path):
     give(student, view, "choice", "neither")
     assert view.feedback.text().startswith("✗")
     give(student, view, "choice", "this & that")
-    assert view.feedback.text().startswith("✓")
+    assert view.feedback.text() == "✓ Right: this & that."
     student.choose("Teach", "Make a lesson")
     assert student.window.classroom.editor.lesson == editor.lesson  # the draft outlives the window
     student.leave()

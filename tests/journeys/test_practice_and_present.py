@@ -1,7 +1,7 @@
 import pytest
 from pypdf import PdfReader
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtWidgets import QAbstractButton
+from PySide6.QtWidgets import QAbstractButton, QApplication
 
 from playground.ui.widgets.panel import Card
 
@@ -19,7 +19,7 @@ def test_a_hidden_cell_gives_nothing_away_and_a_slip_is_named(user):
     user.type("-27\n")
     assert "flipped" in user.notice
     assert user.sums[3].endswith("= 27")
-    user.type("\n27\n")
+    user.type("27\n27\n")  # typing again at a marked answer must not reach the picture
     assert (user.session.selection.position, user.notice) == ((1, 2), "Right: 27.")
     user.click(user.explore.strip.guess.stop)
     assert not user.explore.feature_map.view.grid.hidden
@@ -48,6 +48,9 @@ def test_practice_marks_and_keeps_the_score(user):
     user.type("\n")
     user.type(f"{practice.question.answer:,}\n")
     assert card.heading.detail == "1 of 2 right"
+    user.press("Ctrl+E")
+    assert QApplication.activeModalWidget().windowTitle() == "Save a figure"
+    user.press("Esc")
 
 
 def test_worksheets_from_the_menu(user, tmp_path):

@@ -66,7 +66,7 @@ PASTES = [
 ]
 # These download, open the system's file dialog, or end the walk.
 NOT_WALKED = re.compile(
-    r"resnet18|Open|Save|Quit|Copy the window|Copy one|Copy this|Worksheets|Make a lesson|Fill the screen"
+    r"resnet18|Open|Save|Quit|Copy the figure|Copy one|Copy this|Worksheets|Make a lesson|Fill the screen"
 )
 NOT_A_NUMBER = re.compile(r"\b(nan|inf)\b")
 

@@ -65,6 +65,7 @@ class MapCard(Card):
         self.legend.show_scale(
             grid.scale,
             never_negative=layer != stage.conv and isinstance(trace.network.layers[stage.before_pool], ReLU),
+            secret=is_asking(selection, trace),
         )
 
     def ask_for(self, cell: Pair, whole_map: bool) -> None:

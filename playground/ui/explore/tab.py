@@ -1,7 +1,7 @@
 """The cards of the Explore tab, in the order that the numbers flow."""
 
 from PySide6.QtCore import QRectF, QSize
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QPainter, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout
 
 from playground.scene import selection, viewport
@@ -18,6 +18,7 @@ from playground.ui.widgets.softmax_card import SoftmaxCard
 
 _GAP = 13
 _GRID_WIDTHS = (326, 176, 226, 226, 152, 170)
+_NARROW_WIDTHS = (300, 140, 240, 190, 120, 135)  # the feature map has the longest numbers
 _PHOTO_WIDTHS = (316, 160, 316, 190, 146, 150)  # before and after, at the same size
 
 
@@ -79,10 +80,13 @@ class ExploreTab(Tab):
                 card.setVisible(widths[index] > 0)
             self.update()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.refresh()
+
     def _widths(self) -> tuple[int, ...]:
         """Each card's part of the row. 0 leaves it out."""
         whole_photo = max(self.session.trace.input(self.session.selection.conv).shape[1:]) > 64
-        return _PHOTO_WIDTHS if whole_photo else _GRID_WIDTHS
+        return _PHOTO_WIDTHS if whole_photo else _NARROW_WIDTHS if self.width() < 1250 else _GRID_WIDTHS
 
     def draw(self, painter: QPainter) -> None:
         super().draw(painter)

@@ -175,8 +175,8 @@ class ExportDialog(QDialog):
             name = file_name(figure.kind.title, suffix)
             if not (chosen := choose_file(self, "Save the figure", [f"{form} files (*{suffix})"], name)):
                 return
-            if chosen.suffix.lower() != suffix:
-                raise PlaygroundError(f"The name of a {form} file must end in {suffix}.")
+            if chosen.suffix[1:].upper() not in ((form,) if self._is_film else _STILLS):
+                raise PlaygroundError(f"The name must end in {suffix}.")
             path = made = chosen
         if self._is_film:
             film = Film(figure, self._frames)

@@ -76,7 +76,7 @@ def fill_export_menu(menu: Menu, tab: Panel) -> None:
         "Save a screenshot\tF12", partial(save_screenshot, window), tip="Numbered, in your Pictures folder"
     )
     menu.addSeparator()
-    menu.add("Copy the window\tCtrl+Shift+C", partial(copy_figure, tab))
+    menu.add("Copy the figure\tCtrl+Shift+C", partial(copy_figure, tab))
     panels = menu.submenu("Copy one panel")
     for card in tab.cards():
         panels.add(card.title, partial(copy_figure, card))

@@ -109,8 +109,8 @@ class OneFilter(InspectingCanvas):
             ("grown to excite it", [portrait.grown]),
             ("the patches of real pictures that excite it most", [*portrait.patches] or [None] * 4),
         ]
-        side = int(min(self.height() - 24, (self.width() - 80) / sum(len(tiles) for _, tiles in groups) - 4))
-        left = 4.0
+        side = int(min(self.height() - 24, (self.width() - 90) / sum(len(tiles) for _, tiles in groups) - 4))
+        left = 14.0
         for caption, tiles in groups:
             width = len(tiles) * (side + 4)
             for number, tile in enumerate(tiles):

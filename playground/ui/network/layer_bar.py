@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QWidget
 
 from playground.nn.conv import Conv
@@ -120,7 +121,7 @@ class LayerBar(QWidget):
         self._session = session
         self._shown: object = None
         self.name = label("", "strong")
-        self.name.setMinimumWidth(1)  # in a narrow window it gives way first
+        self.name.setMinimumWidth(1)  # in a narrow window it gives way, and `resizeEvent` hides it
         self.fields = {
             setting: NumberField(
                 setting.name, setting.tip, partial(self._set, setting), 40 if setting.most > 99 else 28
@@ -152,6 +153,9 @@ class LayerBar(QWidget):
         layout.addStretch()
         for widget in (self.switch, self.earlier, self.later, self.remove):
             layout.addWidget(widget)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.name.setVisible(self.width() > 740)
 
     @property
     def _index(self) -> int:

@@ -10,6 +10,7 @@ from playground.nn.base import Array
 from playground.nn.head import Flatten, Softmax
 from playground.nn.layer import PICTURE
 from playground.nn.network import Trace
+from playground.scene.labels import scores_layer
 from playground.scene.selection import Selection
 
 HEADER, FOOTER, SKIPS = 46, 36, 24
@@ -53,7 +54,8 @@ def _channels(trace: Trace, selection: Selection, room: int) -> dict[int, list[i
     for index, last in {source: index for index, source in origin.items()}.items():
         values = trace.output(last)
         order = list(range(len(values)))
-        if len(values) > room:
+        is_few_classes = last == scores_layer(network) and len(values) <= 12  # each beside its bar
+        if len(values) > room and not is_few_classes:
             order = np.argsort(-_strength(values), kind="stable")[:room].tolist()
             if origin[selection.layer] == index and selection.cell[0] not in order:
                 order[-1] = selection.cell[0]

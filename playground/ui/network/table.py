@@ -1,18 +1,19 @@
 """The table of layers."""
 
+from itertools import accumulate
+
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QMouseEvent, QPainter, QWheelEvent
 
 from playground.scene.selection import select_layer
 from playground.scene.summary import LayerSummary, summarise
-from playground.ui.drawing.text import draw_text
+from playground.ui.drawing.text import draw_text, text_width
 from playground.ui.session import Session
 from playground.ui.theme import qcolour, theme
 from playground.ui.widgets.canvas import Canvas
 from playground.ui.widgets.number_field import Wheel
 
 _HEADINGS = ("Layer", "Output", "Parameters", "Multiply-adds", "Receptive field")
-_EDGES = (0, 0.125, 0.335, 0.57, 0.87, 1)
 _LOWEST_ROW = 17
 
 
@@ -54,8 +55,16 @@ class LayerTable(Canvas):
         rects = self.row_rects()
         size = max(4, min(14, int(rects[0][1].height() * 0.76)))
 
+        # Each column gets what its longest text needs, and the type shrinks if they would not all fit.
+        table = [_HEADINGS, *((s.name, s.output, s.parameters, s.multiply_adds, s.field) for s, _ in rects)]
+        needs = [
+            max(text_width(text, 100, True) for text in column) + 100 for column in zip(*table, strict=True)
+        ]
+        size = min(size, max(9, int(100 * self.width() / sum(needs))))
+        edges = [edge / sum(needs) for edge in accumulate(needs, initial=0)]
+
         def write(texts: tuple[str, ...], box: QRectF, colour: str | None, bold: bool) -> None:
-            for text, left, right in zip(texts, _EDGES, _EDGES[1:], strict=False):
+            for text, left, right in zip(texts, edges, edges[1:], strict=False):
                 cell = QRectF(
                     box.width() * left + 5, box.top(), box.width() * (right - left) - 8, box.height()
                 )
@@ -68,11 +77,7 @@ class LayerTable(Canvas):
             painter.fillRect(QRectF(0, int(box.top()), box.width(), 1), qcolour(theme().border))
             is_total = summary is self.rows[-1]
             unseen = len(self.rows) - len(rects)
-            output = (
-                f"(scroll for {unseen} more layer{'s' * (unseen > 1)})"
-                if is_total and unseen
-                else summary.output
-            )
+            output = f"({unseen} more: scroll)" if is_total and unseen else summary.output
             write(
                 (summary.name, output, summary.parameters, summary.multiply_adds, summary.field),
                 box,

@@ -77,7 +77,7 @@ class ChangeCard(Card):
             (layer_name(before.network, i), change(before.output(i), after.output(i))) for i in layers
         ]
         bars.pooling = list(effect.changes.items()) if effect else []
-        bars.words = "Move a slider. Start with Shift, one pixel at a time."
+        bars.words = "Move a slider. Start with Shift, one pixel at a time." * (not self.figure)
         if not bars.layers[0][1] and not np.array_equal(clean.values, changed.values):
             bars.words = "The network never saw this change: preparing the picture undid it."
         elif effect and bars.layers[0][1]:

@@ -101,10 +101,11 @@ class CueSteps(Canvas):
                 )
             for index, (name, result) in enumerate(zip(names, trials, strict=True)):
                 line = QRectF(box.left(), box.top() + 188 + 2 * side + 28 * index, box.width(), 26)
-                draw_text(
-                    painter, line, f"{name}: {result.correct} of {result.total} right", 14, theme().muted
+                used = draw_text(
+                    painter, line, f"{result.correct / result.total:.0%}", 22, align="right", bold=True
                 )
-                draw_text(painter, line, f"{result.correct / result.total:.0%}", 22, align="right", bold=True)
+                count = f"{name}: {result.correct} of {result.total} right"
+                draw_paragraph(painter, line.adjusted(0, 0, -used - 6, 0), count, 14)
 
 
 class CueCard(Card):

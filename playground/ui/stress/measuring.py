@@ -152,7 +152,7 @@ class MissesCard(Card):
         if not self.is_new(sweep, spot):
             return
         by_answer: dict[str, list[Picture]] = {}
-        words, empty = "", "Click a point to see the pictures that it got wrong."
+        words, empty = "", "Click a point to see the pictures that it got wrong." * (not self.figure)
         if sweep and spot:
             misses = sweep.misses(*spot)
             for place, answer in misses[:_MOST_MISSES]:

@@ -2,9 +2,13 @@
 
 from collections.abc import Callable
 
+from PySide6.QtCore import QEvent, QKeyCombination, Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit
 
 from playground.ui.widgets.notice import attempt, dismiss_notice
+
+_EXPORT = QKeyCombination(Qt.KeyboardModifier.ControlModifier, Qt.Key.Key_E)
 
 
 class AnswerField(QLineEdit):
@@ -26,6 +30,21 @@ class AnswerField(QLineEdit):
 
     def _edited(self) -> None:
         dismiss_notice(self)
+
+    def event(self, event: QEvent) -> bool:
+        if (
+            isinstance(event, QKeyEvent)
+            and event.type() == QEvent.Type.ShortcutOverride
+            and event.keyCombination() == _EXPORT
+        ):
+            event.ignore()  # Ctrl+E exports, though some desktops take it for the end of the line
+            return True
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        super().keyPressEvent(event)
+        if event.text().isprintable() and event.text():
+            event.accept()  # even once it is marked and read-only, or the number would land in the picture
 
     def start(self) -> None:
         self.clear()

@@ -51,7 +51,7 @@ class Classroom(QObject):
     def toggle_panel(self) -> None:
         self.show_panel(self.panel.isHidden())
         if self.panel.isVisible():
-            self.panel.setFocus()
+            self.panel.lessons[0].setFocus()
 
     def arrange(self) -> None:
         """Beside the tabs where all of them fit beside it; else underneath."""

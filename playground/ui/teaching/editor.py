@@ -69,8 +69,8 @@ class LessonEditor(QDialog):
         if self._draft.exists():
             attempt(window, lambda: setattr(self, "lesson", _load(self._draft)))
         self._fill(0)
-        self.resize(400, min(660, window.height() - 70))
-        self.move(window.geometry().right() - 408, window.geometry().top() + 70)
+        self.resize(400, min(640, window.height() - 110))
+        self.move(window.geometry().right() - 408, window.geometry().top() + 76)
 
     def _build(self) -> None:
         self.title = QLineEdit(placeholderText="The lesson's title", maxLength=80)
@@ -101,7 +101,7 @@ class LessonEditor(QDialog):
         for name, (field, hint) in fields.items():
             field.setPlaceholderText(hint)
             field.setAccessibleName(name)
-            field.setMaximumHeight(64)
+            field.setMaximumHeight(58)
             field.textChanged.connect(self._take_fields)
             form.addRow(name, field)
         advice = label("To have a cell predicted instead, hide it with Q before you add the scene.")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QGridLayout, QVBoxLayout, QWidget
 
 from playground.teach.lessons import built_in_lessons
 from playground.ui.teaching.player import Player, reached
@@ -27,36 +27,28 @@ class LessonPanel(QFrame):
         ]
         self.extras = {text: Button(text, text.rstrip("…"), command) for text, command in extras.items()}
         self._list = QWidget()
-        listed = QVBoxLayout(self._list)
-        listed.setContentsMargins(0, 0, 0, 0)
-        listed.setSpacing(5)
-        for button in self.lessons:
-            listed.addWidget(button)
-        listed.addStretch()
-        for extra in self.extras.values():
-            listed.addWidget(extra)
-        pages = QWidget()
-        both = QVBoxLayout(pages)
-        both.setContentsMargins(0, 0, 0, 0)
-        both.addWidget(self._list)
-        both.addWidget(self.step)
-        scroller = QScrollArea(widgetResizable=True)
-        scroller.setFrameShape(QFrame.Shape.NoFrame)
-        scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        scroller.setWidget(pages)
+        self._grid = QGridLayout(self._list)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setSpacing(5)
+        self._grid.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.leave = Dropdown("Leave the lesson", "Your place in it is remembered", self._fill_exits, "Leave")
         column = QVBoxLayout(self)
         column.setContentsMargins(12, 8, 12, 10)
         column.addWidget(row(label("Lessons", "strong"), None, self.leave))
-        column.addWidget(scroller)
+        column.addWidget(self._list, 1)
+        column.addWidget(self.step, 1)
         player.changed.connect(self.refresh)
+        self.lay_out(as_band=False)
         self.refresh()
 
     def lay_out(self, as_band: bool) -> None:
         self.setMinimumSize(*((0, _BAND_HEIGHT) if as_band else (WIDTH, 0)))
         self.setMaximumSize(*((100_000, _BAND_HEIGHT) if as_band else (WIDTH, 100_000)))
-        self.step.lay_out(as_band)
+        self.step.lay_out(as_band, 14 if as_band else 15)
+        for number, button in enumerate((*self.lessons, *self.extras.values())):
+            gap = not as_band and number >= len(self.lessons)
+            self._grid.addWidget(button, *((number + gap, 0) if not as_band else divmod(number, 4)))
+        self._grid.setRowMinimumHeight(len(self.lessons), 0 if as_band else 18)
 
     def _fill_exits(self, menu: Menu) -> None:
         menu.add("Back to my own scene", self._player.leave)
@@ -65,11 +57,11 @@ class LessonPanel(QFrame):
     def refresh(self) -> None:
         playing = self._player.now is not None
         if not playing and not self.step.isHidden() and self.isVisible():
-            self._list.setFocus()
+            self.setFocus()
         self.step.setVisible(playing)
         self._list.setVisible(not playing)
         self.leave.setVisible(playing)
         for number, (lesson, button) in enumerate(zip(built_in_lessons(), self.lessons, strict=True), 1):
             at, steps = 0 if playing else reached(lesson), len(lesson.steps)
-            state = "  ✓" if at == steps else f"  (at step {at + 1} of {steps})" * bool(at)
+            state = "\xa0✓" if at == steps else f" (at\xa0step\xa0{at + 1})" * bool(at)
             button.show_words(f"{number}. {lesson.title}{state}")

@@ -1,7 +1,7 @@
 """Plays a lesson: sets each step's scene, watches its goal and marks its answers."""
 
 from contextlib import suppress
-from functools import partial
+from dataclasses import dataclass
 from typing import Literal
 
 from PySide6.QtCore import QObject, Signal
@@ -9,18 +9,22 @@ from PySide6.QtWidgets import QWidget
 
 from playground.files.lessons import Lesson, Step
 from playground.nn.base import PlaygroundError
-from playground.nn.network import Network
+from playground.nn.network import Network, Trace
 from playground.scene.hiding import is_asking, stop_asking
+from playground.scene.history import History
 from playground.scene.numbers import show
+from playground.scene.scene import Scene
+from playground.scene.selection import Selection
 from playground.teach.cues import Experiment
 from playground.teach.facts import Situation
-from playground.teach.lessons import ScriptedStep, Staged, applied, staged
+from playground.teach.lessons import ScriptedStep, Setup, Staged, applied, lesson_after, staged
 from playground.teach.questions import Question, cell_question
 from playground.ui.downloads import fetch_resnet18
 from playground.ui.file_dialogs import file_name, preference, settings
 from playground.ui.session import Session
 
 Asks = Literal["", "task", "number", "choice"]
+_WORKING = None, "Working…"
 
 
 def _key(lesson: Lesson[Step]) -> str:
@@ -28,8 +32,34 @@ def _key(lesson: Lesson[Step]) -> str:
 
 
 def reached(lesson: Lesson[Step]) -> int:
-    """The step to go on from; one past the last if it was finished."""
+    """The step to go on from; one past the last if all were done."""
     return preference(_key(lesson), range(len(lesson.steps) + 1), 0)
+
+
+@dataclass(eq=False)
+class Visit:
+    """A step as the learner left it, so that going back loses nothing."""
+
+    staged: Staged
+    start: Trace
+    settled: Scene
+    """The scene that its words are about."""
+    history: History
+    selection: Selection
+    done: bool = False
+    feedback: tuple[bool | None, str] = None, ""
+    """Right, wrong or neither; and what to say."""
+
+    @property
+    def asks(self) -> Asks:
+        step = self.staged.step
+        if step.choices:
+            return "choice"
+        return "task" if step.goal else "number" if step.answer or self.staged.hides_cell else ""
+
+    @property
+    def prompt(self) -> str:
+        return self.staged.step.ask or "Which number belongs in the cell marked “?”" * self.staged.hides_cell
 
 
 class Player(QObject):
@@ -40,81 +70,109 @@ class Player(QObject):
         self._window, self._session = window, session
         self.lesson: Lesson[Step] | None = None
         self.index = 0
-        self.now: Staged | None = None
-        self.done = False
-        self.feedback: tuple[bool | None, str] = None, ""
-        """Right, wrong or neither; and what to say."""
+        """One past the last step is the closing page."""
+        self.now: Visit | None = None
         self.is_altered = False
-        """The scene is no longer the one that the step's question is about."""
-        self._start = session.trace
-        self._settled = session.scene
-        self._shows_cues = False
+        self._visits: dict[int, Visit] = {}
+        self._first = 0
         session.scene_changed.connect(self._watch)
         session.selection_changed.connect(self._watch)
-
-    @property
-    def asks(self) -> Asks:
-        if not self.now:
-            return ""
-        step = self.now.step
-        if step.choices:
-            return "choice"
-        return "task" if step.goal else "number" if step.answer or self.now.hides_cell else ""
-
-    @property
-    def prompt(self) -> str:
-        assert self.now is not None
-        return self.now.step.ask or ("Which number belongs in the cell marked “?”" * self.now.hides_cell)
 
     def start(self, lesson: Lesson[Step], index: int | None = None) -> None:
         if not lesson.steps:
             raise PlaygroundError("This lesson has no steps yet.")
-        self.lesson = lesson
-        self.go_to(reached(lesson) % len(lesson.steps) if index is None else index)
+        self.lesson, self._visits = lesson, {}
+        self._first = reached(lesson) % len(lesson.steps) if index is None else index
+        self.go_to(self._first)
+
+    def restart_step(self, better: Network | None = None) -> None:
+        self._visits.pop(self.index, None)
+        self.go_to(self.index, better)
 
     def go_to(self, index: int, better: Network | None = None) -> None:
         assert self.lesson is not None
-        session, self.now, self.index = self._session, None, index
+        session = self._session
         session.trainer.stop()
         session.stress.cancel()
         session.trainer.search = session.trainer.weight = None
-        try:
-            now = staged(self.lesson.steps[index], better)
-            session.lend(now.scene, now.selection, now.step.points_at)
-        except PlaygroundError as error:  # the other steps may still be sound
-            now = Staged(
-                ScriptedStep(note=f"This step cannot be shown. {error}"), session.scene, session.selection
-            )
-            session.lend(now.scene, stop_asking(now.selection, session.trace))
-        if now.step.solution and now.step.solution.run == "cues":
-            session.stress.set(experiment=Experiment(0))
-        self.now, self._start, self._settled = now, session.trace, session.scene
-        self.done, self.feedback, self.is_altered, self._shows_cues = not self.asks, (None, ""), False, False
-        self._remember(index)
+        if self.now:
+            self.now.history, self.now.selection = session.history, session.selection
+        self.now, self.index, self.is_altered = None, index, False
+        if index == len(self.lesson.steps):
+            visit = self._page(self._closing_words())
+        elif index in self._visits:
+            visit = self._visits[index]
+            session.lend(visit.history, visit.selection, visit.staged.step.points_at)
+        else:
+            try:
+                visit = self._visits[index] = self._visit(staged(self.lesson.steps[index], better))
+            except PlaygroundError as error:  # the other steps may still be sound
+                visit = self._page(f"This step cannot be shown. {error}")
+        self.now = visit
+        self._remember()
         self._watch()
         self.changed.emit()
 
-    def _remember(self, index: int) -> None:
+    def _visit(self, step: Staged) -> Visit:
+        session = self._session
+        self._set_scene(step.scene, step.selection, step.step.setup, step.step.points_at)
+        if step.step.solution and step.step.solution.run == "cues":
+            session.stress.set(experiment=Experiment(0))
+        visit = Visit(step, session.trace, session.scene, session.history, session.selection)
+        visit.done = not visit.asks
+        return visit
+
+    def _set_scene(self, scene: Scene, selection: Selection, setup: Setup, points_at: str) -> None:
+        self._session.stress.speed = setup.speed or self._session.stress.speed
+        self._session.lend(History.of(scene), selection, points_at)
+
+    def _page(self, words: str) -> Visit:
+        session = self._session
+        return self._visit(
+            Staged(ScriptedStep(note=words), session.scene, stop_asking(session.selection, session.trace))
+        )
+
+    @property
+    def _first_undone(self) -> int:
+        assert self.lesson is not None
+        steps = range(self._first, len(self.lesson.steps))
+        return next((i for i in steps if i not in self._visits or not self._visits[i].done), steps.stop)
+
+    def _closing_words(self) -> str:
+        assert self.lesson is not None
+        following, undone = lesson_after(self.lesson), self._first_undone
+        skipped = f" Step {undone + 1} is still to do." * (undone < len(self.lesson.steps))
+        return f"That is the end of this lesson.{skipped}" + (
+            f" Next: {following.title}." if following else ""
+        )
+
+    def _remember(self) -> None:
         if self.lesson and reached(self.lesson) < len(self.lesson.steps):
-            settings().setValue(_key(self.lesson), index)
+            settings().setValue(_key(self.lesson), self._first_undone)
 
     def move(self, by: int) -> None:
-        """Going on from the last step finishes the lesson."""
-        if self.lesson and self.index + by >= len(self.lesson.steps):
-            self._remember(len(self.lesson.steps))
-            self.leave()
-        elif self.lesson and self.index + by >= 0:
+        if not self.lesson or self.index + by < 0:
+            return
+        if self.index + by <= len(self.lesson.steps):
             self.go_to(self.index + by)
+        elif following := lesson_after(self.lesson):
+            self.start(following, 0)
+        else:
+            self.leave()
 
     def click_on(self, by: int) -> None:
-        """For a clicker: first the answer, then the next step."""
-        if by > 0 and not self.done and not self.feedback[1].endswith("…"):
-            self.show_me()
-        else:
+        """For a clicker: first the answer, then the next step. It never leaves the lessons."""
+        if not self.now or not self.lesson:
+            return
+        session = self._session
+        if by > 0 and not self.now.done:
+            if not (session.trainer.running or session.stress.working_on):
+                self.show_me()
+        elif self.index + by <= len(self.lesson.steps) or lesson_after(self.lesson):
             self.move(by)
 
     def use_better_network(self) -> None:
-        fetch_resnet18(self._window, partial(self.go_to, self.index))
+        fetch_resnet18(self._window, self.restart_step)
 
     def leave(self) -> None:
         self._session.give_back()
@@ -122,67 +180,79 @@ class Player(QObject):
     def keep_scene(self) -> None:
         """Leave, with the lesson's scene on top of the user's own. Undo leads back."""
         session = self._session
+        session.trainer.stop()
         scene, selection = session.scene, stop_asking(session.selection, session.trace)
         self.leave()
         session.switch("Keep the lesson's scene", scene, is_work=True, selection=selection)
 
     def _watch(self) -> None:
-        session, now = self._session, self.now
-        if now and not session.own:
-            self.lesson = self.now = None
+        session, now, lab = self._session, self.now, self._session.stress
+        if not now:
+            return
+        if not session.own:
+            self.lesson, self.now, self._visits = None, None, {}
             self.changed.emit()
-        elif now and not self.done:
-            lab = session.stress
-            cues = len(lab.experiment.steps)
-            situation = Situation(
-                session.trace, session.selection, self._start, session.trainer.run, lab.sweep, cues
-            )
-            if now.is_reached(situation):
+            return
+        if not now.done:
+            cues, solution = len(lab.experiment.steps), now.staged.step.solution
+            if now.staged.is_reached(
+                Situation(session.trace, session.selection, now.start, session.trainer.run, lab.sweep, cues)
+            ):
                 self._finish(True, "Done.")
-            elif self._shows_cues and cues and not lab.working_on:
+            elif now.staged.hides_cell and session.selection.quiz != "asking":
+                self.show_me()  # stepping has revealed it
+            elif (
+                now.feedback == _WORKING
+                and solution
+                and solution.run == "cues"
+                and cues == 1
+                and not lab.working_on
+            ):
+                now.feedback = None, "Moving the marks…"
                 lab.next_step()
-        if self.now and self.is_altered != (self.asks != "task" and session.scene is not self._settled):
+        if self.is_altered != (now.asks in ("number", "choice") and session.scene is not now.settled):
             self.is_altered = not self.is_altered
             self.changed.emit()
 
-    def _question(self) -> Question:
-        assert self.now is not None
-        session, selection = self._session, self.now.selection
-        if not self.now.hides_cell:
-            return self.now.number_question
-        if is_asking(session.selection, session.trace):
+    def _question(self, now: Visit) -> Question:
+        session, selection = self._session, now.staged.selection
+        if not now.staged.hides_cell:
+            return now.staged.number_question
+        if is_asking(session.selection, session.trace) or session.selection.quiz == "answered":
             return cell_question(session.trace, session.selection.layer, session.selection.cell)
-        return cell_question(self._start, selection.layer, selection.cell)
+        return cell_question(now.start, selection.layer, selection.cell)
 
     def answer(self, text: str) -> None:
-        assert self.now is not None
-        if self.asks == "choice":
-            right, said = text == self.now.step.answer, "Not that."
-            diagnosis = self.now.step.slips.get(text, "")
-        else:
-            question = self._question()
-            given = question.read(text)
-            right, said, diagnosis = (
-                question.is_right(given),
-                f"Not {show(given, 7)}.",
-                question.diagnosis(given),
+        if not (now := self.now):
+            return
+        if now.asks == "choice":
+            right, given, diagnosis = (
+                text == now.staged.step.answer,
+                text,
+                now.staged.step.slips.get(text, ""),
             )
-        if right:
-            self._finish(True, "Right.")
         else:
-            self.feedback = False, f"{said} {diagnosis or 'Try again.'}"
+            question = self._question(now)
+            number = question.read(text)
+            right, given, diagnosis = question.is_right(number), show(number, 7), question.diagnosis(number)
+        if right:
+            self._finish(True, f"Right: {given.rstrip('.')}.")
+        else:
+            now.feedback = (
+                False,
+                f"Not {'that' if now.asks == 'choice' else given}. {diagnosis or 'Try again.'}",
+            )
             self.changed.emit()
 
     def show_me(self) -> None:
-        if not self.now or self.done:
+        if not (now := self.now) or now.done:
             return
-        session, solution = self._session, self.now.step.solution
-        if self.asks != "task":
-            answer = self.now.step.answer if self.asks == "choice" else self._question().written
-            self._finish(None, f"The answer: {answer.rstrip('.')}.")
-        elif solution and solution.run:
-            self.go_to(self.index)
-            self.feedback, self._shows_cues = (None, "Working…"), solution.run == "cues"
+        session, step = self._session, now.staged.step
+        if now.asks != "task":
+            self._finish(None, f"The answer: {(step.answer or self._question(now).written).rstrip('.')}.")
+        elif step.solution and step.solution.run:
+            self.restart_step()
+            self.now.feedback = _WORKING
             self.changed.emit()
             session.stress.conditions = ("distance",)
             {
@@ -190,19 +260,20 @@ class Player(QObject):
                 "train": session.trainer.start,
                 "measure": session.stress.measure,
                 "cues": session.stress.next_step,
-            }[solution.run]()
+            }[step.solution.run]()
         else:
             self._finish(None, "Like this.")
 
     def _finish(self, right: bool | None, said: str) -> None:
         assert self.now is not None
-        session, now, self.done = self._session, self.now, True
-        place = session.selection.layer, session.selection.cell
-        elsewhere = now.hides_cell and (self.is_altered or place != (now.selection.layer, now.selection.cell))
-        self.feedback = right, f"{said} {now.step.why * (not elsewhere)}".strip()
-        if now.step.solution and not (right and self.asks == "task"):
+        session, now, step, own = self._session, self.now, self.now.staged.step, self.now.staged.selection
+        moved = (session.selection.layer, session.selection.cell) != (own.layer, own.cell)
+        about_another_cell = now.staged.hides_cell and (self.is_altered or moved)
+        now.done, now.feedback = True, (right, f"{said} {step.why * (not about_another_cell)}".strip())
+        if step.solution and not (right and now.asks == "task"):
             with suppress(PlaygroundError):
-                session.lend(*applied(now.step.solution, now.scene, now.selection), now.step.points_at)
-                self._settled, self.is_altered = session.scene, False
+                self._set_scene(*applied(step.solution, now.staged.scene, own), step.solution, step.points_at)
+                now.settled, self.is_altered = session.scene, False
         session.look(stop_asking)
+        self._remember()
         self.changed.emit()

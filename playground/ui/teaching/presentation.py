@@ -64,7 +64,7 @@ class Presentation(QFrame):
         self._session, self._player = session, player
         self._chosen: type[Panel] | None = None
         self._about: object = None
-        self.projection, self.step = Projection(), StepView(player)
+        self.projection, self.step = Projection(), StepView(player, presents=True)
         self.step.setContentsMargins(20, 10, 20, 10)
         self.parts = {
             text: Button(text, "A close-up of this part (L goes to the next)", partial(self._close_in, part))
@@ -92,6 +92,7 @@ class Presentation(QFrame):
         self._watcher.start()
         for signal in (session.scene_changed, session.selection_changed, player.changed):
             signal.connect(self._refresh)
+        player.changed.connect(self._fit_step)
         self._refresh()
         self.show_bar()
 
@@ -153,7 +154,7 @@ class Presentation(QFrame):
     def _watch_pointer(self) -> None:
         """Polled, since the panel underneath takes the pointer's events."""
         before, self._pointer = self._pointer, self.cursor().pos()
-        if before != self._pointer and self.mapFromGlobal(self._pointer).y() < 2 * self.bar.height():
+        if before != self._pointer and self.mapFromGlobal(self._pointer).y() > self.height() - 20:
             self.show_bar()
 
     def _put_bar_away(self) -> None:
@@ -166,7 +167,16 @@ class Presentation(QFrame):
         self.blank.hide()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.bar.setGeometry(0, 0, self.width(), self.bar.sizeHint().height())
+        self.bar.resize(self.width(), self.bar.sizeHint().height())
+        self.bar.move(0, self.height() - self.bar.height())
         self.blank.setGeometry(self.rect())
-        self.step.lay_out(as_band=True, text_size=max(16, self.height() // 38), presents=True)
-        self.step.setMinimumHeight(self.height() // 5)
+        self._fit_step()
+
+    def _fit_step(self) -> None:
+        """Long words get smaller before the scene does."""
+        self.step.resize(self.width(), self.step.height())
+        for size in range(max(16, self.height() // 36), 11, -2):
+            self.step.lay_out(as_band=True, text_size=size)
+            if self.step.height_needed() <= self.height() * 0.28:
+                break
+        self.step.setFixedHeight(min(max(self.step.height_needed(), self.height() // 5), self.height() // 3))

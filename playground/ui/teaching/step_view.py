@@ -4,33 +4,53 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLabel, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QBoxLayout, QFrame, QGridLayout, QLabel, QScrollArea, QVBoxLayout, QWidget
 
 from playground.files.lessons import MOST_CHOICES
+from playground.teach.lessons import lesson_after
 from playground.ui.teaching.answer_field import AnswerField
 from playground.ui.teaching.player import Player
-from playground.ui.theme import font
 from playground.ui.widgets.controls import Button, WrappingButton, label, row
 from playground.ui.widgets.notice import set_flag
 
 Direction = QBoxLayout.Direction
 
 
-def _paragraph(flag: str = "plain") -> QLabel:
-    made = label("", flag)
+def _paragraph(flag: str = "plain", text: str = "") -> QLabel:
+    made = label(text, flag)
     made.setWordWrap(True)
     made.setAlignment(Qt.AlignmentFlag.AlignTop)
     return made
 
 
+def _column(*parts: QWidget) -> QWidget:
+    layout = QVBoxLayout(made := QWidget())
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(8)
+    for part in parts:
+        layout.addWidget(part)
+    layout.addStretch()
+    return made
+
+
+def _box(holder: QWidget, *parts: QWidget) -> QBoxLayout:
+    box = QBoxLayout(Direction.TopToBottom, holder)
+    box.setContentsMargins(0, 0, 0, 0)
+    for part in parts:
+        box.addWidget(part)
+    return box
+
+
 class StepView(QWidget):
-    def __init__(self, player: Player) -> None:
+    def __init__(self, player: Player, presents: bool = False) -> None:
+        """A presentation leaves out the buttons that a clicker stands in for."""
         super().__init__()
-        self._player = player
+        self._player, self._presents, self._as_band = player, presents, False
         self._shown: object = None
         self.place, self.note, self.prompt = _paragraph("muted"), _paragraph(), _paragraph("strong")
-        self.feedback, self.altered = _paragraph(), _paragraph("muted")
-        self.altered.setText("You changed the scene, so these words may no longer fit it.")
+        self.feedback = _paragraph()
+        self.altered = _paragraph("muted", "You changed the scene, so these words may no longer fit it.")
+        self.clicker = _paragraph("muted", "Page Down does it for you. Esc brings back the controls.")
         self.choices = [
             WrappingButton("Choose this answer", partial(self._choose, n)) for n in range(MOST_CHOICES)
         ]
@@ -39,46 +59,46 @@ class StepView(QWidget):
         self.better = Button(
             "Show it with ResNet-18", "A real network shows this better", player.use_better_network
         )
-        self.reset = Button("Reset", "Set this step's scene again", lambda: player.go_to(player.index))
+        self.restart = Button("Redo step", "Set this step's scene again", player.restart_step)
         self.show_me = Button("Show me", "Give the answer, or do the task (Alt+Down)", player.show_me)
-        self.back = Button("‹ Back", "The step before (Alt+Left)", partial(player.move, -1), "Previous step")
+        self.back = Button(
+            "‹ Previous", "The step before (Alt+Left)", partial(player.move, -1), "Previous step"
+        )
         self.next = Button("", "The next step (Alt+Right)", partial(player.move, 1), "Next step")
-        self._answer_row, self._aids = row(self.answer, self.check, None), row(self.show_me, self.reset, None)
-        self._steps = row(self.back, None, self.next)
-        self._choice_box = QBoxLayout(Direction.TopToBottom)
-        self._choice_box.setSpacing(5)
+        self._answer_row = row(self.answer, self.check, None)
+        self._choices = QGridLayout(choices := QWidget())
+        self._choices.setContentsMargins(0, 0, 0, 0)
+        self._choices.setSpacing(5)
         for button in self.choices:
-            self._choice_box.addWidget(button)
-        telling, asking, going = QVBoxLayout(), QVBoxLayout(), QVBoxLayout()
-        for widget in (self.place, self.note, self.better):
-            telling.addWidget(widget)
-        asking.addWidget(self.prompt)
-        asking.addLayout(self._choice_box)
-        for part in (self._answer_row, self.feedback, self.altered):
-            asking.addWidget(part)
-        going.addWidget(self._aids)
-        going.addWidget(self._steps)
-        self._box = QHBoxLayout(self)
-        self._box.setContentsMargins(0, 0, 0, 0)
-        for column in (telling, asking, going):
-            column.setSpacing(10)
-            self._box.addLayout(column)
-        telling.addStretch()
-        asking.addStretch()
+            button.setParent(choices)
+        self._choice_holder = choices
+        telling = _column(self.place, self.note, self.better)
+        asking = _column(self.prompt, choices, self._answer_row, self.feedback, self.altered, self.clicker)
+        self._halves = _box(words := QWidget(), telling, asking)
+        self._scroller = QScrollArea(widgetResizable=True)
+        self._scroller.setFrameShape(QFrame.Shape.NoFrame)
+        self._scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._scroller.setWidget(words)
+        going = _column(row(self.show_me, None, self.restart), row(self.back, None, self.next))
+        self._whole = _box(self, self._scroller, going)
+        self._whole.setStretch(0, 1)
+        going.setVisible(not presents)
         player.changed.connect(self.refresh)
-        self._presents = False
 
-    def lay_out(self, as_band: bool, text_size: int = 15, presents: bool = False) -> None:
-        """A presentation leaves out the buttons that a clicker stands in for."""
-        self._presents = presents
-        self._box.setDirection(Direction.LeftToRight if as_band else Direction.TopToBottom)
-        self._choice_box.setDirection(self._box.direction())
-        self._box.setSpacing(24 if as_band else 8)
-        for index, stretch in enumerate((1, 1, 0) if as_band else (0, 1, 0)):
-            self._box.setStretch(index, stretch)
-        for words in (self.note, self.prompt, self.feedback, *(button.words for button in self.choices)):
-            words.setFont(font(text_size, bold=words is self.prompt))
+    def lay_out(self, as_band: bool, text_size: int = 15) -> None:
+        self._as_band = as_band
+        for box in (self._whole, self._halves):
+            box.setDirection(Direction.LeftToRight if as_band else Direction.TopToBottom)
+            box.setSpacing(20 if as_band else 10)
+        self._halves.setStretch(0, int(as_band))
+        self._halves.setStretch(1, 1)
+        self.setStyleSheet(f'QLabel[plain="true"], QLabel[strong="true"] {{ font-size: {text_size}px; }}')
         self.refresh()
+
+    def height_needed(self) -> int:
+        margins = self.contentsMargins()
+        return self._halves.heightForWidth(self.contentsRect().width()) + margins.top() + margins.bottom() + 4
 
     def _choose(self, number: int) -> None:
         self._player.answer(self.choices[number].accessibleName())
@@ -90,32 +110,36 @@ class StepView(QWidget):
         player, now, lesson = self._player, self._player.now, self._player.lesson
         if not now or not lesson:
             return
-        is_open, step = not player.done, now.step
-        had_keyboard = self.isAncestorOf(self.window().focusWidget() or self.window())
-        self.place.setText(f"{lesson.title}: step {player.index + 1} of {len(lesson.steps)}")
-        self.next.setText("Skip ›" if is_open else "Next ›")
-        if player.index == len(lesson.steps) - 1:
-            self.next.setText("Finish")
-        set_flag(self.next, "primary", player.done)
-        if had_keyboard and player.done:
-            self.next.setFocus()  # before what had it is hidden, so that Enter goes on
-        for words, text in ((self.note, step.note), (self.prompt, player.prompt)):
+        step, is_open, is_over = now.staged.step, not now.done, player.index == len(lesson.steps)
+        self.place.setText(
+            lesson.title + f": step\xa0{player.index + 1}\xa0of\xa0{len(lesson.steps)}" * (not is_over)
+        )
+        self.next.setText(
+            "Skip ›" if is_open else "Finish" if is_over and not lesson_after(lesson) else "Next ›"
+        )
+        set_flag(self.next, "primary", now.done)
+        if self.isAncestorOf(self.window().focusWidget() or self.window()) and (now.done or self._presents):
+            # Before what had the keyboard is hidden, so that Enter or the clicker goes on.
+            (self.window() if self._presents else self.next).setFocus()
+        right, said = now.feedback
+        said = {True: "✓ ", False: "✗ ", None: ""}[right] + said
+        for words, text in ((self.note, step.note), (self.prompt, now.prompt), (self.feedback, said)):
             words.setText(text)
             words.setVisible(bool(text))
-        for number, button in enumerate(self.choices):
-            button.setVisible(number < len(step.choices) and is_open)
-            button.show_words("".join(step.choices[number : number + 1]))
-        self._answer_row.setVisible(player.asks == "number" and is_open)
-        right, said = player.feedback
-        self.feedback.setText({True: "✓ ", False: "✗ ", None: ""}[right] + said)
-        self.feedback.setVisible(bool(said))
         set_flag(self.feedback, "refused", right is False)
-        self.altered.setVisible(player.is_altered and bool(player.asks) and not now.hides_cell)
-        self.better.setVisible(bool(step.better_with) and now.scene.network.name != step.better_with)
+        across = (3 if len(step.choices) != 4 else 2) if self._as_band else 1
+        for number, button in enumerate(self.choices):
+            self._choices.addWidget(button, *divmod(number, across))
+            button.setVisible(number < len(step.choices))
+            button.show_words("".join(step.choices[number : number + 1]))
+        self._choice_holder.setVisible(bool(step.choices) and is_open)
+        self._answer_row.setVisible(now.asks == "number" and is_open)
+        self.altered.setVisible(player.is_altered and not now.staged.hides_cell)
+        self.clicker.setVisible(self._presents and now.asks == "task" and not said)
+        self.better.setVisible(bool(step.better_with) and now.staged.scene.network.name != step.better_with)
         self.show_me.setEnabled(is_open)
+        self.restart.setEnabled(not is_over)
         self.back.setEnabled(player.index > 0)
-        for buttons in (self._aids, self._steps):
-            buttons.setVisible(not self._presents)
         if now is not self._shown:
             self._shown = now
             self.answer.clear()
@@ -128,11 +152,8 @@ class StepView(QWidget):
 
     def _take_keyboard(self) -> None:
         """Where the step is answered: here for a question, and in the tab for a task."""
-        if self._presents or not self.isVisible():
-            return
-        if self._player.asks == "number":
-            self.answer.setFocus()
-        elif self._player.asks == "choice":
-            self.prompt.setFocus()  # so that Tab leads to the first choice, and none looks chosen
-        elif self._player.asks == "task":
-            self.window().setFocus()
+        now = self._player.now
+        if now and not self._presents and self.isVisible():
+            # From the prompt, Tab leads to the first choice, and none looks chosen yet.
+            places = {"number": self.answer, "choice": self.prompt, "task": self.window()}
+            (self.next if now.done else places[now.asks]).setFocus()

@@ -117,9 +117,11 @@ class DataCard(Card):
                     [[each[i] for i in range(5) for each in self._indices[:40] if i < len(each)]],
                     [""],
                 )
+            more = " plus generated ones" * bool(data.widening and trainer.settings.augment)
             self.heading.show_text(
                 self.title,
-                f"{len((run or data).training):,} to learn from, {len(held_out):,} held out. {data.about}",
+                f"{len((run or data).training):,} to learn from{more}, "
+                f"{len(held_out):,} held out. {data.about}",
             )
         white = run.network.preparation.white if run else None
 

@@ -50,8 +50,8 @@ class CurvesCard(Card):
             return
         harder = "augmentation makes training pictures harder" if trainer.settings.augment else "step by step"
         self.heading.show_text(self.title, harder if points else "step by step")
-        self._captions[0].show_text("Loss: how wrong" + (f", {now.held_out[0]:.2f}" if now else ""))
-        self._captions[1].show_text("Accuracy: % right" + (f", {100 * now.held_out[1]:.1f}" if now else ""))
+        self._captions[0].show_text("Loss (how wrong) by step" + (f": {now.held_out[0]:.2f}" if now else ""))
+        self._captions[1].show_text("% right by step" + (f": {100 * now.held_out[1]:.1f}" if now else ""))
         steps = [point.step for point in points]
         marker = now.step if now and trainer.looking_back is not None else None
         for index, chart, factor in ((0, self.loss, 1), (1, self.accuracy, 100)):

@@ -38,6 +38,8 @@ class Heading(Canvas):
             text *= (
                 text_width(text.split()[0] + "…" * (" " in text), 11) <= box.width()
             )  # never half a number
+        elif not self.reading and text_width(text, 11) > box.width() < 110:
+            text = ""  # too little would be left to mean anything
         size = 13 if text_width(text, 13) <= box.width() else 11
         draw_text(painter, box, text, size, None if self.reading else theme().muted)
 
@@ -94,11 +96,13 @@ class Legend(Canvas):
             "Colour is only for the eye; the arithmetic uses the numbers. View › Colours changes it."
         )
         self.scale = Scale(-1, 1, signed=True)
-        self._never_negative = False
+        self._never_negative = self._secret = False
 
-    def show_scale(self, scale: Scale, never_negative: bool = False) -> None:
-        self.scale, self._never_negative = scale, never_negative
-        self.update_if_changed(scale, never_negative)
+    def show_scale(self, scale: Scale, never_negative: bool = False, secret: bool = False) -> None:
+        """`secret` holds it back while a cell is asked for, since its end may be the answer."""
+        self.scale, self._never_negative, self._secret = scale, never_negative, secret
+        self.update_if_changed(scale, never_negative, secret)
 
     def draw(self, painter: QPainter) -> None:
-        paint_legend(painter, self.box.adjusted(3, 0, -3, 0), self.scale, self._never_negative)
+        if not self._secret:
+            paint_legend(painter, self.box.adjusted(3, 0, -3, 0), self.scale, self._never_negative)

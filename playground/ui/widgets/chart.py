@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen, QRegion
 from PySide6.QtWidgets import QVBoxLayout
 
@@ -71,14 +71,23 @@ class Chart(Canvas):
 
     def draw(self, painter: QPainter) -> None:
         self._take_theme()
-        # Cosmetic pens ignore a figure's scale, and would come out as hairlines.
-        pens = {curve: QPen(curve.opts["pen"]) for curve in self.curves.values()}
-        for curve, pen in pens.items():
-            wide = QPen(pen)
-            wide.setWidthF(2 * painter.deviceTransform().m11())
-            curve.setPen(wide)
+        # pyqtgraph's lines are in data units with cosmetic pens, which SVG readers get wrong.
+        lines = [item for item in (*self.curves.values(), self.marker) if item.isVisible()]
+        for item in lines:
+            item.hide()
         self.view.scene().prepareForPaint()
         self.view.scene().render(painter, self.box, QRectF(self.view.rect()))
+        for item in lines:
+            item.show()
+        place = self._plot.getViewBox().mapViewToScene
+        for curve in self.curves.values():
+            pen = QPen(curve.opts["pen"])
+            pen.setCosmetic(False)
+            painter.setPen(pen)
+            painter.drawPolyline([place(QPointF(x, y)) for x, y in zip(*curve.getData(), strict=True)])
+        if self.marker in lines:
+            painter.setPen(qcolour(theme().muted))
+            painter.drawLine(*(place(QPointF(self.marker.value(), y)) for y in self._plot.viewRange()[1]))
 
     def draw_on_screen(self, painter: QPainter, stale: QRegion) -> None:
         self._take_theme()  # the view paints itself

@@ -77,6 +77,9 @@ class WrappingButton(Button):
         self.words.setText(text)
         self.setAccessibleName(text)
 
+    def event(self, event: QEvent) -> bool:
+        return claims(event, Key.Key_Up, Key.Key_Down) or super().event(event)  # they move to the next one
+
     def sizeHint(self) -> QSize:
         return QWidget.sizeHint(self)
 
