@@ -16,6 +16,7 @@ from playground.nn.window import NO_PADDING, Padding, Window
 
 _BAND = 400_000  # numbers copied at a time: few enough to stay in the cache
 _LONG_ROW = 256  # from here on, one matrix product a row is worth its overhead
+_STAGED_FROM, _STAGED_UP_TO = 100_000, 4_000_000  # numbers in all the windows
 _READ_BY_HAND = 500  # weights
 _TIDY_UP_TO = 8_000_000  # multiply-adds
 _window = lru_cache(maxsize=256)(Window)  # the views ask for it many times a frame
@@ -26,7 +27,8 @@ def convolve(x: Array, weight: Array, bias: Array | None, window: Window) -> Arr
 
     Write each window's cells as a column of a matrix, and convolution is one matrix product.
     """
-    patches = window.slide(window.pad(x))
+    padded = window.pad(x)
+    patches = window.slide(padded)
     y = empty((len(weight), *patches.shape[3:]), x.dtype)
     rows = y.reshape(*y.shape[:2], -1)
     offsets = bias[:, None, None] if bias is not None and bias.any() else None
@@ -37,8 +39,18 @@ def convolve(x: Array, weight: Array, bias: Array | None, window: Window) -> Arr
             x.size + y.size,
         )
     else:
-        _by_bands(patches, weight, offsets, rows)
+        is_middling = _STAGED_FROM < patches.size < _STAGED_UP_TO
+        _by_bands(_staged(padded, window) if is_middling else patches, weight, offsets, rows)
     return y
+
+
+def _staged(padded: Array, window: Window) -> Array:
+    """The same windows, from a copy for each of their columns. Writing them out then moves long runs."""
+    across = _window((1, window.size[1]), (1, window.stride[1]), NO_PADDING, window.dilation)
+    down = _window((window.size[0], 1), (window.stride[0], 1), NO_PADDING, window.dilation)
+    shifted = across.slide(padded)[:, 0].copy()
+    patches = down.slide(shifted.reshape(-1, *shifted.shape[2:]))[:, :, 0]
+    return patches.reshape(*shifted.shape[:2], *patches.shape[1:]).swapaxes(1, 2)
 
 
 def _by_bands(patches: Array, weight: Array, offsets: Array | None, y: Array) -> None:

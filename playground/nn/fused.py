@@ -12,7 +12,7 @@ import numpy as np
 
 from playground.nn.activation import ReLU
 from playground.nn.base import Array, Pair
-from playground.nn.conv import Conv, convolve_back
+from playground.nn.conv import Conv
 from playground.nn.network import Network
 from playground.nn.pool import Pool
 from playground.nn.window import Window
@@ -61,13 +61,19 @@ class FusedStage:
         for corner in self._corners:
             self._weight[corner] = conv.weight
         patches = window.slide(np.ascontiguousarray(window.pad(x)))
-        # Seen as one element, a cell's values for the whole batch are copied in one go.
-        columns = patches.view(f"V{x.shape[3] * x.itemsize}").copy().view(x.dtype)
-        self._columns = columns.reshape(channels * prod(window.size), -1)
-        self._sums = (self._weight.reshape(4 * filters, -1) @ self._columns).reshape(4, filters, -1)
+        self._size = patches.shape[3:]
+        # One product for each row of the output: those are small enough for the quickest routines.
+        self._columns = _copied(patches.transpose(3, 0, 1, 2, 4, 5)).reshape(
+            self._size[0], self._weight[0, 0].size, -1
+        )
+        self._sums = np.empty((4, filters, prod(self._size)), x.dtype)
+        np.matmul(self._weight.reshape(4 * filters, -1), self._columns, out=self._by_row(self._sums))
         self._largest = self._sums.max(axis=0)
         rectified = self._largest + conv.bias[:, None]
-        self.output: Array = rectified.clip(0, np.inf, out=rectified).reshape(filters, *patches.shape[3:])
+        self.output: Array = rectified.clip(0, np.inf, out=rectified).reshape(filters, *self._size)
+
+    def _by_row(self, sums: Array) -> Array:
+        return sums.reshape(4 * sums.shape[1], self._size[0], -1).swapaxes(0, 1)
 
     def backward(self, dy: Array, needs_dx: bool) -> tuple[dict[str, Array], Array | None]:
         unclaimed = (dy * (self.output > 0)).reshape(len(dy), -1)
@@ -76,11 +82,37 @@ class FusedStage:
             np.multiply(unclaimed, sums == self._largest, out=sums)
             unclaimed -= sums
         self._sums[3] = unclaimed
-        by_corner = self._sums.reshape(4 * len(dy), *dy.shape[1:])
-        wide = (by_corner.reshape(len(by_corner), -1) @ self._columns.T).reshape(self._weight.shape)
+        wide = (self._columns @ self._by_row(self._sums).mT).sum(axis=0).T.reshape(self._weight.shape)
         gradients = {
             "weight": sum((wide[corner] for corner in self._corners[1:]), wide[self._corners[0]]),
             "bias": bias,
         }
-        weight = self._weight.reshape(-1, *self._weight.shape[2:])
-        return gradients, convolve_back(by_corner, weight, self._window, self._shape) if needs_dx else None
+        return gradients, self._gradient_for_input() if needs_dx else None
+
+    def _gradient_for_input(self) -> Array:
+        """Even and odd rows and columns are added up apart, where neighbours lie side by side in memory."""
+        (channels, rows, columns, batch), (height, width), window = self._shape, self._size[:2], self._window
+        by_tap = (
+            self._weight.reshape(-1, *self._weight.shape[2:])
+            .transpose(2, 3, 1, 0)
+            .reshape(-1, 4 * len(self.output))
+        )
+        shares = (by_tap @ self._sums.reshape(by_tap.shape[1], -1)).reshape(
+            *window.size, channels, *self._size
+        )
+        apart = np.zeros(
+            (2, 2, channels, *((side + 1) // 2 for side in window.padded(rows, columns)), batch), shares.dtype
+        )
+        for m in range(0, window.size[0], 2):
+            for n in range(0, window.size[1], 2):
+                share = shares[m : m + 2, n : n + 2]
+                apart[
+                    : len(share), : share.shape[1], :, m // 2 : m // 2 + height, n // 2 : n // 2 + width
+                ] += share
+        dx = _copied(apart.transpose(2, 3, 0, 4, 1, 5)).reshape(channels, 2 * apart.shape[3], -1, batch)
+        return dx[:, window.padding[0] :, window.padding[1] :][:, :rows, :columns]
+
+
+def _copied(view: Array) -> Array:
+    """Seen as one element, a cell's values for the whole batch are copied in one go."""
+    return view.view(f"V{view.shape[-1] * view.itemsize}").copy().view(view.dtype)

@@ -1,6 +1,7 @@
 """A network is a list of layers. Running it is pure, and keeps every layer's output."""
 
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from math import prod
 
 import numpy as np
@@ -88,10 +89,7 @@ class Network:
                     and layer.groups == 1
                     and layer.weight.shape[1] != channels
                 ):
-                    one_slice = layer.weight.mean(axis=1, keepdims=True, dtype=np.float64)
-                    network = self.with_layer(
-                        index, replace(layer, weight=one_slice.repeat(channels, axis=1))
-                    )
+                    network = self.with_layer(index, _with_slices(layer, channels))
                 break
         return network
 
@@ -129,6 +127,12 @@ class Network:
                     if not largest[index] < 1e38:
                         _refuse_overflow(outputs[-1], layer.title)
         return Trace(network, picture, prepared, tuple(outputs))
+
+
+@lru_cache(maxsize=2)  # the same layer each time, so that a run made ahead can be reused
+def _with_slices(layer: Conv, channels: int) -> Conv:
+    one_slice = layer.weight.mean(axis=1, keepdims=True, dtype=np.float64)
+    return replace(layer, weight=one_slice.repeat(channels, axis=1))
 
 
 def _refuse_overflow(values: Array, where: str) -> None:

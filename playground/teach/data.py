@@ -1,5 +1,6 @@
 """Data sets: labelled pictures, some of which are held out of training."""
 
+import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -143,12 +144,14 @@ def own_data(examples: Mapping[str, Sequence[Picture]]) -> DataSet:
     )
 
 
-def _is_visible(path: Path) -> bool:
-    return not path.name.startswith((".", "__MACOSX")) and path.name not in ("Thumbs.db", "desktop.ini")
+def _is_visible(name: str) -> bool:
+    return not name.startswith((".", "__MACOSX")) and name not in ("Thumbs.db", "desktop.ini")
 
 
-def visible_files(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.rglob("*") if _is_visible(path) and path.is_file())
+def visible_files(folder: Path) -> list[str]:
+    """As text, since making and sorting thousands of Paths would stall the window."""
+    found = ((root, name) for root, _, names in os.walk(folder) for name in filter(_is_visible, names))
+    return [f"{root}{os.sep}{name}" for root, name in sorted(found)]
 
 
 def folder_data(folder: Path) -> DataSet:
@@ -157,8 +160,8 @@ def folder_data(folder: Path) -> DataSet:
     try:
         found = {
             sub.name: visible_files(sub)
-            for sub in sorted(filter(_is_visible, folder.iterdir()))
-            if sub.is_dir()
+            for sub in sorted(folder.iterdir())
+            if _is_visible(sub.name) and sub.is_dir()
         }
     except OSError as error:
         raise PlaygroundError(f"Cannot read the folder {folder}. {error.strerror}.") from None

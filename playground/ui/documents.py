@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -13,11 +14,11 @@ from playground.files import lessons, pretrained
 from playground.files.examples import EXAMPLES, GRIDS, PHOTOS, load_example
 from playground.files.lessons import Lesson, Step
 from playground.files.networks import BUILT_IN, load_network, save_model
-from playground.files.opening import Content, open_file, picture_for
+from playground.files.opening import Content, OpenedScene, open_file, picture_for
 from playground.files.pictures import IMAGE_SUFFIXES, load_picture, picture_from_text, read_picture
 from playground.files.scenes import SUFFIX, save_scene
 from playground.nn.base import PlaygroundError
-from playground.nn.network import Network
+from playground.nn.network import Network, Trace
 from playground.scene.picture import Picture
 from playground.ui.downloads import fetch_resnet18
 from playground.ui.figures.still import png_bytes
@@ -49,11 +50,17 @@ class Documents:
             self.open(path)
 
     def open(self, path: Path) -> None:
-        def opened(content: Content) -> None:
-            self._show(content)
+        def opened(result: tuple[Content, Trace | None]) -> None:
+            self._session.expect(result[1])
+            self._show(result[0])
             remember(path)
 
-        Job(self._window, f"Opening {path.name}…", partial(open_file, path), opened)
+        Job(
+            self._window,
+            f"Opening {path.name}…",
+            partial(_open_and_run, path, self._session.scene.network),
+            opened,
+        )
 
     def open_numbers(self, take: Callable[[Picture], object], path: Path | None = None) -> None:
         path = path or choose_file(self._window, "Open numbers", [f"Numbers ({_TABLES})", "All files (*)"])
@@ -170,6 +177,17 @@ class Documents:
         return not history.has_unsaved_work or may_discard(
             self._window, "Save your work before closing?", self.save, replaced * history.has_replaced_work
         )
+
+
+def _open_and_run(path: Path, network: Network) -> tuple[Content, Trace | None]:
+    """The first run on a large picture is the slowest, so it too is kept off the window's thread."""
+    content = open_file(path)
+    with suppress(PlaygroundError):  # the session meets the same refusal, and words it
+        if isinstance(content, OpenedScene):
+            return content, content.scene.network.run(content.scene.picture)
+        if isinstance(content, Picture):
+            return content, network.run(content)
+    return content, None
 
 
 def local_files(data: QMimeData) -> list[Path]:

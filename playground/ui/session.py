@@ -61,6 +61,7 @@ class Session(QObject):
         self.trace = opened.scene.network.run(opened.scene.picture, trace)
         self.selection = carried_over(opened.selection, self.trace)
         self._field: tuple[object, dict[int, Reach]] = None, {}
+        self._expected: Trace | None = None
         self.is_snapshot = False
         self.points_at = ""
         """The title of the card that a lesson is talking about."""
@@ -168,6 +169,10 @@ class Session(QObject):
             Step(scene, label, is_work, replaces=True, document=self.history.current.document), selection
         )
 
+    def expect(self, trace: Trace | None) -> None:
+        """Hand in a run that a worker has made of the scene that comes next, so that the window need not."""
+        self._expected = trace
+
     def open(self, opened: OpenedScene | Picture, is_work: bool = False) -> None:
         if isinstance(opened, OpenedScene):
             self.give_back()  # or the file's edits would go when the lesson ends
@@ -226,7 +231,8 @@ class Session(QObject):
         by_hand: bool = False,
     ) -> None:
         # Run first: if the scene cannot run, nothing below happens and the last good one stays.
-        trace = scene.network.run(scene.picture, self.trace)
+        expected, self._expected = self._expected, None
+        trace = scene.network.run(scene.picture, expected or self.trace)
         selection = (
             carried_over(selection, trace) if selection else carried_over(self.selection, trace, self.trace)
         )

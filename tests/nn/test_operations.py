@@ -26,6 +26,16 @@ def test_conv2d_agrees_with_scipy(seed):
     assert_allclose(got, references.conv(x, weight, bias, *settings), atol=1e-4)
 
 
+@pytest.mark.parametrize("seed", range(20))
+def test_conv2d_agrees_with_scipy_on_the_middling_maps_of_real_networks(seed):
+    rng = np.random.default_rng(seed)
+    x = rng.normal(size=(1 + seed % 2, 24, *pair(rng, 60, 70)))
+    weight, bias = rng.normal(size=(2, 24, *pair(rng, 3, 4))), rng.normal(size=2)
+    settings = pair(rng, 1, 2), pair(rng, 0, 3), pair(rng, 1, 2)
+    expected = [references.conv(picture, weight, bias, *settings) for picture in x]
+    assert_allclose(conv2d(x, weight, bias, *settings), expected, atol=1e-3)
+
+
 @pytest.mark.parametrize("stride", [1, 2])
 def test_a_photo_is_right_across_bands_and_threads(stride):
     rng = np.random.default_rng(0)

@@ -111,7 +111,7 @@ class CloseUp(ExploreTab):
     @classmethod
     def shows(cls, session: Session, title: str) -> bool:
         """Whether the card of this title is among them."""
-        cards = InputCard, KernelCard, FeatureMapCard, ReluCard, PoolCard, SoftmaxCard
+        cards: list[type[Card]] = [InputCard, KernelCard, FeatureMapCard, ReluCard, PoolCard, SoftmaxCard]
         return title not in [
             card.title for card, width in zip(cards, _close_widths(session), strict=True) if not width
         ]
