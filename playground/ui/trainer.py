@@ -45,6 +45,8 @@ class _Work:
         self.run: Run | None = None
         self.progress = Progress()
         self.pause = 0.0
+        self.identity = object()
+        """For the undo history, which would otherwise keep every run's pictures alive."""
         self.stop = threading.Event()
 
     def go(self, settings: Settings, steps: int | None) -> None:
@@ -248,7 +250,7 @@ class Trainer(QObject):
         if self._work:
             self._chosen_data[network.classes] = self._work.data
         try:
-            self._session.learn(network, self._work)
+            self._session.learn(network, self._work and self._work.identity)
         except PlaygroundError:  # on their way to diverging, the weights overflow on the user's picture
             self._published = before
         return self._published is network

@@ -1,4 +1,6 @@
+import gc
 import threading
+import weakref
 
 import numpy as np
 import pytest
@@ -225,3 +227,15 @@ def test_the_curves_are_in_the_figure(user, tab):
         sum(image.pixelColor(x, y).name() == "#d95f02" for x in range(0, 1600, 4) for y in range(120, 680))
         > 300
     )
+
+
+def test_the_undo_history_does_not_keep_old_runs_alive(user):
+    user.press("Ctrl+3")
+    trainer, runs = user.session.trainer, []
+    for _ in range(3):
+        user.choose(user.window.tab.controls.reset, "Random weights")
+        user.press("PgDown")
+        wait_until(lambda: not trainer.running)
+        runs.append(weakref.ref(trainer.run))
+    gc.collect()
+    assert [run() is not None for run in runs] == [False, False, True]
