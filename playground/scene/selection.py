@@ -237,6 +237,10 @@ def carried_over(selection: Selection, trace: Trace, previous: Trace | None = No
         is_photo = getattr(trace.picture, "is_image", False) or getattr(previous.picture, "is_image", False)
         if is_photo or previous.network.classes != trace.network.classes:
             return first_look(kept, trace)
+    elif (
+        previous and previous.network.classes != trace.network.classes and kept.position != selection.position
+    ):
+        return first_look(kept, trace)  # or the window would be left in a corner of the smaller map
     layer = selection.layer
     if previous and layer == len(previous.outputs) - 1 and len(selection.cell) == 1:
         layer = len(layers) - 1

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication, QFrame, QHBoxLayout, QSizePolicy
 
 from playground.files.examples import DRAWINGS, GRIDS, PHOTOS, ROAD_SCENES
@@ -117,15 +117,16 @@ class Toolbar(QFrame):
         for button, step in zip((self.undo, self.redo), steps, strict=True):
             button.setEnabled(step is not None)
             button.setToolTip(plain_tip(button.accessibleName() + (f": {step.label}" if step else "")))
-        self._make_room()
 
     def show_lessons(self, shown: bool) -> None:
         self.lessons.setChecked(shown)
         self._offers = False
         self._make_room()
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._make_room()
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
+            self._make_room()
+        return super().event(event)
 
     def _make_room(self) -> None:
         """In a narrow window the offer goes first, and then the labels."""

@@ -41,7 +41,7 @@ from playground.ui.drawing.pieces import (
     Symbol,
     Table,
 )
-from playground.ui.drawing.scales import Scale, filter_scales, input_scale, signed_scale, weight_scale
+from playground.ui.drawing.scales import Scale, filter_scale, input_scale, signed_scale, weight_scale
 
 _MOST_COLUMNS = 6
 _MOST_ROWS = 5
@@ -79,7 +79,7 @@ class Context:
     def map_scale(self) -> Scale:
         """The scale that this layer's input map is drawn in."""
         if self.layer in stage_at(self.trace.network, self.selection.conv):
-            return filter_scales(self.trace, self.selection.conv, self.selection.colours)[self.cell[0]]
+            return filter_scale(self.trace, self.selection.conv, self.selection.colours, self.cell[0])
         return input_scale(self.trace, self.layer)
 
 
@@ -165,7 +165,7 @@ def _convolution(cell: WindowSum, context: Context) -> list[Piece]:
     pieces.append(
         Result(show_in_sum(cell.result), caption="switched off" if cell.switched_off else "feature map")
     )
-    return pieces + (_onward(context) if channels == 1 and context.onward else [])
+    return pieces + (_onward(context) if channels == 1 and context.onward and cell.weights.size <= 9 else [])
 
 
 def _channel_shares(cell: WindowSum, context: Context, parts: list[float]) -> list[Piece]:

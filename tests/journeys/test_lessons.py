@@ -145,7 +145,7 @@ def give(user, view, kind, answer):
         wait_until(lambda: not user.session.trainer.running or view.feedback.text(), 60)
 
 
-@pytest.mark.parametrize("number", range(8))
+@pytest.mark.parametrize("number", range(len(built_in_lessons())))
 def test_a_lesson_refuses_wrong_answers_accepts_right_ones_and_gives_the_scene_back(user, number):
     user.click(user.explore.input.view, (7, 7))
     own = user.session.scene
@@ -170,7 +170,7 @@ def test_a_lesson_refuses_wrong_answers_accepts_right_ones_and_gives_the_scene_b
     assert user.values[0, 7, 7] == 0
 
 
-@pytest.mark.parametrize("number", range(8))
+@pytest.mark.parametrize("number", range(len(built_in_lessons())))
 def test_a_clicker_plays_a_lesson_and_show_me_reaches_each_goal(user, number):
     player, _ = begin(user, number)
     user.press("F5")
@@ -187,7 +187,7 @@ def test_a_clicker_plays_a_lesson_and_show_me_reaches_each_goal(user, number):
         assert player.now.asks != "task" or player.now.staged.is_reached(now)
         user.press("PgDown")
     user.press("PgDown")
-    assert player.lesson is built_in_lessons()[min(number + 1, 7)]
+    assert player.lesson is built_in_lessons()[min(number + 1, len(PLAYS) - 1)]
 
 
 def test_going_back_finds_a_step_as_it_was_left_and_skipping_earns_no_tick(user):

@@ -239,3 +239,9 @@ def test_the_undo_history_does_not_keep_old_runs_alive(user):
         runs.append(weakref.ref(trainer.run))
     gc.collect()
     assert [run() is not None for run in runs] == [False, False, True]
+
+
+def test_the_curves_follow_a_change_of_theme(user):
+    user.press("Ctrl+3")
+    user.choose("View", "Theme", "Dark")
+    assert user.window.tab.curves.loss.grab().toImage().pixelColor(100, 20).name() == "#1f242d"

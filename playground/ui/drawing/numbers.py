@@ -19,6 +19,8 @@ def _written(value: float, digits: int, fractions: bool) -> tuple[float, str]:
     text = show(value, max(digits, 2), fractions)
     if digits == _HUNDREDTHS and 0 < abs(value) < 0.1:
         text = f"{value:.2f}".replace("-", "−")
+    if digits == _HUNDREDTHS and -1 < value < 0:
+        text = text.replace("−0.", "−.")  # the widest numbers decide whether any are shown
     return text_width(text, 100) / 100, text
 
 

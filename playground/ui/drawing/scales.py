@@ -21,6 +21,7 @@ Pixels = NDArray[np.uint32]
 """0xAARRGGBB, as QImage holds it."""
 
 _ROUND_ENDS = (1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10)
+_MOST_SHARING = 9
 _EXACT_UP_TO = 64 * 64  # cells a map; a larger one is scaled by a sample
 
 
@@ -119,25 +120,35 @@ def input_scale(trace: Trace, layer: int) -> Scale:
     return layer_scale(trace, trace.network.sources(layer)[0])
 
 
-def filter_scales(trace: Trace, conv: int, colours: Colours) -> list[Scale]:
-    """One a filter, for its feature map, ReLU and pool alike. Signed maps share theirs, so they compare."""
+def filter_scale(trace: Trace, conv: int, colours: Colours, index: int) -> Scale:
+    """For a filter's feature map, ReLU and pool alike.
+
+    A few signed maps share one, so that they compare. Among many, the loudest would leave the rest blank.
+    """
     known = _known.setdefault(trace, {})
+    if len(trace.outputs[conv]) > _MOST_SHARING and not _may_be_pictures(trace, colours):
+        if (key := (conv, index)) not in known:
+            known[key] = [signed_scale(trace.outputs[conv][index])]
+        return known[key][0]
     if (conv, colours) not in known:
         known[conv, colours] = _filter_scales(trace, conv, colours)
-    return known[conv, colours]
+    return known[conv, colours][index]
 
 
-def _filter_scales(trace: Trace, conv: int, colours: Colours) -> list[Scale]:
-    layer, maps = trace.network.layers[conv], trace.outputs[conv]
-    assert isinstance(layer, Conv)
-    automatic = (
+def _may_be_pictures(trace: Trace, colours: Colours) -> bool:
+    return colours == "picture" or (
         colours == "auto"
         and getattr(trace.picture, "is_image", False)
         and not trace.network.untrained
         and trace.network.preparation.size is None
         and not trace.prepared.ends[0]
     )
-    if colours != "picture" and not automatic:
+
+
+def _filter_scales(trace: Trace, conv: int, colours: Colours) -> list[Scale]:
+    layer, maps = trace.network.layers[conv], trace.outputs[conv]
+    assert isinstance(layer, Conv)
+    if not _may_be_pictures(trace, colours):
         return [signed_scale(maps)] * len(maps)
     weights = layer.weight.reshape(len(maps), -1).astype(np.float64)
     gains = weights.sum(axis=1)

@@ -12,7 +12,7 @@ from playground.scene.kernels import filter_name
 from playground.scene.selection import pool_cell, select, select_filter, window_of
 from playground.scene.viewport import output_region
 from playground.ui.drawing.grid import Grid, Mark
-from playground.ui.drawing.scales import filter_scales
+from playground.ui.drawing.scales import filter_scale
 from playground.ui.session import Session
 from playground.ui.widgets.captions import Caption, Legend
 from playground.ui.widgets.controls import Dropdown, Menu, row
@@ -34,7 +34,7 @@ class MapCard(Card):
 
     def show_layer(self, layer: int, remark: str = "") -> None:
         selection, trace, stage = self.session.selection, self.session.trace, self.session.stage
-        maps, scales = trace.outputs[layer], filter_scales(trace, stage.conv, selection.colours)
+        maps, scale_of = trace.outputs[layer], partial(filter_scale, trace, stage.conv, selection.colours)
         unseen, pooled = hidden(selection, trace, layer), pool_cell(selection, trace, stage)
         marks: list[Mark] = []
         asked = "?" * (layer == selection.layer and is_asking(selection, trace))
@@ -52,14 +52,14 @@ class MapCard(Card):
                 marks.append(Mark.cell(selection.position, "window", text=asked))
         self.view.layer = layer
         self.view.marked = (pooled or (0, 0)) if layer == stage.pool else selection.position
-        grid = Grid(maps[selection.filter], scales[selection.filter], unused=unused, hidden=unseen)
+        grid = Grid(maps[selection.filter], scale_of(selection.filter), unused=unused, hidden=unseen)
         self.view.show_grid(grid, marks, output_region(selection, trace, layer))
         dropped = any(unused) and max(maps.shape[1:]) <= 64
         self.caption.show_text(remark or "Struck-out cells fill no block, so pooling drops them." * dropped)
         self.filters.show_choices(
             len(maps),
             selection.filter,
-            lambda index: Grid(maps[index], scales[index], hidden=unseen),
+            lambda index: Grid(maps[index], scale_of(index), hidden=unseen),
             partial(filter_name, self.session.conv),
         )
         self.legend.show_scale(

@@ -32,7 +32,7 @@ class StagePicker(Panel):
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(3)
-        for widget in (label("Stage"), *self.buttons, self.many):
+        for widget in (label("Stage "), *self.buttons, self.many):
             layout.addWidget(widget)
         for button in self.buttons:
             button.setCheckable(True)

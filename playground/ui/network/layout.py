@@ -54,7 +54,7 @@ def _channels(trace: Trace, selection: Selection, room: int) -> dict[int, list[i
     for index, last in {source: index for index, source in origin.items()}.items():
         values = trace.output(last)
         order = list(range(min(len(values), max(room, 12))))
-        is_few_classes = last == scores_layer(network) and len(values) <= 12  # each beside its bar
+        is_few_classes = index == scores_layer(network) and len(values) <= 12  # each beside its bar
         if len(values) > room and not is_few_classes:
             weakness = -_strength(values)
             # A flattened layer can hold a million numbers, so only the strongest are sorted.

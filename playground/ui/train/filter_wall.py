@@ -108,9 +108,9 @@ class FilterWall(Canvas):
                 count = f"{_MOST_FILTERS} of " * (filters > _MOST_FILTERS) + str(filters)
                 words = f"{layer_name(network, row.layer, short=True)}: {count} filters"
                 words += (
-                    f", first of {slices} slices each" * (slices > 1)
+                    f", slice 1 of {slices}" * (slices > 1)
                     + ", frozen" * conv.frozen
-                    + f"; up to ±{show(row.maps.scale.high, 2)}"
+                    + f"; ±{show(row.maps.scale.high, 2)}"
                 )
                 draw_text(
                     painter,

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen, QRegion
 from PySide6.QtWidgets import QVBoxLayout
 
@@ -47,6 +47,10 @@ class Chart(Canvas):
         self._plot.setRange(xRange=(0, right), yRange=(0, top), padding=0.03)
         self.marker.setVisible(marker is not None)
         self.marker.setPos(marker or 0)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange and self._theme:
+            self._take_theme()
 
     def _take_theme(self) -> None:
         if self._theme is theme():
