@@ -21,6 +21,19 @@ def receptive_field(network: Network, shapes: dict[int, Shape], layer: int, cell
     return field
 
 
+def part_read(network: Network, shape: Shape) -> Pair:
+    """How many of the input's rows and columns reach the answer. Pools and strides may drop the last ones."""
+    shapes = network.shapes(shape)
+    windows = (layer.window_on(shapes[i - 1]) for i, layer in enumerate(network.layers))
+    # Cutting would move the padding, and could leave a skip's two branches unequal.
+    if any(layer.inputs for layer in network.layers) or any(
+        window and any(window.padding) for window in windows
+    ):
+        return shape[1], shape[2]
+    _, rows, columns = receptive_field(network, shapes, len(network.layers) - 1, (0,))[PICTURE]
+    return int(rows[-1]) + 1, int(columns[-1]) + 1
+
+
 def field_size(network: Network, shapes: dict[int, Shape], layer: int, seen_in: int = PICTURE) -> Pair | None:
     """How many rows and columns of `seen_in` one cell of `layer` spans, away from the border.
 

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from playground.nn import training
 from playground.nn.base import Array, PlaygroundError
 from playground.nn.conv import Conv
+from playground.nn.field import part_read
+from playground.nn.layer import PICTURE
 from playground.nn.network import Network
 from playground.nn.training import Labels, Method, Optimiser, PerWeight
 from playground.teach.augment import augment
@@ -83,6 +85,7 @@ class Run:
         self._recent: list[tuple[float, float]] = []
         self._rng = np.random.default_rng(seed)
         self._numbers_a_picture = self._epoch_size = 1
+        self._read = 0, 0
 
     def prepare(self, progress: Callable[[float], object] = lambda _: None) -> None:
         """Read the files, leaving out those that cannot be read, and measure where the network starts."""
@@ -109,6 +112,7 @@ class Run:
                 )
         shapes = self.network.shapes(self.input(int(self.held_out[0])).shape)
         self._numbers_a_picture = sum(map(prod, shapes.values()))
+        self._read = part_read(self.network, shapes[PICTURE])
         first = self._batch(self._rng.permutation(self.training)[:64])
         self._recent = [self._measure(*first)[0]]
         self.checkpoint()
@@ -150,7 +154,7 @@ class Run:
             self._optimiser = Optimiser(settings.method)
         rate = settings.rate * ((1 + cos(pi * self.epochs_done / self.epochs)) / 2 if settings.settles else 1)
         with np.errstate(all="ignore"):
-            forward = training.Pass(self.network, batch)
+            forward = training.Pass(self.network, batch[:, : self._read[0], : self._read[1]])
             scores = forward.scores
             loss, gradient = training.cross_entropy(scores, labels)
             self._stop_if_diverged(loss)

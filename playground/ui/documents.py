@@ -130,12 +130,20 @@ class Documents:
         is_other = not scene.network.name.startswith(network.name)
         if (scene.picture.name in EXAMPLES or too_coarse) and not both_photos and is_other:
             scene = scene.with_picture(picture_for(network))
-        self._session.switch(f"Use {network.name}", scene.with_network(network))
-        if network.name not in BUILT_IN:
-            say(
-                self._window,
-                f"{network.note} For pixel values and class names, see Input on the Network tab.".strip(),
+        before, scene = self._session.scene, scene.with_network(network)
+
+        def switch(trace: Trace) -> None:
+            session = self._session
+            session.expect(trace)
+            session.switch(
+                f"Use {network.name}",
+                scene if session.scene is before else session.scene.with_network(network),
             )
+            if network.name not in BUILT_IN:
+                advice = "For pixel values and class names, see Input on the Network tab."
+                say(self._window, f"{network.note} {advice}".strip())
+
+        Job(self._window, f"Running {network.name}…", partial(scene.network.run, scene.picture), switch)
 
     def export_model(self) -> None:
         name = self._session.scene.network.name.partition(",")[0].removesuffix(".onnx") or "network"

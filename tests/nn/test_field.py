@@ -5,9 +5,10 @@ import pytest
 
 from playground import Picture
 from playground.nn.conv import Conv
-from playground.nn.field import field_size, receptive_field
+from playground.nn.field import field_size, part_read, receptive_field
 from playground.nn.head import Dense
-from tests.samples import random_network
+from playground.nn.training import Pass
+from tests.samples import plain_network, random_network
 
 
 def with_positive_weights(network):
@@ -44,3 +45,24 @@ def test_the_stated_size_is_the_field_of_a_cell_far_from_the_border(seed):
     layer = max(index for index, shape in shapes.items() if len(shape) == 3)
     field = receptive_field(network, shapes, layer, tuple(size // 2 for size in shapes[layer]))
     assert field_size(network, shapes, layer) == tuple(int(np.ptp(indices)) + 1 for indices in field[-1][1:])
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_the_part_that_is_not_read_can_be_cut_off_without_changing_the_scores(seed):
+    network, picture = random_network(seed)
+    if seed % 2:
+        rng = np.random.default_rng(seed)
+        side = int(rng.integers(24, 33))
+        network, picture = (
+            plain_network(side, rng.choice(["crpcrp", "cpcpc", "ppc"]), 2),
+            Picture(rng.random((3, side, side))),
+        )
+    trace = network.run(picture)
+    values = trace.prepared.values
+    rows, columns = part_read(trace.network, values.shape)
+    whole, cut = (Pass(trace.network, x[..., None]).scores for x in (values, values[:, :rows, :columns]))
+    np.testing.assert_allclose(cut, whole, rtol=1e-4, atol=1e-4)
+
+
+def test_two_stages_on_28_rows_read_26():
+    assert part_read(plain_network(28, "crpcrp", 2), (3, 28, 28)) == (26, 26)

@@ -48,8 +48,12 @@ class Film:
                         painter.fillRect(image.rect(), qcolour(self._figure.theme.card))
                 yield image
 
+    def _places_for(self, path: Path) -> list[int]:
+        """A GIF takes its colours from the last frame, where every cell is revealed."""
+        return self.places[-1:] * _is_gif(path) + self.places
+
     def _frames(self, path: Path) -> Generator[Frame]:
-        for image in self.images(self.places, opaque=_is_gif(path)):
+        for image in self.images(self._places_for(path), opaque=_is_gif(path)):
             plain = image.convertToFormat(QImage.Format.Format_RGBA8888)
             yield Frame((plain.width(), plain.height()), bytes(plain.constBits()))
 
@@ -73,7 +77,7 @@ class Film:
         """Only the main thread may draw, so it hands over one frame at a time."""
         queue: Queue[Frame] = Queue(2)
         shared, frames = Progress(), self._frames(path)
-        work = partial(self._writer(path), _received(queue, len(self.places), shared))
+        work = partial(self._writer(path), _received(queue, len(self._places_for(path)), shared))
         job = Job(window, f"Writing {self}…", work, lambda _: done(), shared)
 
         def feed() -> None:
