@@ -11,7 +11,7 @@ from playground.files import pretrained
 from playground.files.networks import BUILT_IN
 from playground.files.opening import starting_scene
 from playground.nn.base import PlaygroundError
-from playground.scene.numbers import parse_whole
+from playground.scene.numbers import parse_number, parse_whole
 from playground.ui.views import MOST_FRAMES, USUAL_FRAMES, VIEWS
 
 _QT_PACKAGES = "libegl1 libgl1 libglib2.0-0 libfontconfig1 libdbus-1-3 libxkbcommon0"
@@ -36,14 +36,18 @@ def _scene_parser(prog: str, description: str, epilog: str = "") -> _Parser:
     return parser
 
 
-def _whole(least: int, most: int) -> Callable[[str], int]:
-    def read(text: str) -> int:
+def _argument(parse: Callable[[str], float]) -> Callable[[str], float]:
+    def read(text: str) -> float:
         try:
-            return parse_whole(text, "it", least, most)
+            return parse(text)
         except PlaygroundError as error:
             raise argparse.ArgumentTypeError(str(error).rstrip(".")) from None
 
     return read
+
+
+def _whole(least: int, most: int) -> Callable[[str], float]:
+    return _argument(lambda text: parse_whole(text, "it", least, most))
 
 
 def _ui() -> ModuleType:
@@ -75,7 +79,10 @@ def _export(arguments: Sequence[str]) -> int:
         "--view", choices=VIEWS, help="a tab or one panel (default: explore; close-up for frames)"
     )
     parser.add_argument(
-        "--scale", type=float, metavar="N", help="pixels a point, 1 to 4 (default: 2; 1 for frames)"
+        "--scale",
+        type=_argument(parse_number),
+        metavar="N",
+        help="pixels a point, 1 to 4 (default: 2; 1 for frames)",
     )
     parser.add_argument("--dark", action="store_true", help="use the dark theme")
     parser.add_argument("--clear", action="store_true", help="paint no background")
@@ -152,7 +159,10 @@ def _train(arguments: Sequence[str]) -> int:
     parser.add_argument("--fresh", action="store_true", help="start from random weights")
     parser.add_argument("--method", choices=("adam", "momentum", "plain"), default="adam")
     parser.add_argument(
-        "--rate", type=float, metavar="X", help="the learning rate at the start; it falls to 0 by the end"
+        "--rate",
+        type=_argument(parse_number),
+        metavar="X",
+        help="the learning rate at the start; it falls to 0 by the end",
     )
     parser.add_argument("-o", "--output", required=True, type=Path, metavar="OUT.convscene|onnx")
     options = parser.parse_args(arguments)

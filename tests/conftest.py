@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 from playground import PlaygroundError
 from playground.files import pretrained
-from playground.ui.file_dialogs import data_folder
+from playground.ui.settings import data_folder
 from tests.user import User
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)

@@ -37,7 +37,7 @@ class User:
         if popup := QApplication.activePopupWidget():
             popup.close()
         self.session.trainer.stop()
-        self.session.stress.cancel()
+        self.session.stress.stop()
         self.session.give_back()
         if self.window.isVisible() and self.session.history.has_unsaved_work:
             self.will_answer(QMessageBox.StandardButton.Discard)

@@ -51,5 +51,6 @@ def field_size(network: Network, shapes: dict[int, Shape], layer: int, seen_in: 
                 rows, columns = (
                     (n - 1) * window.stride[i] + window.span[i] for i, n in enumerate((rows, columns))
                 )
-            sizes[source] = max((rows, columns), sizes.get(source, (0, 0)))
+            known = sizes.get(source, (0, 0))
+            sizes[source] = max(rows, known[0]), max(columns, known[1])
     return sizes.get(seen_in)

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from playground.nn.base import Array, Pair, PlaygroundError, as_float32
-from playground.nn.conv import conv_shape, convolve
+from playground.nn.conv import conv_shape
 from playground.nn.pool import Pool
+from playground.nn.products import convolve
 from playground.nn.window import Padding, Window
 
 Size = int | Sequence[int]

@@ -100,7 +100,7 @@ class Dense(Layer):
         return self.bias.shape
 
     def forward(self, *x: Array) -> Array:
-        return np.asarray(((self.weight @ x[0]).T + self.bias).T)
+        return np.asarray(((self.weight @ x[0]).T + self.bias).T)  # turned, so each picture gets the bias
 
     def backward(self, dy: Array, y: Array, *x: Array) -> tuple[Array]:
         return (self.weight.T @ dy,)

@@ -52,7 +52,8 @@ def _without_shade(ink: np.ndarray) -> np.ndarray:
     plane = np.stack([rows[down], columns[across], np.ones(len(down))], axis=1)
     tilt_down, tilt_across, level = np.linalg.lstsq(plane, ink[0][edge], rcond=None)[0]
     ink = ink - (tilt_down * rows[:, None] + tilt_across * columns + level)
-    return np.asarray((ink / max(ink.max(), 0.1) - 0.3) / 0.7)
+    grain = 0.3  # whatever is fainter than this part of the darkest ink is taken for paper
+    return np.asarray((ink / max(ink.max(), 0.1) - grain) / (1 - grain))
 
 
 def centre_drawing(ink: Array, white: float, size: Pair) -> tuple[Array, Box]:
@@ -97,7 +98,8 @@ def _thickened(ink: Array) -> Array:
         + ink[:, [0, -1]].sum()
         + ink[:, :, [0, -1]].sum()
     )
-    extra = round(_THINNEST_STROKE * max(ink.shape[1:]) - 2.4 * float(ink.sum() / outline))
+    width = 2.4 * float(ink.sum() / outline)  # over 2, as a slanted outline is counted in steps
+    extra = round(_THINNEST_STROKE * max(ink.shape[1:]) - width)
     if extra < 1:
         return ink
     window = Window((extra + 1, extra + 1), padding=(extra,) * 4)

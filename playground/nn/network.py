@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import takewhile
 from math import prod
 
 import numpy as np
@@ -106,13 +107,7 @@ class Network:
         outputs: list[Array] = []
         with np.errstate(over="ignore", invalid="ignore"):
             if previous and previous.picture is picture and previous.network.preparation == self.preparation:
-                prepared = previous.prepared
-                for old, new, output in zip(
-                    previous.network.layers, network.layers, previous.outputs, strict=False
-                ):
-                    if old is not new:
-                        break
-                    outputs.append(output)
+                prepared, outputs = previous.prepared, _unchanged_outputs(previous, network)
             else:
                 prepared = network.preparation.apply(picture)
                 if prepared.steps:
@@ -133,6 +128,12 @@ class Network:
 def _with_slices(layer: Conv, channels: int) -> Conv:
     one_slice = layer.weight.mean(axis=1, keepdims=True, dtype=np.float64)
     return replace(layer, weight=one_slice.repeat(channels, axis=1))
+
+
+def _unchanged_outputs(previous: "Trace", network: Network) -> list[Array]:
+    """As far as the first layer that differs."""
+    layers = zip(previous.network.layers, network.layers, previous.outputs, strict=False)
+    return [output for _, _, output in takewhile(lambda each: each[0] is each[1], layers)]
 
 
 def _refuse_overflow(values: Array, where: str) -> None:

@@ -14,7 +14,10 @@ from playground.nn.window import NO_PADDING, Padding, Window
 
 
 def pool(x: Array, window: Window, mode: PoolMode) -> Array:
-    """The largest, or the sum, of each block. Rows first, then columns: both passes read memory in order."""
+    """For 2×2 blocks, y[c, i, j] = x[c, 2i : 2i + 2, 2j : 2j + 2].max(); or .sum(), for Pool to divide.
+
+    Rows are merged first, then columns: both passes read memory in order.
+    """
     combine = np.maximum if mode == "max" else np.add
     rows, columns = window.output_size(*x.shape[1:3])
     x = window.pad(x, -np.inf if mode == "max" else 0)
@@ -24,7 +27,7 @@ def pool(x: Array, window: Window, mode: PoolMode) -> Array:
 
     def fold(taps: list[Array], out: Array | None = None) -> Array:
         if len(taps) == 1:
-            return np.positive(taps[0], out=out)
+            return np.positive(taps[0], out=out)  # only a copy
         out = combine(taps[0], taps[1], out=out)
         for tap in taps[2:]:
             combine(out, tap, out=out)

@@ -67,6 +67,7 @@ def chain_rule(
 ) -> tuple[PerWeight, Array]:
     """Carry gradients back, layer by layer, as far as `stop`.
 
+    `flowing` holds the gradients that have reached a layer's output and wait their turn.
     Gives those of the `learning` layers' weights, and that of the last output reached.
     """
     found: PerWeight = {}
@@ -90,7 +91,10 @@ def chain_rule(
 
 
 def cross_entropy(scores: Array, labels: Labels) -> tuple[float, Array]:
-    """loss = the average of −log(the right class's probability). Its gradient is probability − 1 or − 0."""
+    """loss = the average of −log(the right class's probability).
+
+    Its gradient is probability − 1 for the right class, and the probability for each other one.
+    """
     shifted, pictures = scores - scores.max(axis=0), np.arange(len(labels))
     gradient = np.exp(shifted)
     total = gradient.sum(axis=0)
@@ -121,6 +125,7 @@ class Optimiser:
             after = Optimiser(self.method, steps, direction)
         else:
             # Adam: the gradient's running average, divided by its usual size.
+            # Both averages start at 0, and dividing by 1 − memory**steps makes up for that.
             average = MOMENTUM * self.average + (1 - MOMENTUM) * g
             square = _ADAM_MEMORY * self.average_square + (1 - _ADAM_MEMORY) * g * g
             size = np.sqrt(square / (1 - _ADAM_MEMORY**steps)) + 1e-8

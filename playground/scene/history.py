@@ -17,6 +17,7 @@ class Document:
     """The file that a run of steps belongs to, so that undoing an Open also undoes where Save writes."""
 
     path: Path | None = None
+    saved: Scene | None = None
 
 
 @dataclass
@@ -87,6 +88,9 @@ class History:
 
     @property
     def has_unsaved_work(self) -> bool:
+        saved = self.current.document.saved
+        if saved and saved is not self.current.scene and self.neighbour(1):  # undone to before the save
+            return True
         return any(self._steps[index].unsaved_work for index in range(self._position, -1, -1))
 
     @property
@@ -95,7 +99,7 @@ class History:
         return any(self._ends_work(index) for index in range(self._position))
 
     def mark_saved(self, path: Path) -> None:
-        self.current.document.path = path
+        self.current.document.path, self.current.document.saved = path, self.current.scene
         self.current.gesture = None
         for step in self._steps[: self._position + 1]:
             # Work on another file, still reachable by undo, is not in this one.

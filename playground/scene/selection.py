@@ -15,6 +15,7 @@ from playground.scene.stages import Stage, stage_at, stages
 
 Colours = Literal["auto", "signed", "picture"]
 TabName = Literal["explore", "network", "train", "stress test", "practice"]
+Detail = Literal["arithmetic", "evidence", "detects", "table"]
 StressPage = Literal["Try it", "Measure", "Misleading cues"]
 _LARGE_MAP = 20
 
@@ -42,7 +43,7 @@ class Selection:
     hierarchy: bool = False
     """The Network tab shows what filters detect, by depth, in place of the maps."""
     scale_per_map: bool = False
-    detail: Literal["arithmetic", "evidence", "detects", "table"] = "arithmetic"
+    detail: Detail = "arithmetic"
     """What the Network tab shows underneath."""
     comparison: tuple[int, int, int, int] = (1920, 1080, 3, 1000)
     """The columns, rows, channels and neurons of the fully connected layer that the table is set against."""

@@ -1,1 +1,1 @@
-"""What is taught with: data sets and the drawings that they are made of."""
+"""What is taught with: data sets, training runs, stress tests, lessons and questions."""

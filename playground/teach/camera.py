@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from math import radians, tan
 
+PERSON, REACTION, BRAKING = 1.7, 1.0, 7.0  # m tall, s, and m/s²
+
 
 @dataclass(frozen=True)
 class Camera:

@@ -20,7 +20,7 @@ from playground.scene.picture import Picture
 from playground.scene.picture_edits import clear
 from playground.scene.selection import Selection
 from playground.scene.summary import in_words
-from playground.teach.camera import Camera, stopping_distance
+from playground.teach.camera import BRAKING, PERSON, REACTION, Camera, stopping_distance
 from playground.teach.conditions import degraded, levels_of
 from playground.teach.run import Run
 from playground.teach.sweep import Sweep
@@ -113,8 +113,8 @@ FACTS: dict[str, Callable[..., float | str]] = {
     "percent-by-chance": lambda now: 100 / len(now.trace.network.classes),
     "training-steps": lambda now: now.run.steps if now.run else 0,
     "held-out-percent": lambda now: 100 * now.run.checkpoints[-1].held_out[1] if now.run else 0,
-    "pixels-at": lambda _, metres: round(Camera().pixels(1.7, metres)),
-    "stopping": lambda _, speed: round(stopping_distance(speed, 1, 7)),
+    "pixels-at": lambda _, metres: round(Camera().pixels(PERSON, metres)),
+    "stopping": lambda _, speed: round(stopping_distance(speed, REACTION, BRAKING)),
     "measured": lambda now, condition: bool(now.sweep and now.sweep.conditions == (condition,)),
     "cue-steps": lambda now: now.cue_steps,
 }

@@ -44,7 +44,7 @@ class KernelSearch:
             self.values = _small_and_grey(load_example("Photographer"))
             least, most = _curvatures(self.values)
         self.rate = float(f"{0.9 / most:.1g}")
-        self.hidden = hidden
+        self.hidden, self.is_revealed = hidden, False
         self._size = float(np.abs(hidden).max()) or 1
         self.target = sealed(_conv(hidden).forward(self.values))
         self.kernel: Array = (rng.uniform(-1, 1, (3, 3)) * self._size).astype(np.float32)
@@ -58,12 +58,13 @@ class KernelSearch:
         self.error = float(np.mean(np.square(self.difference, dtype=np.float64)))
 
     @property
-    def finished(self) -> bool:
+    def found(self) -> bool:
         """Judged by the map alone: the search never sees the hidden kernel."""
-        return (
-            self.error <= 1e-11 * max(float(np.mean(np.square(self.target, dtype=np.float64))), 1)
-            or self.steps >= _MOST_STEPS
-        )
+        return self.error <= 1e-11 * max(float(np.mean(np.square(self.target, dtype=np.float64))), 1)
+
+    @property
+    def finished(self) -> bool:
+        return self.found or self.steps >= _MOST_STEPS
 
     def advance(self) -> None:
         """One step down the mean squared error."""

@@ -12,12 +12,10 @@ from playground.nn.layer import PICTURE
 from playground.nn.network import Network
 from playground.teach.growing import STEPS, Growth
 from playground.teach.patches import Survey, source_pictures
+from playground.teach.progress import Cancelled
 
 PATCHES = 8
 FILTERS_A_DEPTH = 4
-
-
-class Stopped(Exception): ...
 
 
 @dataclass(eq=False)
@@ -62,9 +60,9 @@ class Inspection:
     def go(self, stop: threading.Event) -> None:
         def carry_on() -> None:
             if stop.is_set():
-                raise Stopped
+                raise Cancelled
 
-        with self._one_at_a_time, suppress(Stopped):
+        with self._one_at_a_time, suppress(Cancelled):
             if self._source not in self._surveys:
                 self._surveys[self._source] = Survey(self._network, source_pictures(self._source), carry_on)
             for layer in self._wanted.keys() - self._growths.keys():

@@ -162,6 +162,8 @@ def staged(step: Step, better: Network | None = None) -> Staged:
 def check_lesson(lesson: Lesson[Step]) -> None:
     """Refuse a question that nobody could get right."""
     for number, step in enumerate(lesson.steps, 1):
+        if isinstance(step, ScriptedStep):  # those are held by tests
+            continue
         problem = ""
         if (
             (step.ask or step.choices)

@@ -1,11 +1,12 @@
 """A question with a number for its answer, and the slips that lead to other numbers."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
-from playground.nn.base import Array, Cell, times
+from playground.nn.base import Array, Cell, PlaygroundError, times
 from playground.nn.explain import Activated, Pooled, Rectified, WindowSum
 from playground.nn.network import Trace
 from playground.scene import working
@@ -18,12 +19,12 @@ _GROUPED = re.compile(r"[-−]?[1-9]\d{0,2}([,.' \u202f\xa0])\d{3}(\1\d{3})*")
 _SQUARE = re.compile(r"(\d+) ?[x×] ?\1", re.IGNORECASE)
 
 
-def read_answer(text: str, is_whole: bool = False) -> float:
-    """As people write them: 83 m, 8×8 for a side of 8, and 1,792; or 1.792, if the answer is whole."""
+def read_answer(text: str) -> float:
+    """As people write them: 83 m, 8×8 for a side of 8, and 1,792."""
     text = _UNIT.sub("", text.strip())
     if square := _SQUARE.fullmatch(text):
         text = square[1]
-    if (grouped := _GROUPED.fullmatch(text)) and (is_whole or grouped[1] != "."):
+    if (grouped := _GROUPED.fullmatch(text)) and grouped[1] != ".":
         text = text.replace(grouped[1], "")
     return parse_number(text, comma_is_decimal=True)
 
@@ -49,9 +50,14 @@ class Question:
     """How far off an answer may be. None allows for rounding where the answer is not whole."""
 
     def read(self, text: str) -> float:
-        if not float(self.answer).is_integer() and abs(self.answer) < 1000:
-            text = text.replace(",", ".")  # 1,125 is then a decimal
-        return read_answer(text, float(self.answer).is_integer())
+        """1.792 and 1,125 each have two readings. The one that is right is taken, or else the likelier."""
+        usual = read_answer(text)
+        if _GROUPED.fullmatch(plain := _UNIT.sub("", text.strip())):
+            for other in (re.sub(r"[,.]", "", plain), plain.replace(",", ".")):
+                with suppress(PlaygroundError):
+                    if self.is_right(number := parse_number(other)):
+                        return number
+        return usual
 
     def _near(self, given: float, wanted: float) -> bool:
         if self.within is not None:
@@ -85,15 +91,15 @@ class Question:
 
 def cell_question(trace: Trace, layer: int, cell: Cell) -> Question:
     """For a cell of a feature map, of its ReLU or of its pool."""
-    made, text = trace.explain(layer, cell), f"What goes in row {cell[1]}, column {cell[2]}?"
+    made = trace.explain(layer, cell)
     if isinstance(made, WindowSum):
         lines = tuple(map(str, working.window_lines(made)))
-        return Question(text, made.result, _window_slips(made, trace, layer, cell), lines)
+        return Question("", made.result, _window_slips(made, trace, layer, cell), lines)
     if isinstance(made, Pooled):
-        return Question(text, made.result, _pool_slips(made), (str(working.pool_line(made)),))
+        return Question("", made.result, _pool_slips(made), (str(working.pool_line(made)),))
     assert isinstance(made, Rectified | Activated)
     slips = _relu_slips(made.input) if isinstance(made, Rectified) else ()
-    return Question(text, made.result, slips, (str(working.relu_line(made)),))
+    return Question("", made.result, slips, (str(working.relu_line(made)),))
 
 
 def _window_slips(cell: WindowSum, trace: Trace, layer: int, at: Cell) -> Slips:

@@ -1,7 +1,6 @@
 """One training run. It holds no Qt object, so the window and the command line drive the same thing."""
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from math import ceil, cos, isfinite, pi, prod
 
@@ -22,14 +21,6 @@ USUAL_RATES: dict[Method, float] = {"plain": 0.1, "momentum": 0.03, "adam": 0.00
 MAX_DATA_BYTES = 2 * 1024**3
 _MAX_BATCH_BYTES = 1024**3
 _MAX_HISTORY_BYTES = 100 * 1024**2
-
-
-def one_blas_thread() -> AbstractContextManager[object]:
-    """For training and sweeps: the products are too small to share out, and idle BLAS threads spin."""
-    from threadpoolctl import threadpool_limits
-
-    limit: AbstractContextManager[object] = threadpool_limits(1, "blas")
-    return limit
 
 
 @dataclass(frozen=True)
@@ -73,7 +64,7 @@ class Run:
         """`network` must already be adapted to the data."""
         if not training.learning_layers(network):
             raise PlaygroundError("Every layer is frozen, so nothing can learn. Unfreeze one.")
-        self.network, self.data, self.settings, self.seed = network, data, settings, seed
+        self.network, self.data, self.settings = network, data, settings
         self.steps, self.epochs_done = 0, 0.0
         self.checkpoints: list[Checkpoint] = []
         self.last_step: Step | None = None

@@ -67,7 +67,10 @@ def menus(window: "MainWindow") -> dict[str, list[Entry]]:
             Action("Save &as…", "Ctrl+Shift+S", documents.save_as),
             Submenu("&Export", lambda menu: exporting.fill_export_menu(menu, window.tab)),
             Action(
-                "Save a figure", "Ctrl+E", lambda: exporting.export_figure(window, window.tab), in_menu=False
+                "Save a figure",
+                "Ctrl+E",
+                lambda: exporting.export_figure(window, window.shown),
+                in_menu=False,
             ),
             Action("Save a screenshot", "F12", partial(exporting.save_screenshot, window), in_menu=False),
             Action(

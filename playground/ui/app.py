@@ -14,8 +14,8 @@ from playground.files.opening import OpenedScene
 from playground.ui.appearance import update_theme
 from playground.ui.errors import ErrorReporter, explain_failed_start
 from playground.ui.figures.still import Figure
-from playground.ui.file_dialogs import remember
 from playground.ui.session import Session
+from playground.ui.settings import remember
 from playground.ui.theme import DARK, LIGHT, apply_theme
 from playground.ui.views import VIEWS
 from playground.ui.widgets.notice import attempt, say

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
-from playground.ui.file_dialogs import preference, settings
+from playground.ui.settings import preference, settings
 from playground.ui.theme import DARK, LIGHT, apply_theme
 from playground.ui.widgets.controls import Menu
 

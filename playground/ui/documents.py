@@ -21,10 +21,11 @@ from playground.nn.base import PlaygroundError
 from playground.nn.network import Network, Trace
 from playground.scene.picture import Picture
 from playground.ui.downloads import fetch_resnet18
-from playground.ui.figures.still import png_bytes
-from playground.ui.file_dialogs import choose_file, recent_files, remember
+from playground.ui.figures.encoding import png_bytes
+from playground.ui.file_dialogs import choose_file
 from playground.ui.jobs import Job
 from playground.ui.session import Session
+from playground.ui.settings import recent_files, remember
 from playground.ui.widgets.asking import may_discard
 from playground.ui.widgets.controls import Menu
 from playground.ui.widgets.notice import attempt, say
@@ -180,10 +181,14 @@ class Documents:
         return True
 
     def may_close(self) -> bool:
-        history = self._session.history
+        def save_own() -> bool:
+            self._session.give_back()
+            return self.save()
+
+        history = self._session.own_work[0]
         replaced = "Save keeps what is on screen. For work that you replaced, cancel and undo back to it."
         return not history.has_unsaved_work or may_discard(
-            self._window, "Save your work before closing?", self.save, replaced * history.has_replaced_work
+            self._window, "Save your work before closing?", save_own, replaced * history.has_replaced_work
         )
 
 

@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QWidget
 
 from playground.files import pretrained
 from playground.nn.network import Network
+from playground.teach.progress import Progress
 from playground.ui.file_dialogs import choose_file
-from playground.ui.jobs import Job, Progress
+from playground.ui.jobs import Job
 from playground.ui.widgets.asking import Choice, question_box
 
 

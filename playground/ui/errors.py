@@ -12,7 +12,7 @@ from types import TracebackType
 from PySide6.QtCore import QLibraryInfo, QMessageLogContext, Qt, QTimer, QtMsgType
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from playground.ui.file_dialogs import data_folder
+from playground.ui.settings import data_folder
 
 _XCB_PACKAGES = "libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 libxkbcommon-x11-0"
 

@@ -1,47 +1,19 @@
-"""Choosing files, and what the app remembers between runs."""
+"""Choosing files."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
-from PySide6.QtCore import QSettings, QStandardPaths
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-T = TypeVar("T")
-MOST_RECENT = 8
-
-
-def settings() -> QSettings:
-    return QSettings(str(data_folder() / "settings.ini"), QSettings.Format.IniFormat)
-
-
-def preference(name: str, choices: Sequence[T], usual: T) -> T:
-    stored = str(settings().value(name))
-    return next((choice for choice in choices if str(choice) == stored), usual)
+from playground.teach.data import BUILT_IN_DATA, OWN
+from playground.ui.settings import settings
+from playground.ui.widgets.controls import Menu
 
 
 def file_name(title: str, suffix: str) -> str:
     return ("-".join(re.findall(r"\w+", title.lower()))[:60] or "untitled") + suffix
-
-
-def data_folder() -> Path:
-    return Path(
-        QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericDataLocation),
-        "convolution-playground",
-    )
-
-
-def recent_files() -> list[Path]:
-    stored = settings().value("recent", [], list)
-    return [Path(name) for name in stored] if isinstance(stored, list) else []
-
-
-def remember(path: Path) -> None:
-    path = path.absolute()
-    settings().setValue(
-        "recent", [str(p) for p in (path, *(p for p in recent_files() if p != path))][:MOST_RECENT]
-    )
 
 
 def choose_folder(parent: QWidget, title: str) -> Path | None:
@@ -64,3 +36,13 @@ def choose_file(parent: QWidget, title: str, kinds: list[str], save_as: str = ""
     if path:
         settings().setValue("folder", str(path.parent))
     return path
+
+
+def fill_data_menu(menu: Menu, anchor: QWidget, current: str, use: Callable[[str], object]) -> None:
+    def use_folder() -> None:
+        if folder := choose_folder(anchor, "A folder with one subfolder of images for each class"):
+            use(str(folder))
+
+    for name in (*BUILT_IN_DATA, OWN):
+        menu.add(name, partial(use, name), name == current)
+    menu.add("Open a folder…", use_folder, tip="One subfolder of images for each class")

@@ -83,8 +83,8 @@ class Inspector(QObject):
             else:
                 self._timer.stop()
                 self._report(task)
-        if self._current:
-            self._session.selection_changed.emit()
+        # Even after a pause: one panel's hiding must not stop the work of another that is still showing.
+        self._session.selection_changed.emit()
 
     def _report(self, task: Task[None] | None) -> None:
         try:

@@ -1,4 +1,4 @@
-"""The one way to run long work: on a thread, with plain data, behind a progress bar with Cancel."""
+"""The one way to run long work: a Task. A Job puts one behind a progress bar with Cancel."""
 
 import threading
 from collections.abc import Callable
@@ -7,6 +7,7 @@ from typing import Generic, TypeVar
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QProgressBar, QProgressDialog, QWidget
 
+from playground.teach.progress import Progress
 from playground.ui.widgets.controls import label
 from playground.ui.widgets.notice import attempt
 
@@ -37,21 +38,6 @@ class Task(Generic[T]):
         if self._error:
             raise self._error
         return self._outcome[0]
-
-
-class Cancelled(Exception): ...
-
-
-class Progress:
-    """Shared with a worker, which calls `report` and is stopped by it after a Cancel."""
-
-    def __init__(self) -> None:
-        self.part, self.cancelled = 0.0, False
-
-    def report(self, part: float) -> None:
-        self.part = part
-        if self.cancelled:
-            raise Cancelled
 
 
 class Job(QProgressDialog):

@@ -36,5 +36,5 @@ def show_panel_menu(window: "MainWindow", widget: QWidget, where: QPoint) -> Non
         menu.addSeparator()
     menu.add("Fill the screen with this panel", lambda: window.classroom.toggle_presenting(type(card)))
     menu.add("Copy this panel as a picture", partial(exporting.copy_figure, card))
-    menu.add("Save this panel as a figure…", partial(exporting.export_figure, window, window.tab, card))
+    menu.add("Save this panel as a figure…", partial(exporting.export_figure, window, card))
     menu.popup(where)

@@ -16,9 +16,9 @@ from PySide6.QtWidgets import QApplication, QWidget
 from playground.files.opening import OpenedScene, open_file
 from playground.files.scenes import SUFFIX, save_scene
 from playground.nn.base import PlaygroundError
-from playground.ui.file_dialogs import data_folder
 from playground.ui.jobs import Task
 from playground.ui.session import Session
+from playground.ui.settings import data_folder
 from playground.ui.widgets.asking import Choice, question_box
 from playground.ui.widgets.notice import attempt, say
 

@@ -73,6 +73,7 @@ class Session(QObject):
         self.inspector = Inspector(self)
         self.stress = StressLab(self)
         self.brush = _brush_for(opened.scene.picture)
+        self._own_tools: tuple[Brush, list[Callable[[], None]]] = self.brush, []
 
     @property
     def scene(self) -> Scene:
@@ -129,14 +130,20 @@ class Session(QObject):
             self.own, self.history = self.own_work, history
             self.brush = _brush_for(scene.picture)
 
+        if not self.own:
+            self._own_tools = self.brush, [bench.set_aside() for bench in (self.trainer, self.stress)]
         self._show(scene, record, selection)
 
     def give_back(self) -> None:
         if own := self.own:
             self.trainer.stop()
+            self.stress.stop()
 
             def restore() -> None:
                 self.own, self.history, self.points_at, self.lesson_asks = None, own[0], "", False
+                self.brush, benches = self._own_tools
+                for bring_back in benches:
+                    bring_back()
 
             self._show(own[0].current.scene, restore, own[1])
 

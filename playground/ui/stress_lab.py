@@ -5,19 +5,21 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QTimer
 
 from playground.nn.base import PlaygroundError
 from playground.nn.network import Network, Trace
 from playground.nn.resample import resize
 from playground.scene.picture import Picture
-from playground.teach.camera import Camera, stopping_distance
+from playground.teach.blas import one_blas_thread
+from playground.teach.camera import BRAKING, PERSON, REACTION, Camera, stopping_distance
 from playground.teach.conditions import degraded, levels_of
 from playground.teach.cues import Experiment
 from playground.teach.data import load_data
-from playground.teach.run import one_blas_thread
+from playground.teach.progress import Cancelled, Progress
 from playground.teach.sweep import Sweep, levels_for, run_sweep
-from playground.ui.jobs import Cancelled, Progress, Task
+from playground.ui.jobs import Task
+from playground.ui.workbench import Workbench
 
 if TYPE_CHECKING:
     from playground.ui.session import Session
@@ -31,12 +33,15 @@ def _sweep(network: Network, data: str, examples: Any, levels: Any, progress: Pr
         return run_sweep(network, load_data(data, examples), levels, progress=progress.report)
 
 
-class StressLab(QObject):
+class StressLab(Workbench):
     def __init__(self, session: "Session") -> None:
         super().__init__(session)
-        self._session = session
-        self.camera, self.height = Camera(), 1.7
-        self.speed, self.reaction, self.braking, self.enough = 100.0, 1.0, 7.0, 90.0
+        self._timer = QTimer(self, interval=80)
+        self._timer.timeout.connect(self._poll)
+
+    def reset(self) -> None:
+        self.camera, self.height = Camera(), PERSON
+        self.speed, self.reaction, self.braking, self.enough = 100.0, REACTION, BRAKING, 90.0
         self.conditions: tuple[str, ...] = ("distance",)
         self.chosen_data: tuple[str, tuple[str, ...]] | None = None
         self.point: tuple[int, str | None] | None = None
@@ -50,17 +55,10 @@ class StressLab(QObject):
         self._job: tuple[Task[Any], Work, Callable[[Any], object]] | None = None
         self._clean: tuple[object, Picture, Trace] | None = None
         self._changed: tuple[object, Picture, Trace] | None = None
-        self._timer = QTimer(self, interval=80)
-        self._timer.timeout.connect(self._poll)
 
     @property
     def levels(self) -> dict[str, float]:
         return levels_of(self._session.selection.levels)
-
-    def set(self, **what: Any) -> None:
-        for name, value in what.items():
-            setattr(self, name, value)
-        self._session.selection_changed.emit()
 
     def runs(self) -> tuple[Picture, Trace, Picture, Trace]:
         """The clean picture and its run, then the changed one and its."""
@@ -109,6 +107,9 @@ class StressLab(QObject):
     def _take_sweep(self, data: str, sweep: Sweep) -> None:
         self._sweep, self.swept_data, self.point, self.table_class = sweep, data, None, None
 
+    def forget_results(self) -> None:
+        self.set(_sweep=None, experiment=Experiment(seed=0))
+
     def next_step(self) -> None:
         experiment = (
             self.experiment if len(self.experiment.steps) < 4 else Experiment(self.experiment.seed + 1)
@@ -121,13 +122,13 @@ class StressLab(QObject):
         )
 
     def _begin(self, name: Work, work: Callable[[Progress], object], take: Callable[[Any], object]) -> None:
-        self.cancel()
+        self.stop()
         self.progress = Progress()
         self._job = Task(partial(work, self.progress)), name, take
         self._timer.start()
         self.set(problem="")
 
-    def cancel(self) -> None:
+    def stop(self) -> None:
         if self._job:
             self.progress.cancelled = True
             self._job[0].thread.join()

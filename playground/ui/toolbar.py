@@ -13,8 +13,8 @@ from playground.scene.selection import TabName
 from playground.scene.stages import stages
 from playground.ui.explore.stage_picker import StagePicker
 from playground.ui.figures.exporting import fill_export_menu
-from playground.ui.file_dialogs import settings
 from playground.ui.session import Session
+from playground.ui.settings import settings
 from playground.ui.widgets.controls import Button, Dropdown, Menu, label, plain_tip
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ class Toolbar(QFrame):
         self.lessons.setCheckable(True)
         self.present = Button("Present", "Fill the screen (F5)", lambda: window.classroom.toggle_presenting())
         self.offer = Button(
-            "New here? Start lesson 1 ›", "It takes three minutes", lambda: window.classroom.play_built_in(0)
+            "New here? Start lesson 1 ›", "It takes three minutes", lambda: window.classroom.play_first()
         )
         self.offer.setProperty("link", True)
         self._offers = not settings().value("started-before", False, bool)

@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QTimer
 
 from playground.files.examples import EXAMPLES, load_example
 from playground.files.networks import BUILT_IN
@@ -18,10 +18,13 @@ from playground.nn.network import Network
 from playground.scene.picture import Picture
 from playground.scene.scene import Scene
 from playground.teach import learners
+from playground.teach.blas import one_blas_thread
 from playground.teach.data import BUILT_IN_DATA, OWN, data_for, load_data
 from playground.teach.hidden_kernel import KernelSearch
-from playground.teach.run import Checkpoint, Run, Settings, one_blas_thread
-from playground.ui.jobs import Cancelled, Progress, Task
+from playground.teach.progress import Cancelled, Progress
+from playground.teach.run import Checkpoint, Run, Settings
+from playground.ui.jobs import Task
+from playground.ui.workbench import Workbench
 
 if TYPE_CHECKING:
     from playground.ui.session import Session
@@ -67,10 +70,14 @@ class _Work:
         return run
 
 
-class Trainer(QObject):
+class Trainer(Workbench):
     def __init__(self, session: "Session") -> None:
         super().__init__(session)
-        self._session = session
+        self._timer = QTimer(self, interval=_FRAME_MS)
+        self._timer.timeout.connect(self._poll)
+        session.scene_changed.connect(self._scene_changed)
+
+    def reset(self) -> None:
         self.settings, self.speed = Settings(), "Fast"
         self.problem = ""
         self.looking_back: int | None = None
@@ -85,9 +92,6 @@ class Trainer(QObject):
         self._work: _Work | None = None
         self._task: Task[None] | None = None
         self._published: Network | None = None
-        self._timer = QTimer(self, interval=_FRAME_MS)
-        self._timer.timeout.connect(self._poll)
-        session.scene_changed.connect(self._scene_changed)
 
     @property
     def data(self) -> str:
@@ -117,21 +121,16 @@ class Trainer(QObject):
         run = self.run
         return run.checkpoints[-1 if self.looking_back is None else self.looking_back] if run else None
 
-    def look_at(self, **what: Any) -> None:
-        for name, value in what.items():
-            setattr(self, name, value)
-        self._session.selection_changed.emit()
-
     def configure(self, **settings: Any) -> None:
         self.settings = replace(self.settings, **settings)
         if self._work and self._work.run:
             self._work.run.settings = replace(self._work.run.settings, **settings)
-        self.look_at()
+        self.set()
 
     def set_speed(self, speed: str) -> None:
         if self._work:
             self._work.pause = SPEEDS[speed]
-        self.look_at(speed=speed)
+        self.set(speed=speed)
 
     def choose_data(self, name: str) -> bool:
         """True if an untouched built-in network, made for other data, gave way to a new one."""
@@ -145,7 +144,7 @@ class Trainer(QObject):
         if swaps:
             self.start_anew(name)
         self._chosen_data[self._session.scene.network.classes] = name
-        self.look_at(problem="", confused=None, _work=None)
+        self.set(problem="", confused=None, _work=None)
         return swaps
 
     def start_anew(self, name: str) -> None:
@@ -202,7 +201,7 @@ class Trainer(QObject):
         self._work.pause = SPEEDS[self.speed]
         self._task = Task(partial(self._work.go, self.settings, steps))
         self._timer.start()
-        self.look_at(problem="", looking_back=None)
+        self.set(problem="", looking_back=None)
 
     def stop(self) -> None:
         """Returns once the thread has ended, which takes one step at most."""
@@ -218,7 +217,7 @@ class Trainer(QObject):
             position = min(position, len(run.checkpoints) - 1)
             self.looking_back = position if position < len(run.checkpoints) - 1 else None
             self._publish(run.checkpoints[position].network)
-            self.look_at()
+            self.set()
 
     def _scene_changed(self) -> None:
         layers, weight = self._session.scene.network.layers, self.weight
@@ -241,7 +240,7 @@ class Trainer(QObject):
             self.problem = str(error)
         run = self.run
         if not (run and self._publish(run.network)):
-            self.look_at()
+            self.set()
 
     def _publish(self, network: Network) -> bool:
         before, self._published = self._published, network

@@ -161,12 +161,13 @@ class MainWindow(QMainWindow):
 
     def _refresh(self) -> None:
         history, path = self.session.history, self.documents.path
+        own = self.session.own_work[0]  # a lesson's scene is only for trying things
         if not self.session.trainer.running:
             dismiss_notice(self)
         self._show_tab()
         titled = (
             path,
-            history.has_unsaved_work,
+            own.has_unsaved_work,
             history.neighbour(-1) is not None,
             history.neighbour(1) is not None,
         )
@@ -216,7 +217,7 @@ class MainWindow(QMainWindow):
             and files
             and files[0].suffix.lower() in (".csv", ".tsv", ".txt", ".npy")
         ):
-            self.documents.open_numbers(target.take, files[0])
+            self.documents.open_numbers(partial(target.take, slices=(target.channel,)), files[0])
         elif isinstance(target, KernelView) and data and not files and data.text().strip():
             target.paste_numbers(data.text())
         else:
@@ -257,11 +258,11 @@ class MainWindow(QMainWindow):
         finish_typing()
         self.explore.strip.pause()
         self.session.trainer.stop()
-        self.session.give_back()
         event.setAccepted(self.documents.may_close())
         if event.isAccepted():
+            self.session.give_back()
             self.session.inspector.close()
-            self.session.stress.cancel()
+            self.session.stress.stop()
             self.recovery.close()
             for dialog in self.findChildren(QDialog):
                 dialog.close()  # which cancels a job

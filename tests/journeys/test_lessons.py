@@ -298,3 +298,52 @@ def test_a_teacher_makes_a_lesson_and_a_student_plays_the_file(user, tmp_path):
     assert student.window.classroom.editor.lesson == editor.lesson  # the draft outlives the window
     student.leave()
     assert QApplication.activeModalWidget() is None
+
+
+def test_saving_a_kept_scene_does_not_overwrite_the_users_file(user, tmp_path):
+    user.will_pick_file(tmp_path / "mine.convscene")
+    user.press("Ctrl+S")
+    begin(user, 1)
+    user.choose(user.window.classroom.panel.leave, "Keep this scene")
+    user.will_pick_file(tmp_path / "kept.convscene")
+    user.press("Ctrl+S")
+    names = [open_file(tmp_path / f"{name}.convscene").scene.picture.name for name in ("mine", "kept")]
+    assert names == ["Bar with a foot", "Edge"]
+
+
+def test_a_cancelled_close_stays_in_the_lesson_and_show_me_can_be_undone(user):
+    user.click(user.explore.input.view, (7, 7))
+    player, view = begin(user, 0)
+    user.click(user.explore.input.view, (7, 0))
+    painted = user.session.scene
+    user.will_answer(QMessageBox.StandardButton.Cancel)
+    user.press("Ctrl+Q")
+    user.click(view.show_me)
+    user.press("Ctrl+Z")
+    assert (user.session.scene, player.index) == (painted, 0)
+
+
+def test_a_lesson_neither_uses_nor_changes_the_users_settings_and_curves(user):
+    trainer, lab = user.session.trainer, user.session.stress
+    user.press("Ctrl+3", "PgDown")
+    wait_until(lambda: not trainer.running)
+    user.enter(user.window.tab.controls.rate, "7")
+    lab.set(speed=130, reaction=2)
+    run = trainer.run
+    player, _ = begin(user, 6)
+    assert (trainer.settings.rate, round(lab.stopping)) == (0.005, 83)
+    user.press("Alt+Right", "Alt+Down")
+    wait_until(lambda: player.now.done)
+    user.choose(user.window.classroom.panel.leave, "Back to my own")
+    assert (trainer.run, trainer.settings.rate, lab.speed) == (run, 7, 130)
+
+
+def test_the_editors_undo_takes_back_only_the_last_typing(user):
+    user.choose("Teach", "Make a lesson")
+    editor = user.window.classroom.editor
+    for text in ("one", "two"):
+        user.click(editor.add)
+        editor.activateWindow()
+        user.type(text, editor)
+    user.click(editor.undo)
+    assert [step.note for step in editor.lesson.steps] == ["one", ""]

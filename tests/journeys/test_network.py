@@ -10,6 +10,10 @@ from playground.ui.theme import LIGHT
 from tests.samples import plain_network
 
 
+def field(bar, name):
+    return next(each for setting, each in bar.fields.items() if setting.name == name and each.isVisible())
+
+
 def header_rect(overview, layer):
     column = overview.columns[layer]
     return QRectF(column.left - overview.offset.x(), 0, column.width, 40)
@@ -37,8 +41,8 @@ def test_build_two_stages_trace_a_cell_and_undo_it_all(user):
     overview, bar = tab.layers.overview, tab.layers.bar
     user.choose(tab.picture.controls.size, "16")
     user.choose(tab.layers.add, "Stage")
-    user.enter(bar.field("Filters"), "6")
-    user.enter(bar.field("Pad"), "0")
+    user.enter(field(bar, "Filters"), "6")
+    user.enter(field(bar, "Pad"), "0")
     assert user.session.trace.outputs[5].shape == (6, 2, 2)
     assert tab.softmax.heading.detail == "untrained"
 
@@ -66,7 +70,7 @@ def test_layers_are_moved_changed_and_removed_or_refused(user):
     user.click(bar.earlier)
     assert kinds(user)[:3] == ["conv", "pool", "relu"]
     user.choose(bar.variant, "Average")
-    user.enter(bar.field("Block"), "6")
+    user.enter(field(bar, "Block"), "6")
     scene = user.session.scene
     user.choose(tab.layers.add, "Max pool")
     assert "The map is 1×1 here: too small to pool" in user.notice

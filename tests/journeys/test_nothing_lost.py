@@ -190,3 +190,12 @@ def test_saving_removes_the_recovery_copy(user, tmp_path):
     user.press("Ctrl+S")
     wait_until(lambda: not user.window.recovery.path.exists())
     assert (tmp_path / "a.convscene").exists()
+
+
+def test_undoing_past_a_save_is_unsaved_work(user, tmp_path):
+    user.click(user.explore.input.view, (7, 7))
+    user.will_pick_file(tmp_path / "a.convscene")
+    user.press("Ctrl+S", "Ctrl+Z")
+    assert user.window.isWindowModified()
+    user.press("Ctrl+Y")
+    assert not user.window.isWindowModified()

@@ -4,6 +4,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QAbstractButton, QApplication
 
 from playground.ui.widgets.panel import Card
+from tests.user import wait_until
 
 
 def test_a_hidden_cell_gives_nothing_away_and_a_slip_is_named(user):
@@ -97,3 +98,12 @@ def test_a_clicker_steps_the_window_and_the_pointer_still_paints(user):
     user.press("B", "Esc")
     assert not user.window.isFullScreen()
     assert user.window.toolbar.isVisible()
+
+
+def test_the_hierarchy_goes_on_growing_in_and_after_present(user):
+    user.choose(user.window.toolbar.network, "shapes")
+    user.press("H", "F5")
+    wall = user.window.presentation.panel.hierarchy.wall
+    wait_until(lambda: wall.inspection.progress > 0)
+    user.press("Esc")
+    wait_until(lambda: user.window.tab.hierarchy.wall.inspection.progress == 1, 60)

@@ -211,14 +211,14 @@ def test_edits_undo_opening_and_closing_during_long_work(user, tmp_path, begin, 
         interruption()
         assert_only_numbers_on_screen(user)
         back_at_the_desk(user)
-        user.session.stress.cancel()
+        user.session.stress.stop()
         user.open(tmp_path / "a.convscene")
         begin(user)
         for _ in range(40):
             walker.act()
             assert_only_numbers_on_screen(user)
         back_at_the_desk(user)
-        user.session.stress.cancel()
+        user.session.stress.stop()
         user.open(tmp_path / "a.convscene")
         user.window.resize(1366, 768)
         assert user.session.scene.network.name == "shapes"

@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 
 from playground import Picture
+from playground.nn.arithmetic import Add
 from playground.nn.conv import Conv
 from playground.nn.field import field_size, part_read, receptive_field
 from playground.nn.head import Dense
+from playground.nn.network import Network
 from playground.nn.training import Pass
 from tests.samples import plain_network, random_network
 
@@ -66,3 +68,10 @@ def test_the_part_that_is_not_read_can_be_cut_off_without_changing_the_scores(se
 
 def test_two_stages_on_28_rows_read_26():
     assert part_read(plain_network(28, "crpcrp", 2), (3, 28, 28)) == (26, 26)
+
+
+def test_a_skip_of_a_tall_and_a_wide_kernel_sees_both_ways():
+    tall = Conv(weight=np.ones((1, 1, 3, 1)), bias=np.zeros(1), padding=(1, 0, 1, 0))
+    wide = Conv(weight=np.ones((1, 1, 1, 3)), bias=np.zeros(1), padding=(0, 1, 0, 1), inputs=(-1,))
+    network = Network((tall, wide, Add(inputs=(0, 1))))
+    assert field_size(network, network.shapes((1, 9, 9)), 2) == (3, 3)

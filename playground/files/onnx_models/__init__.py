@@ -1,6 +1,5 @@
 """ONNX in and out. The onnx package is slow to import, so these modules are imported only when used."""
 
-SUFFIX = ".onnx"
 CLASSES_KEY, PREPARATION_KEY = "classes", "playground_preparation"
 SCALING_NODE = "scale_pixels"
 """Starts the names of an export's first nodes, which take pixels from 0…1 to what the network expects."""

@@ -254,7 +254,7 @@ def _paint_rules(painter: QPainter, place: Placement) -> None:
 
 
 def _hatch(painter: QPainter, box: QRectF, colour: str, gap: float) -> None:
-    """Diagonal lines, cut to the box by arithmetic, since SVG output ignores clipping."""
+    """Diagonal lines that end at the box."""
     lines = []
     for reach in np.arange(gap / 2, box.width() + box.height(), gap).tolist():
         across, down = min(reach, box.width()), min(reach, box.height())

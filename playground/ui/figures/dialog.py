@@ -15,8 +15,9 @@ from playground.scene.numbers import whole_number
 from playground.ui.explore.tab import CloseUp
 from playground.ui.figures.exporting import usual_background, usual_scale
 from playground.ui.figures.film import Film
-from playground.ui.figures.still import SCALES, Figure
-from playground.ui.file_dialogs import choose_file, choose_folder, file_name, preference, settings
+from playground.ui.figures.still import SCALES, Figure, panel_kinds
+from playground.ui.file_dialogs import choose_file, choose_folder, file_name
+from playground.ui.settings import preference, settings
 from playground.ui.theme import BACKGROUNDS, qcolour, theme
 from playground.ui.views import MOST_FRAMES, USUAL_FRAMES
 from playground.ui.widgets.canvas import Canvas
@@ -50,14 +51,14 @@ class Preview(Canvas):
 
 
 class ExportDialog(QDialog):
-    def __init__(self, window: QWidget, tab: Panel, kind: type[Panel], form: str = "") -> None:
+    def __init__(self, window: QWidget, panel: Panel, form: str = "") -> None:
         super().__init__(window)
+        kind = type(panel)
         self.setWindowTitle("Save a figure")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._window, self._session = window, tab.session
-        self._slides = tab.session.selection.tab == "explore"
-        kinds: tuple[type[Panel], ...] = (type(tab), *[CloseUp] * self._slides, *map(type, tab.cards()))
-        self._kinds = {each.title: each for each in kinds}
+        self._window, self._session = window, panel.session
+        self._slides = panel.session.selection.tab == "explore"
+        self._kinds = {each.title: each for each in (*panel_kinds(self._session), kind)}
         self._frames = USUAL_FRAMES
         self.chosen: dict[str, str] = {
             "Show": (CloseUp if form in _FILMS else kind).title,

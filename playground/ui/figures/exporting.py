@@ -9,8 +9,10 @@ from PySide6.QtWidgets import QApplication, QWidget
 from playground.files.access import make_folder, next_free, writing
 from playground.files.grids import format_grid
 from playground.nn.base import Array, PlaygroundError, times
-from playground.ui.figures.still import SCALES, Figure, png_bytes
-from playground.ui.file_dialogs import choose_file, file_name, preference
+from playground.ui.figures.encoding import png_bytes
+from playground.ui.figures.still import SCALES, Figure
+from playground.ui.file_dialogs import choose_file, file_name
+from playground.ui.settings import preference
 from playground.ui.theme import BACKGROUNDS, DARK, theme
 from playground.ui.widgets.controls import Menu
 from playground.ui.widgets.notice import dismiss_notice, say
@@ -32,10 +34,10 @@ def copy_figure(panel: Panel) -> None:
     say(panel.window(), f"Copied {panel.title} as a picture.")
 
 
-def export_figure(window: QWidget, tab: Panel, chosen: Panel | None = None, form: str = "") -> None:
+def export_figure(window: QWidget, panel: Panel, form: str = "") -> None:
     from playground.ui.figures.dialog import ExportDialog  # not needed to start
 
-    ExportDialog(window, tab, type(chosen or tab), form).open()
+    ExportDialog(window, panel, form).open()
 
 
 def save_screenshot(window: QWidget) -> None:

@@ -15,8 +15,9 @@ from PySide6.QtWidgets import QWidget
 from playground.files.animations import Frame, write_frames, write_gif
 from playground.nn.base import PlaygroundError
 from playground.scene.selection import go_to, progress, select, stepped_cell
+from playground.teach.progress import Progress
 from playground.ui.figures.still import Figure
-from playground.ui.jobs import Job, Progress
+from playground.ui.jobs import Job
 from playground.ui.theme import qcolour
 
 _MOST_GIF_PIXELS = 500_000_000  # all frames are in memory at once

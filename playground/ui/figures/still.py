@@ -7,21 +7,23 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 import shiboken6
-from PySide6.QtCore import QBuffer, QCoreApplication, QEvent, QMarginsF, QPoint, QSizeF, Qt
-from PySide6.QtGui import QImage, QImageWriter, QPageSize, QPainter, QPdfWriter
+from PySide6.QtCore import QBuffer, QCoreApplication, QEvent, QPoint, QSizeF, Qt
+from PySide6.QtGui import QImage, QPageSize, QPainter
 from PySide6.QtWidgets import QWidget
 
 from playground.files.access import PathLike, as_path, writing
 from playground.files.resources import resource
 from playground.nn.base import PlaygroundError
 from playground.ui.drawing.grid import VectorPainter
+from playground.ui.explore.tab import CloseUp
+from playground.ui.figures.encoding import POINTS_AN_INCH, pdf_writer, png_bytes
 from playground.ui.session import Session
 from playground.ui.theme import LIGHT, Theme, drawing_in, font
+from playground.ui.views import tab_class
 from playground.ui.widgets.canvas import Canvas
 from playground.ui.widgets.panel import Panel
 
 SCALES = (1, 2, 3, 4)
-POINTS_AN_INCH = 96
 _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -112,24 +114,11 @@ class Figure:
             file.write(make())
 
 
-def png_bytes(image: QImage) -> bytes:
-    buffer = QBuffer()
-    writer = QImageWriter(buffer, b"png")
-    writer.setCompression(20)
-    if not writer.write(image):
-        raise PlaygroundError(f"The PNG could not be made: {writer.errorString()}.")
-    return bytes(buffer.data().data())
-
-
-def pdf_writer(buffer: QBuffer, page: QPageSize, title: str) -> QPdfWriter:
-    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    writer = QPdfWriter(buffer)
-    writer.setTitle(title)
-    writer.setCreator("Convolution Playground")
-    writer.setResolution(POINTS_AN_INCH)
-    writer.setPageSize(page)
-    writer.setPageMargins(QMarginsF())
-    return writer
+def panel_kinds(session: Session) -> list[type[Panel]]:
+    """What the current tab offers to export or to present: itself, and each card on show."""
+    tab = tab_class(session.selection.tab)
+    with Figure(tab, session).laid_out() as whole:
+        return [*[CloseUp] * (session.selection.tab == "explore"), tab, *map(type, whole.cards())]
 
 
 def _with_fonts(svg: str) -> str:

@@ -1,8 +1,7 @@
-"""What the Network tab shows underneath: a cell's arithmetic, a class's evidence, or the table of layers."""
+"""What the Network tab shows underneath: arithmetic, evidence, what a filter detects, or the table."""
 
 from dataclasses import replace
 from functools import partial
-from typing import Literal
 
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QVBoxLayout, QWidget
@@ -10,7 +9,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 from playground.nn.head import Dense
 from playground.scene.evidence import dense_in_play, evidence
 from playground.scene.numbers import whole_number
-from playground.scene.selection import select_layer
+from playground.scene.selection import Detail, select_layer
 from playground.scene.summary import fully_connected
 from playground.ui.network.detectors import OneFilter, SourceMenu
 from playground.ui.network.evidence_pieces import evidence_pieces
@@ -22,7 +21,6 @@ from playground.ui.widgets.controls import Button, row
 from playground.ui.widgets.number_field import NumberField
 from playground.ui.widgets.panel import Card
 
-Detail = Literal["arithmetic", "evidence", "detects", "table"]
 _DETAILS: dict[Detail, str] = {
     "arithmetic": "How the selected cell was worked out",
     "evidence": "What speaks for a class, and what against",

@@ -161,11 +161,6 @@ class LayerBar(QWidget):
     def _index(self) -> int:
         return self._session.selection.layer
 
-    def field(self, name: str) -> NumberField:
-        return next(
-            field for setting, field in self.fields.items() if setting.name == name and field.isVisible()
-        )
-
     def refresh(self) -> None:
         network, selection = self._session.scene.network, self._session.selection
         if self._shown == (shown := (network, selection.layer, selection.filter)):

@@ -131,7 +131,7 @@ class CueCard(Card):
         self.stack(row(self.heading, controls), self.steps)
 
     def toggle(self) -> None:
-        (self._lab.cancel if self._lab.working_on == "experiment" else self._lab.next_step)()
+        (self._lab.stop if self._lab.working_on == "experiment" else self._lab.next_step)()
 
     def _use(self) -> None:
         experiment, session = self._lab.experiment, self.session

@@ -11,9 +11,8 @@ from playground.files.access import writing
 from playground.scene.numbers import number_within, show
 from playground.scene.picture import Picture
 from playground.teach.conditions import CONDITIONS, level_in_words, title_of
-from playground.teach.data import BUILT_IN_DATA, OWN
 from playground.teach.sweep import count_in_words, verdict
-from playground.ui.file_dialogs import choose_file, choose_folder
+from playground.ui.file_dialogs import choose_file, fill_data_menu
 from playground.ui.session import Session
 from playground.ui.stress.sweep_chart import SweepChart
 from playground.ui.widgets.captions import Caption
@@ -65,7 +64,7 @@ class SweepCard(Card):
         self.stack(self.heading, self.control(controls), self.chart)
 
     def toggle(self) -> None:
-        (self._lab.cancel if self._lab.working_on == "sweep" else self._lab.measure)()
+        (self._lab.stop if self._lab.working_on == "sweep" else self._lab.measure)()
 
     def refresh(self) -> None:
         lab, sweep = self._lab, self._lab.sweep
@@ -94,14 +93,8 @@ class SweepCard(Card):
     def _use_data(self, name: str) -> None:
         self._lab.set(chosen_data=(name, self.session.scene.network.classes), problem="")
 
-    def _choose_folder(self) -> None:
-        if folder := choose_folder(self, "A folder with one subfolder of images for each class"):
-            self._use_data(str(folder))
-
     def _fill_data(self, menu: Menu) -> None:
-        for name in (*BUILT_IN_DATA, OWN):
-            menu.add(name, partial(self._use_data, name), name == self._lab.data)
-        menu.add("Open a folder…", self._choose_folder, tip="One subfolder of images for each class")
+        fill_data_menu(menu, self, self._lab.data, self._use_data)
 
     def _fill_conditions(self, which: int, menu: Menu) -> None:
         now = self._lab.conditions

@@ -64,11 +64,10 @@ class Classroom(QObject):
     def play(self, lesson: Lesson[Step], index: int | None = None) -> None:
         check_lesson(lesson)
         self.show_panel(True)
-        self.player.start(lesson, index)
+        self.player.start(lesson, index, is_trial=index is not None)
 
-    def play_built_in(self, number: int) -> None:
-        self.show_panel(True)
-        self.player.start(built_in_lessons()[number])
+    def play_first(self) -> None:
+        self.play(built_in_lessons()[0])
 
     @cached_property
     def editor(self) -> LessonEditor:

@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from playground.files.access import make_folder, reading
+from playground.files.access import make_folder, next_free, reading
 from playground.files.lessons import (
     SUFFIX,
     Lesson,
@@ -33,8 +33,9 @@ from playground.files.opening import OpenedScene
 from playground.nn.base import PlaygroundError
 from playground.scene.hiding import is_asking
 from playground.teach.lessons import check_lesson
-from playground.ui.file_dialogs import choose_file, data_folder, file_name, remember, settings
+from playground.ui.file_dialogs import choose_file, file_name
 from playground.ui.session import Session
+from playground.ui.settings import data_folder, remember, settings
 from playground.ui.widgets.asking import may_discard
 from playground.ui.widgets.controls import Button, Dropdown, Menu, label, row
 from playground.ui.widgets.notice import attempt, say
@@ -63,11 +64,14 @@ class LessonEditor(QDialog):
         self.lesson: Lesson[Step] = Lesson()
         self._earlier: list[Lesson[Step]] = []
         self._filling = False
+        self._typing_in: object = None
         self._saver = QTimer(self, singleShot=True, interval=800)
         self._saver.timeout.connect(self._save_draft)
         self._build()
-        if self._draft.exists():
-            attempt(window, lambda: setattr(self, "lesson", _load(self._draft)))
+        if self._draft.exists() and not attempt(window, lambda: setattr(self, "lesson", _load(self._draft))):
+            self._draft = next_free(
+                data_folder(), "draft", SUFFIX
+            )  # a newer version may still read the old one
         self._fill(0)
         self.resize(400, min(640, window.height() - 110))
         self.move(window.geometry().right() - 408, window.geometry().top() + 76)
@@ -145,7 +149,7 @@ class LessonEditor(QDialog):
     def _show_fields(self) -> None:
         index = self._index
         step = self.lesson.steps[index] if index >= 0 else Step()
-        self._filling = True
+        self._filling, self._typing_in = True, None
         self.note.setPlainText(step.note)
         self.wrong.setPlainText("\n".join(choice for choice in step.choices if choice != step.answer))
         for field, text in ((self.ask, step.ask), (self.answer, step.answer), (self.why, step.why)):
@@ -187,6 +191,10 @@ class LessonEditor(QDialog):
             choices=choices,
             why=self.why.text(),
         )
+        if self._typing_in != (place := (self._index, self.sender())):  # each field's typing is one undo step
+            self._earlier.append(self.lesson)
+            self._typing_in = place
+            self.undo.setEnabled(True)
         self._change(structs.replace(self.lesson, steps=tuple(steps)))
         self.steps.currentItem().setText(self._summary(self._index, steps[self._index]))
 
@@ -210,7 +218,7 @@ class LessonEditor(QDialog):
         self._set_steps([step for i, step in enumerate(self.lesson.steps) if i != self._index], self._index)
 
     def _undo(self) -> None:
-        self._change(self._earlier.pop())
+        self._change(structs.replace(self._earlier.pop(), title=self.title.text()))
         self._fill(self._index)
 
     def _set(self, **changes: Any) -> None:
@@ -243,7 +251,7 @@ class LessonEditor(QDialog):
         unsaved = settings().value("draft-unsaved", False, bool)
         if unsaved and not may_discard(self, "Save this lesson first?", self._save):
             return
-        self._earlier.append(self.lesson)
+        self._earlier.clear()
         self._change(lesson)
         settings().setValue("draft-unsaved", False)
         self._fill(0)

@@ -3,11 +3,13 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
+from zlib import crc32
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from playground.files.lessons import Lesson, Step
+from playground.files.opening import OpenedScene
 from playground.nn.base import PlaygroundError
 from playground.nn.network import Network, Trace
 from playground.scene.hiding import is_asking, stop_asking
@@ -15,20 +17,21 @@ from playground.scene.history import History
 from playground.scene.numbers import show
 from playground.scene.scene import Scene
 from playground.scene.selection import Selection
-from playground.teach.cues import Experiment
 from playground.teach.facts import Situation
 from playground.teach.lessons import ScriptedStep, Setup, Staged, applied, lesson_after, staged
 from playground.teach.questions import Question, cell_question
 from playground.ui.downloads import fetch_resnet18
-from playground.ui.file_dialogs import file_name, preference, settings
+from playground.ui.file_dialogs import file_name
 from playground.ui.session import Session
+from playground.ui.settings import preference, settings
 
 Asks = Literal["", "task", "number", "choice"]
 _WORKING = None, "Working…"
 
 
 def _key(lesson: Lesson[Step]) -> str:
-    return f"lessons/{file_name(lesson.title, '')}-{len(lesson.steps)}"
+    words = "".join(step.note + step.ask for step in lesson.steps)
+    return f"lessons/{file_name(lesson.title, '')}-{len(lesson.steps)}-{crc32(words.encode())}"
 
 
 def reached(lesson: Lesson[Step]) -> int:
@@ -38,7 +41,7 @@ def reached(lesson: Lesson[Step]) -> int:
 
 @dataclass(eq=False)
 class Visit:
-    """A step as the learner left it, so that going back loses nothing."""
+    """A step as the learner left it, so that going back finds its scene and its undo history."""
 
     staged: Staged
     start: Trace
@@ -74,14 +77,14 @@ class Player(QObject):
         self.now: Visit | None = None
         self.is_altered = False
         self._visits: dict[int, Visit] = {}
-        self._first = 0
+        self._first, self._is_trial = 0, False
         session.scene_changed.connect(self._watch)
         session.selection_changed.connect(self._watch)
 
-    def start(self, lesson: Lesson[Step], index: int | None = None) -> None:
+    def start(self, lesson: Lesson[Step], index: int | None = None, is_trial: bool = False) -> None:
         if not lesson.steps:
             raise PlaygroundError("This lesson has no steps yet.")
-        self.lesson, self._visits = lesson, {}
+        self.lesson, self._visits, self._is_trial = lesson, {}, is_trial
         self._first = reached(lesson) % len(lesson.steps) if index is None else index
         self.go_to(self._first)
 
@@ -93,7 +96,7 @@ class Player(QObject):
         assert self.lesson is not None
         session = self._session
         session.trainer.stop()
-        session.stress.cancel()
+        session.stress.stop()
         session.trainer.search = session.trainer.weight = None
         if self.now:
             self.now.history, self.now.selection = session.history, session.selection
@@ -115,16 +118,17 @@ class Player(QObject):
 
     def _visit(self, step: Staged) -> Visit:
         session = self._session
-        self._set_scene(step.scene, step.selection, step.step.setup, step.step.points_at)
-        if step.step.solution and step.step.solution.run == "cues":
-            session.stress.set(experiment=Experiment(0))
+        session.lend(History.of(step.scene), step.selection, step.step.points_at)
+        self._set_speed(step.step.setup)
+        if step.step.solution and step.step.solution.run:
+            session.stress.forget_results()  # or the task would be done before it began
         visit = Visit(step, session.trace, session.scene, session.history, session.selection)
         visit.done = not visit.asks
         return visit
 
-    def _set_scene(self, scene: Scene, selection: Selection, setup: Setup, points_at: str) -> None:
-        self._session.stress.speed = setup.speed or self._session.stress.speed
-        self._session.lend(History.of(scene), selection, points_at)
+    def _set_speed(self, setup: Setup) -> None:
+        if setup.speed:
+            self._session.stress.set(speed=setup.speed)
 
     def _page(self, words: str) -> Visit:
         session = self._session
@@ -147,7 +151,7 @@ class Player(QObject):
         )
 
     def _remember(self) -> None:
-        if self.lesson and reached(self.lesson) < len(self.lesson.steps):
+        if self.lesson and not self._is_trial and reached(self.lesson) < self._first_undone:
             settings().setValue(_key(self.lesson), self._first_undone)
 
     def move(self, by: int) -> None:
@@ -182,8 +186,9 @@ class Player(QObject):
         session = self._session
         session.trainer.stop()
         scene, selection = session.scene, stop_asking(session.selection, session.trace)
-        self.leave()
-        session.switch("Keep the lesson's scene", scene, is_work=True, selection=selection)
+        session.open(
+            OpenedScene(scene, selection), is_work=True
+        )  # untitled, or Save would overwrite their file
 
     def _watch(self) -> None:
         session, now, lab = self._session, self.now, self._session.stress
@@ -210,6 +215,9 @@ class Player(QObject):
             ):
                 now.feedback = None, "Moving the marks…"
                 lab.next_step()
+            elif now.feedback[1].endswith("…") and not (session.trainer.running or lab.working_on):
+                now.feedback = None, ""  # it was cancelled
+                self.changed.emit()
         if self.is_altered != (now.asks in ("number", "choice") and session.scene is not now.settled):
             self.is_altered = not self.is_altered
             self.changed.emit()
@@ -252,8 +260,6 @@ class Player(QObject):
             self._finish(None, f"The answer: {(step.answer or self._question(now).written).rstrip('.')}.")
         elif step.solution and step.solution.run:
             self.restart_step()
-            self.now.feedback = _WORKING
-            self.changed.emit()
             session.stress.conditions = ("distance",)
             {
                 "step": session.trainer.one_step,
@@ -261,6 +267,8 @@ class Player(QObject):
                 "measure": session.stress.measure,
                 "cues": session.stress.next_step,
             }[step.solution.run]()
+            self.now.feedback = _WORKING
+            self.changed.emit()
         else:
             self._finish(None, "Like this.")
 
@@ -272,7 +280,9 @@ class Player(QObject):
         now.done, now.feedback = True, (right, f"{said} {step.why * (not about_another_cell)}".strip())
         if step.solution and not (right and now.asks == "task"):
             with suppress(PlaygroundError):
-                self._set_scene(*applied(step.solution, now.staged.scene, own), step.solution, step.points_at)
+                scene, selection = applied(step.solution, now.staged.scene, own)
+                session.switch("Show the answer", scene, selection=selection)
+                self._set_speed(step.solution)
                 now.settled, self.is_altered = session.scene, False
         session.look(stop_asking)
         self._remember()

@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QFrame, QGraphicsScene, QGraphicsView, QVBoxLayout
 
 from playground.scene.selection import select_stage_part
 from playground.ui.drawing.grid import LARGE_TEXT_SHARE
-from playground.ui.explore.tab import CloseUp, ExploreTab
+from playground.ui.explore.tab import CloseUp
+from playground.ui.figures.still import panel_kinds
 from playground.ui.session import Session
 from playground.ui.teaching.player import Player
 from playground.ui.teaching.step_view import StepView
@@ -101,26 +102,18 @@ class Presentation(QFrame):
         assert self.projection.panel is not None
         return self.projection.panel
 
-    def _kinds(self) -> list[type[Panel]]:
-        tab = tab_class(self._session.selection.tab)
-        whole = tab(self._session.snapshot(), figure=True)
-        whole.session.setParent(whole)
-        whole.refresh()
-        whole.deleteLater()
-        return [*[CloseUp] * (tab is ExploreTab), tab, *map(type, whole.cards())]
-
     def choose(self, kind: type[Panel] | None) -> None:
         self._chosen = kind
         self._refresh()
 
     def next_panel(self) -> None:
-        kinds = self._kinds()
+        kinds = panel_kinds(self._session)
         self.choose(
             kinds[(kinds.index(type(self.panel)) + 1) % len(kinds) if type(self.panel) in kinds else 0]
         )
 
     def _fill_panels(self, menu: Menu) -> None:
-        for kind in self._kinds():
+        for kind in panel_kinds(self._session):
             menu.add(kind.title, partial(self.choose, kind), kind is type(self.panel))
 
     def _close_in(self, part: str) -> None:

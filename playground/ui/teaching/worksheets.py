@@ -16,7 +16,7 @@ from playground.teach.practice import MOST_STUDENTS, TOPICS, worksheet
 from playground.teach.questions import Question
 from playground.ui.drawing.grid import VectorPainter
 from playground.ui.drawing.text import draw_paragraph, draw_text, paragraph_height
-from playground.ui.figures.still import POINTS_AN_INCH, pdf_writer
+from playground.ui.figures.encoding import POINTS_AN_INCH, pdf_writer
 from playground.ui.file_dialogs import choose_file
 from playground.ui.teaching.givens import cells_needed, paint_givens
 from playground.ui.theme import PAPER, drawing_in, qpen

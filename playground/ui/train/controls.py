@@ -11,10 +11,9 @@ from playground.nn.training import Method
 from playground.scene import layer_edits
 from playground.scene.labels import layer_name
 from playground.scene.numbers import whole_number
-from playground.teach.data import BUILT_IN_DATA, OWN
 from playground.teach.learners import STARTER
 from playground.teach.run import USUAL_RATES
-from playground.ui.file_dialogs import choose_folder
+from playground.ui.file_dialogs import fill_data_menu
 from playground.ui.session import Session
 from playground.ui.train.kernel_search import begin_search
 from playground.ui.trainer import SPEEDS
@@ -161,14 +160,8 @@ class RunControls(Card):
                 f"A new network of {STARTER} is ready to learn this. Undo brings back the last one.",
             )
 
-    def _choose_folder(self) -> None:
-        if folder := choose_folder(self, "A folder with one subfolder of images for each class"):
-            self._choose_data(str(folder))
-
     def _fill_data(self, menu: Menu) -> None:
-        for name in (*BUILT_IN_DATA, OWN):
-            menu.add(name, partial(self._choose_data, name), name == self.trainer.data)
-        menu.add("Open a folder…", self._choose_folder, tip="One subfolder of images for each class")
+        fill_data_menu(menu, self, self.trainer.data, self._choose_data)
 
     def _fill_resets(self, menu: Menu) -> None:
         menu.add("Random weights in this network", self.trainer.randomise)

@@ -29,7 +29,7 @@ class DataCard(Card):
         self._indices: list[list[int]] = []
         self.gallery = Gallery(self._choose)
         self.left_out = Button("", "Files that could not be read", self._list_left_out, "Files left out")
-        self.back = Button("Back", "Go back to the data", partial(session.trainer.look_at, confused=None))
+        self.back = Button("Back", "Go back to the data", partial(session.trainer.set, confused=None))
         self.new_class = Button("New class…", "Name something for the network to recognise", self._ask_class)
         self.classes = Dropdown(
             "Class", "The class that drawings are added to", self._fill_classes, widest=110

@@ -156,7 +156,7 @@ class FilterWall(Canvas):
         found = self._cell_at(event.position())
         if found and found[0].name == "kernel":
             index, row, column = found[1]
-            self._session.trainer.look_at(weight=(found[0].layer, index, 0, row, column))
+            self._session.trainer.set(weight=(found[0].layer, index, 0, row, column))
 
 
 class FilterCard(Card):

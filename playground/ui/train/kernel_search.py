@@ -41,7 +41,7 @@ def begin_search(session: Session, random: bool = False) -> None:
     if np.abs(kernel).max() > 1e6:
         raise PlaygroundError("This kernel's weights are too large to learn. Keep them under a million.")
     session.trainer.stop()
-    session.trainer.look_at(search=KernelSearch(session.scene.picture, kernel, rng))
+    session.trainer.set(search=KernelSearch(session.scene.picture, kernel, rng))
 
 
 class KernelSearchCard(Card):
@@ -55,7 +55,7 @@ class KernelSearchCard(Card):
         self.start = Button("Start", "Learn, or pause (Space)", self.toggle)
         self.start.setProperty("primary", True)
         self.start.setFixedWidth(76)
-        self.reveal = Button("Reveal", "Show the hidden kernel", self.refresh)
+        self.reveal = Button("Reveal", "Show the hidden kernel", self._toggle_reveal)
         self.reveal.setCheckable(True)
         self.mine = Button(
             "Hide my kernel",
@@ -65,9 +65,7 @@ class KernelSearchCard(Card):
         self.random = Button(
             "Hide a random one", "Start again with a kernel that nobody knows", partial(self._again, True)
         )
-        self.back = Button(
-            "Back to training", "Leave this page", partial(session.trainer.look_at, search=None)
-        )
+        self.back = Button("Back to training", "Leave this page", partial(session.trainer.set, search=None))
         self.status = Caption(lines=2, size=14)
         self.views = [GridView(caption, caption) for caption in _CAPTIONS]
         self.stack(
@@ -91,7 +89,8 @@ class KernelSearchCard(Card):
         search = self.session.trainer.search
         assert search is not None
         maps, weights = signed_scale(search.target), weight_scale(search.hidden)
-        revealed = search.finished or self.reveal.isChecked()
+        revealed = search.finished or search.is_revealed
+        self.reveal.setChecked(search.is_revealed)
         # To the digits on screen, so that what is left of the error does not clutter them.
         digits = 3 - int(np.floor(np.log10(weights.high)))
         grids = (
@@ -105,7 +104,7 @@ class KernelSearchCard(Card):
         for view, grid in zip(self.views, grids, strict=True):
             view.show_grid(grid)
         self.heading.show_text(self.title, "nobody tells it the weights")
-        state = "Found it, after" if search.finished else "After"
+        state = "Found it, after" if search.found else "Gave up after" if search.finished else "After"
         self.status.show_text(
             f"{state} {search.steps:,} steps: the mean squared difference is "
             f"{show(search.error, 3)}. {search.remark}"
@@ -120,9 +119,18 @@ class KernelSearchCard(Card):
             self._timer.start()
         self.refresh()
 
+    def step(self, by: int) -> None:
+        if (search := self.session.trainer.search) and by > 0 and not search.finished:
+            search.advance()
+            self.session.trainer.set()
+
+    def _toggle_reveal(self) -> None:
+        if search := self.session.trainer.search:
+            search.is_revealed = not search.is_revealed
+            self.session.trainer.set()
+
     def _again(self, random: bool) -> None:
         self._timer.stop()
-        self.reveal.setChecked(False)
         begin_search(self.session, random)
 
     def _advance(self) -> None:
@@ -134,7 +142,7 @@ class KernelSearchCard(Card):
             goal, deadline = search.steps + 1 + search.steps // 25, time.perf_counter() + 0.025
             while search.steps < goal and time.perf_counter() < deadline and not search.finished:
                 search.advance()
-        self.session.trainer.look_at()
+        self.session.trainer.set()
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._timer.stop()

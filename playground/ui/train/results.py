@@ -107,7 +107,7 @@ class Confusion(Canvas):
         grid, place = self._grid()
         paint_grid(painter, grid, place)
         for index, name in enumerate(self._classes if place.cell >= 10 else ()):
-            cell = place.cell_rect((index, index))
+            cell = self.cell_rect((index, index))
             draw_text(
                 painter,
                 QRectF(0, cell.top(), place.left - 4, cell.height()),
@@ -145,7 +145,7 @@ class Confusion(Canvas):
         if self.counts is not None:
             grid, place = self._grid()
             cell = place.cell_at(event.position())
-            self._trainer.look_at(
+            self._trainer.set(
                 confused=cell if cell in grid.inside and cell != self._trainer.confused else None, weight=None
             )
 
@@ -155,7 +155,7 @@ class Confusion(Canvas):
             return
         mistakes = [(true, answer) for true, answer in np.argwhere(self.counts).tolist() if true != answer]
         later = [cell for cell in mistakes if cell > (self._trainer.confused or (-1, -1))]
-        self._trainer.look_at(confused=later[0] if later else None, weight=None)
+        self._trainer.set(confused=later[0] if later else None, weight=None)
 
 
 class ConfusionCard(Card):

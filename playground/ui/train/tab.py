@@ -67,7 +67,9 @@ class TrainTab(Tab):
 
     def step(self, by: int) -> None:
         trainer = self.session.trainer
-        if by > 0 and trainer.looking_back is None:
+        if trainer.search:
+            self.search.step(by)
+        elif by > 0 and trainer.looking_back is None:
             trainer.one_step()
         elif trainer.run:
             newest = len(trainer.run.checkpoints) - 1

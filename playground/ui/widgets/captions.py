@@ -76,9 +76,8 @@ class Caption(Canvas):
         )
 
 
-def paint_legend(
-    painter: QPainter, box: QRectF, scale: Scale, never_negative: bool = False, size: int = 12
-) -> None:
+def paint_legend(painter: QPainter, box: QRectF, scale: Scale, never_negative: bool = False) -> None:
+    size = 12
     cut = never_negative and scale.low < 0 < scale.high
     low = 0 if cut else scale.low
     low_text = "≤ " * (scale.clips and not cut) + show(low, 3)

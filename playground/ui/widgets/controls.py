@@ -1,6 +1,7 @@
 """Buttons, menus and small dialogs. Each needs a tooltip, and reports a refusal beside itself."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from html import escape
 from math import ceil
 
@@ -100,7 +101,7 @@ class Menu(QMenu):
             for submenu in self.findChildren(Menu, options=Qt.FindChildOption.FindDirectChildrenOnly):
                 submenu.deleteLater()
             self.clear()
-            self._fill(self)
+            attempt(self._anchor, partial(self._fill, self))
 
     def add(self, text: str, command: Command, checked: bool | None = None, tip: str = "") -> QAction:
         action = self.addAction(text.replace("&", "&&"))

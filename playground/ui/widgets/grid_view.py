@@ -93,7 +93,7 @@ class GridView(EditableCanvas):
         )
 
     def numbers(self) -> Array | None:
-        return self.grid.values if self.grid else None
+        return self.grid.values if self.grid and not self.grid.hidden else None
 
     def is_editable(self, cell: Cell) -> bool:
         return self.takes_typing and self.grid is not None and (cell[0], cell[1]) in self.grid.inside

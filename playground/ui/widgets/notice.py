@@ -1,4 +1,4 @@
-"""The one way to tell the user something: a bubble beside the control concerned, gone by itself."""
+"""A bubble beside the control concerned, gone by itself: for refusals, and for saying what was done."""
 
 from collections.abc import Callable
 

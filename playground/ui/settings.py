@@ -1,0 +1,38 @@
+"""What the app remembers between runs."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from PySide6.QtCore import QSettings, QStandardPaths
+
+T = TypeVar("T")
+MOST_RECENT = 8
+
+
+def settings() -> QSettings:
+    return QSettings(str(data_folder() / "settings.ini"), QSettings.Format.IniFormat)
+
+
+def preference(name: str, choices: Sequence[T], usual: T) -> T:
+    stored = str(settings().value(name))
+    return next((choice for choice in choices if str(choice) == stored), usual)
+
+
+def data_folder() -> Path:
+    return Path(
+        QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericDataLocation),
+        "convolution-playground",
+    )
+
+
+def recent_files() -> list[Path]:
+    stored = settings().value("recent", [], list)
+    return [Path(name) for name in stored] if isinstance(stored, list) else []
+
+
+def remember(path: Path) -> None:
+    path = path.absolute()
+    settings().setValue(
+        "recent", [str(p) for p in (path, *(p for p in recent_files() if p != path))][:MOST_RECENT]
+    )
