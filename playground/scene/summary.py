@@ -79,5 +79,6 @@ def fully_connected(columns: int, rows: int, channels: int, neurons: int) -> lis
     return [
         f"{columns} × {rows} × {channels} = {values:,} values",
         f"× {neurons:,} neuron{'s' * (neurons > 1)} = {weights:,} weights{about}",
-        f"As many 3×3 filters need only {times((3, 3, channels, neurons))} = {9 * channels * neurons:,}.",
+        f"With a 3×3 filter for each neuron, it is only "
+        f"{times((3, 3, channels, neurons))} = {9 * channels * neurons:,}.",
     ]

@@ -94,6 +94,11 @@ FACTS: dict[str, Callable[..., float | str]] = {
     "changed-cells": _changed_cells,
     "selected-value": lambda now: float(now.trace.outputs[now.selection.layer][now.selection.cell]),
     "selected-layer": lambda now: now.selection.layer,
+    "explains": lambda now, name: (
+        len(now.selection.cell) == 1
+        and now.selection.layer >= len(now.trace.outputs) - 2
+        and now.trace.network.classes[now.selection.cell[0]] == name
+    ),
     "zoom": lambda now: now.selection.zoom,
     "shows": lambda now, detail: now.selection.detail == detail,
     "product": lambda _, *factors: prod(factors),
@@ -115,6 +120,7 @@ FACTS: dict[str, Callable[..., float | str]] = {
     "held-out-percent": lambda now: 100 * now.run.checkpoints[-1].held_out[1] if now.run else 0,
     "pixels-at": lambda _, metres: round(Camera().pixels(PERSON, metres)),
     "stopping": lambda _, speed: round(stopping_distance(speed, REACTION, BRAKING)),
+    "half-of-stopping": lambda _, speed: round(stopping_distance(speed, REACTION, BRAKING) / 2),
     "measured": lambda now, condition: bool(now.sweep and now.sweep.conditions == (condition,)),
     "cue-steps": lambda now: now.cue_steps,
 }

@@ -71,6 +71,8 @@ class ScriptedStep(Step, frozen=True, forbid_unknown_fields=True):
     solution: Setup | None = None
     """What Show me does for a task; for a question, what is shown once it is answered."""
     better_with: str = ""
+    fills_screen: bool = False
+    """Present shows only the card that it points at."""
     within: float | None = None
     """How far off a number may be."""
 

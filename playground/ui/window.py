@@ -33,7 +33,7 @@ from playground.ui.widgets.canvas import Canvas
 from playground.ui.widgets.controls import Menu
 from playground.ui.widgets.editable import CellEditor, EditableCanvas, starts_a_number
 from playground.ui.widgets.notice import attempt, dismiss_notice
-from playground.ui.widgets.number_field import finish_typing
+from playground.ui.widgets.number_field import finish_typing, focused_widget
 from playground.ui.widgets.panel import Panel, Tab
 
 if TYPE_CHECKING:
@@ -153,7 +153,7 @@ class MainWindow(QMainWindow):
                         menu.addAction(action)
 
     def _run(self, action: Action, _checked: bool = False) -> None:
-        focus = QApplication.focusWidget()
+        focus = focused_widget()
         self._typed_in = focus.canvas if isinstance(focus, CellEditor) else None
         finish_typing()
         attempt(self, action.run)
@@ -239,7 +239,11 @@ class MainWindow(QMainWindow):
         canvas = self.target_canvas()
         if self.presentation and event.key() == Qt.Key.Key_Period:  # a clicker's key for a black screen
             self.presentation.toggle_blank()
+        elif starts_a_number(event) and self.presentation and self.presentation.takes_answer(event.text()):
+            pass
         elif starts_a_number(event) and isinstance(canvas, EditableCanvas) and canvas.isVisible():
+            if self.presentation:
+                self.presentation.projection.setFocus()
             canvas.start_typing(event.text())
         elif event.key() == Qt.Key.Key_Escape and self.presentation:
             self.classroom.toggle_presenting()

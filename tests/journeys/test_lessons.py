@@ -36,6 +36,10 @@ def clicks(find):
     return lambda user: user.click(find(user.window.tab))
 
 
+def clicks_bar(index):
+    return lambda user: user.click(bars := user.window.tab.softmax.bars, bars.rects()[index])
+
+
 def kernel(weights):
     return lambda user: user.enter(user.explore.kernel.slices[0], weights.replace(" ", "\t"), (0, 0))
 
@@ -106,7 +110,7 @@ PLAYS = [
     [
         types("0", "add up", "25%"),
         does(paints((0, 7)), draws_a_row),
-        does(keys("L"), clicks(lambda tab: tab.details.buttons["evidence"])),
+        does(clicks_bar(1), clicks_bar(0)),
         picks("That it is no digit", "Some digit all the same"),
     ],
     [
@@ -124,7 +128,7 @@ PLAYS = [
         does(slides("Right", "fog"), slides("End", "distance", "fog")),
         does(trains_on_marks, clicks(lambda tab: tab.cues.next)),
         does(keys("F"), clicks(lambda tab: tab.sweep.start)),
-        picks("Half as far", "28 m"),
+        picks("41 m", "28 m"),
     ],
 ]
 
@@ -179,6 +183,9 @@ def test_a_clicker_plays_a_lesson_and_show_me_reaches_each_goal(user, number):
         start = session.trace
         assert (player.index, player.now.done) == (index, False)
         user.press("PgDown")
+        if session.points_at == "Misleading cues":  # the room is asked between its two steps
+            wait_until(lambda: not session.stress.working_on, 60)
+            user.press("PgDown")
         wait_until(lambda: player.now.done, 60)
         lab = session.stress
         now = Situation(
@@ -347,3 +354,28 @@ def test_the_editors_undo_takes_back_only_the_last_typing(user):
         user.type(text, editor)
     user.click(editor.undo)
     assert [step.note for step in editor.lesson.steps] == ["one", ""]
+
+
+def test_in_present_a_typed_number_answers_the_question_or_else_edits_a_cell(user):
+    player, _ = begin(user, 1)
+    user.press("Alt+Right", "F5")
+    scene = user.session.scene
+    user.type("-18\n")
+    assert "flipped" in player.now.feedback[1]
+    user.type("18\n")
+    assert (player.now.feedback[0], user.session.scene) == (True, scene)
+    user.type("12\n")
+    assert user.values[0, 1, 1] == 12
+    user.type("7")
+    user.press("PgDown")
+    assert player.index == 2
+    assert not user.window.presentation.panel.input.view.typing
+
+
+def test_a_task_starts_the_keyboard_in_its_card_and_a_slider_lets_the_lessons_keys_through(user):
+    player, _ = begin(user, 7)
+    user.press("Alt+Right", "Tab", "Tab")
+    assert user.window.tab.conditions.isAncestorOf(QApplication.focusWidget())
+    user.click(user.window.tab.conditions.sliders["blur"])
+    user.press("Alt+Right")
+    assert player.index == 2

@@ -15,7 +15,7 @@ from playground.scene.labels import channel_name, layer_name
 from playground.scene.numbers import show
 from playground.ui.drawing.grid import Mark, paint_marks, paint_ramp
 from playground.ui.drawing.maps import READABLE_CELL, MapsPainter, placement
-from playground.ui.drawing.text import draw_paragraph, draw_text
+from playground.ui.drawing.text import draw_paragraph, draw_text, text_width
 from playground.ui.network.layout import HEADER, MOST_OPENED, SKIPS, Column
 from playground.ui.theme import qcolour, qpen, theme
 
@@ -94,7 +94,8 @@ def paint_names(painter: QPainter, trace: Trace, column: Column) -> None:
     slots = list(column.slots.values())
     starts_here = column.layer == PICTURE or trace.network.layers[column.layer].parameter_count
     below = slots[1].top() - slots[0].bottom() if len(slots) > 1 else 20
-    beside = column.width - slots[0].width() - 8
+    is_last = column.layer >= len(trace.outputs) - 2  # no neighbour's margin to reach into
+    beside = (column.width - slots[0].width()) // (1 + is_last) - 8
     if not starts_here or column.is_open or column.width < 50 or (below < 15 and beside < 55):
         return
     for channel, slot in column.slots.items():
@@ -102,7 +103,7 @@ def paint_names(painter: QPainter, trace: Trace, column: Column) -> None:
         if below >= 15:
             box = QRectF(column.left - 4, slot.bottom() + 2, column.width + 8, 12)
             draw_text(painter, box, name, 11, theme().muted, "centre")
-        else:
+        elif max(text_width(word, 11) for word in name.split() or [""]) <= beside:
             draw_paragraph(
                 painter, QRectF(slot.right() + 5, slot.top() - 1, beside, slot.height() + 2), name, 11
             )

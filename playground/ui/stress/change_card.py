@@ -69,7 +69,7 @@ class ChangeCard(Card):
         if isinstance(runs, str) or not self.is_new(runs[3]):
             return
         clean, before, changed, after = runs
-        self.heading.show_text(self.title, "0% is the same, 100% nothing alike")
+        self.heading.show_text(self.title, "0% same, 100% unalike")
         count = len(before.outputs)
         layers = sorted({round(i) for i in np.linspace(PICTURE, count - 1, min(count + 1, _MOST_LAYERS))})
         bars, effect = self.bars, pooling_effect(before, after)

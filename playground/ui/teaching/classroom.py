@@ -93,5 +93,6 @@ class Classroom(QObject):
             window.show_presentation(
                 made := Presentation(window.session, self.player, self.toggle_presenting)
             )
-            made.choose(kind)
+            if kind:
+                made.choose(kind)
             window.setWindowState(self._before | Qt.WindowState.WindowFullScreen)

@@ -199,24 +199,15 @@ class Player(QObject):
             self.changed.emit()
             return
         if not now.done:
-            cues, solution = len(lab.experiment.steps), now.staged.step.solution
+            cues = len(lab.experiment.steps)
             if now.staged.is_reached(
                 Situation(session.trace, session.selection, now.start, session.trainer.run, lab.sweep, cues)
             ):
                 self._finish(True, "Done.")
             elif now.staged.hides_cell and session.selection.quiz != "asking":
                 self.show_me()  # stepping has revealed it
-            elif (
-                now.feedback == _WORKING
-                and solution
-                and solution.run == "cues"
-                and cues == 1
-                and not lab.working_on
-            ):
-                now.feedback = None, "Moving the marks…"
-                lab.next_step()
-            elif now.feedback[1].endswith("…") and not (session.trainer.running or lab.working_on):
-                now.feedback = None, ""  # it was cancelled
+            elif now.feedback == _WORKING and not (session.trainer.running or lab.working_on):
+                now.feedback = None, ""
                 self.changed.emit()
         if self.is_altered != (now.asks in ("number", "choice") and session.scene is not now.settled):
             self.is_altered = not self.is_altered
@@ -259,7 +250,8 @@ class Player(QObject):
         if now.asks != "task":
             self._finish(None, f"The answer: {(step.answer or self._question(now).written).rstrip('.')}.")
         elif step.solution and step.solution.run:
-            self.restart_step()
+            if step.solution.run != "cues":  # which goes on from where it is, a step at a time
+                self.restart_step()
             session.stress.conditions = ("distance",)
             {
                 "step": session.trainer.one_step,

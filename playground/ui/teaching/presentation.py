@@ -6,6 +6,7 @@ from PySide6.QtCore import QSizeF, Qt, QTimer
 from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent, QTransform
 from PySide6.QtWidgets import QFrame, QGraphicsScene, QGraphicsView, QVBoxLayout, QWidget
 
+from playground.scene.hiding import is_asking
 from playground.scene.selection import select_stage_part
 from playground.ui.drawing.grid import LARGE_TEXT_SHARE
 from playground.ui.explore.tab import CloseUp
@@ -125,6 +126,10 @@ class Presentation(QFrame):
         about = session.selection.tab, session.selection.page, self._player.now
         if (self._about and about != self._about) or (self._chosen and not self._chosen.applies_to(session)):
             self._chosen = None
+        if about != self._about and (now := self._player.now) and now.staged.step.fills_screen:
+            self._chosen = next(
+                (kind for kind in panel_kinds(session) if kind.title == session.points_at), None
+            )
         self._about, explores = about, session.selection.tab == "explore"
         close_up = explores and CloseUp.shows(session, session.points_at)
         kind = self._chosen or (CloseUp if close_up else tab_class(session.selection.tab))
@@ -134,6 +139,13 @@ class Presentation(QFrame):
             self.panels.show_choice(kind.title)
         for button in self.parts.values():
             button.setVisible(explores)
+
+    def takes_answer(self, typed: str) -> bool:
+        """While the room is being asked, a typed number is its answer, and must not land in the picture."""
+        if self.step.answer.isVisible():
+            self.step.answer.start()
+            self.step.answer.insert(typed)
+        return self.step.answer.isVisible() or is_asking(self._session.selection, self._session.trace)
 
     def toggle_blank(self) -> None:
         self.blank.setVisible(self.blank.isHidden())

@@ -12,6 +12,7 @@ from playground.ui.teaching.answer_field import AnswerField
 from playground.ui.teaching.player import Player
 from playground.ui.widgets.controls import Button, WrappingButton, label, row
 from playground.ui.widgets.notice import set_flag
+from playground.ui.widgets.panel import Card
 
 Direction = QBoxLayout.Direction
 
@@ -155,5 +156,7 @@ class StepView(QWidget):
         now = self._player.now
         if now and not self._presents and self.isVisible():
             # From the prompt, Tab leads to the first choice, and none looks chosen yet.
-            places = {"number": self.answer, "choice": self.prompt, "task": self.window()}
+            cards = (card for card in self.window().findChildren(Card) if card.isVisible())
+            ringed = next((card for card in cards if card.title == now.staged.step.points_at), self.window())
+            places = {"number": self.answer, "choice": self.prompt, "task": ringed}
             (self.next if now.done else places[now.asks]).setFocus()

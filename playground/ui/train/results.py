@@ -169,5 +169,5 @@ class ConfusionCard(Card):
         self.stack(self.heading, self.matrix)
 
     def refresh(self) -> None:
-        self.heading.show_text(self.title, "rows are true, columns answers")
+        self.heading.show_text(self.title, "row: truth; column: answer")
         self.matrix.refresh()

@@ -8,7 +8,7 @@ from PySide6.QtGui import QAccessible, QKeyEvent, QMouseEvent, QPainter
 
 from playground.nn.base import Array
 from playground.scene.numbers import show, show_percent
-from playground.ui.drawing.text import draw_text
+from playground.ui.drawing.text import draw_text, text_width
 from playground.ui.theme import qcolour, qpen, theme
 from playground.ui.widgets.canvas import Canvas
 
@@ -54,7 +54,9 @@ def paint_bars(
         used = draw_text(
             painter, words, show_percent(share) if known else "?", size, align="right", bold=True
         )
-        draw_text(painter, words.adjusted(0, 0, -used - 6, 0), classes[index], size)
+        room = words.adjusted(0, 0, -used - 3, 0)
+        fits = text_width(classes[index], size) <= room.width()
+        draw_text(painter, room, classes[index], size if fits else size - 2)
         track = QRectF(words.left(), round(words.bottom()), words.width(), thickness)
         fill = theme().text if leaders.tolist() == [index] else theme().bar
         painter.setPen(Qt.PenStyle.NoPen)

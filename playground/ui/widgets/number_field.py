@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QMouseEvent, QWheelEvent
-from PySide6.QtWidgets import QApplication, QLineEdit
+from PySide6.QtWidgets import QApplication, QGraphicsProxyWidget, QGraphicsView, QLineEdit, QWidget
 
 from playground.scene.numbers import parse_number, show, show_exactly
 from playground.ui.widgets.notice import attempt, dismiss_notice, set_flag
@@ -15,7 +15,10 @@ Key = Qt.Key
 def claims(event: QEvent, *keys: Key) -> bool:
     """For a widget's `event`: keep these keys from the window's shortcuts."""
     claimed = (
-        isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride and event.key() in keys
+        isinstance(event, QKeyEvent)
+        and event.type() == QEvent.Type.ShortcutOverride
+        and event.key() in keys
+        and not event.modifiers() & Qt.KeyboardModifier.AltModifier
     )
     if claimed:
         event.accept()
@@ -40,9 +43,16 @@ class Wheel:
         return whole
 
 
+def focused_widget() -> QWidget | None:
+    """Also inside a presentation, where Qt would name only the view that magnifies the panel."""
+    widget = QApplication.focusWidget()
+    item = widget.scene().focusItem() if isinstance(widget, QGraphicsView) else None
+    return item.widget().focusWidget() if isinstance(item, QGraphicsProxyWidget) else widget
+
+
 def finish_typing() -> None:
     """Take a half-typed number as it stands, before a button or a shortcut acts."""
-    field = QApplication.focusWidget()
+    field = focused_widget()
     if isinstance(field, NumberField):
         field.leave()
 
