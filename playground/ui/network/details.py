@@ -43,6 +43,7 @@ def detail_shown(session: Session) -> Detail:
 class DetailCard(Card):
     title = "Details"
     figure_size = QSize(1342, 420)
+    projected_size = QSize(900, 330)
 
     def __init__(self, session: Session, figure: bool = False) -> None:
         super().__init__(session, figure)

@@ -110,13 +110,18 @@ class OneFilter(InspectingCanvas):
             ("the patches of real pictures that excite it most", [*portrait.patches] or [None] * 4),
         ]
         side = int(min(self.height() - 24, (self.width() - 90) / sum(len(tiles) for _, tiles in groups) - 4))
-        left = 14.0
+        left, top = 14.0, max(2, (self.height() - side - 22) // 2)
         for caption, tiles in groups:
             width = len(tiles) * (side + 4)
             for number, tile in enumerate(tiles):
-                _tile(painter, tile, QRectF(left + number * (side + 4), 2, side, side))
+                _tile(painter, tile, QRectF(left + number * (side + 4), top, side, side))
             draw_text(
-                painter, QRectF(left - 14, side + 5, width + 24, 17), caption, 13, theme().muted, "centre"
+                painter,
+                QRectF(left - 14, top + side + 3, width + 24, 17),
+                caption,
+                13,
+                theme().muted,
+                "centre",
             )
             left += width + 30
 

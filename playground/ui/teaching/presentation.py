@@ -48,7 +48,11 @@ class Projection(QGraphicsView):
 
     def fit(self) -> None:
         if self.panel:
-            room, usual, least = QSizeF(self.size()), self.panel.figure_size, self.panel.minimumSizeHint()
+            room, usual, least = (
+                QSizeF(self.size()),
+                self.panel.projected_size or self.panel.figure_size,
+                self.panel.minimumSizeHint(),
+            )
             fitting = min(room.width() / usual.width(), room.height() / usual.height())
             unshrunk = min(1, room.width() / max(least.width(), 1), room.height() / max(least.height(), 1))
             zoom = max(fitting, unshrunk, 0.1)

@@ -19,6 +19,8 @@ W = TypeVar("W", bound=QWidget)
 class Panel(QWidget):
     title: ClassVar[str]
     figure_size: ClassVar[QSize] = QSize(420, 500)
+    projected_size: ClassVar[QSize | None] = None
+    """What Present magnifies to fill the screen, if that should be smaller than the figure."""
 
     def __init__(self, session: Session, figure: bool = False) -> None:
         """`figure` leaves out the controls, for export."""
@@ -128,7 +130,7 @@ class Card(Panel):
         if self.isVisible() and self.applies_to(self.session):
             self.refresh()
             self._read_pointer()
-            if self._pointed_at != (self.session.points_at == self.title):
+            if self._pointed_at != (self.session.points_at == self.title and not self.isWindow()):
                 self._pointed_at = not self._pointed_at
                 self.update()
 
