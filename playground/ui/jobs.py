@@ -1,7 +1,10 @@
 """The one way to run long work: a Task. A Job puts one behind a progress bar with Cancel."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import suppress
+from functools import partial
+from queue import Empty, Queue
 from typing import Generic, TypeVar
 
 from PySide6.QtCore import Qt, QTimer
@@ -89,3 +92,35 @@ class Job(QProgressDialog):
         self._progress.cancelled = True
         self.reset()
         self.deleteLater()
+
+
+def drawing_job(
+    window: QWidget,
+    text: str,
+    parts: Generator[T],
+    count: int,
+    write: Callable[[Iterable[T]], None],
+    done: Callable[[], object],
+) -> None:
+    """Only the main thread may draw, so it makes one part at a time, between events, for a Job to write."""
+    queue: Queue[T] = Queue(2)
+    shared = Progress()
+    job = Job(window, text, partial(write, _received(queue, count, shared)), lambda _: done(), shared)
+
+    def feed() -> None:
+        if job.running and not queue.full() and (part := next(parts, None)) is not None:
+            queue.put(part)
+
+    feeder = QTimer(job, interval=1)
+    feeder.timeout.connect(feed)
+    feeder.start()
+    job.destroyed.connect(lambda: parts.close())
+
+
+def _received(queue: Queue[T], count: int, shared: Progress) -> Iterator[T]:
+    done = 0
+    while done < count:
+        shared.report(done / count)
+        with suppress(Empty):
+            yield queue.get(timeout=0.1)
+            done += 1

@@ -23,7 +23,7 @@ from playground.ui.explore.tab import CloseUp
 from playground.ui.figures.film import Film
 from playground.ui.figures.still import Figure
 from playground.ui.jobs import Job
-from playground.ui.teaching.worksheets import save_worksheets
+from playground.ui.teaching.worksheets import save_in_background
 from playground.ui.toolbar import TAB_TIPS, show_tab
 from tests.benchmarks.timing import longest_stall, milliseconds, photo, photo_image
 from tests.samples import plain_network
@@ -92,7 +92,10 @@ def in_the_window(folder):
         )
     film = Film(Figure(CloseUp, session, scale=1), 60)
     timed("export a GIF of 36 frames", partial(film.save_in_background, window, folder / "a.gif", int))
-    timed("30 worksheets", partial(save_worksheets, folder / "a.pdf", 30, 0))
+    for students in (30, 200):
+        timed(
+            f"{students} worksheets", partial(save_in_background, window, folder / "a.pdf", students, 0, "a4")
+        )
     timed("open the lessons", lambda: window.classroom.toggle_panel())
     player = window.classroom.player
     timed(

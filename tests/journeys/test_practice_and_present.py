@@ -3,6 +3,9 @@ from pypdf import PdfReader
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QAbstractButton, QApplication
 
+from playground.ui.jobs import Job
+from playground.ui.teaching.worksheets import save_in_background
+from playground.ui.theme import LIGHT, theme
 from playground.ui.widgets.panel import Card
 from tests.user import wait_until
 
@@ -107,3 +110,12 @@ def test_the_hierarchy_goes_on_growing_in_and_after_present(user):
     wait_until(lambda: wall.inspection.progress > 0)
     user.press("Esc")
     wait_until(lambda: user.window.tab.hierarchy.wall.inspection.progress == 1, 60)
+
+
+def test_cancelled_worksheets_leave_no_file_and_the_window_its_colours(user, tmp_path):
+    save_in_background(user.window, tmp_path / "a.pdf", 200, 0, "a4")
+    (job,) = user.window.findChildren(Job)
+    QApplication.processEvents()
+    assert theme() is LIGHT
+    job.close()
+    wait_until(lambda: not list(tmp_path.iterdir()))

@@ -1,23 +1,19 @@
 """The sliding window, frame by frame."""
 
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from queue import Empty, Queue
 
 import numpy as np
-from PySide6.QtCore import QTimer
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QWidget
 
 from playground.files.animations import Frame, write_frames, write_gif
 from playground.nn.base import PlaygroundError
 from playground.scene.selection import go_to, progress, select, stepped_cell
-from playground.teach.progress import Progress
 from playground.ui.figures.still import Figure
-from playground.ui.jobs import Job
+from playground.ui.jobs import drawing_job
 from playground.ui.theme import qcolour
 
 _MOST_GIF_PIXELS = 500_000_000  # all frames are in memory at once
@@ -75,30 +71,9 @@ class Film:
         self._writer(path)(self._frames(path))
 
     def save_in_background(self, window: QWidget, path: Path, done: Callable[[], object]) -> None:
-        """Only the main thread may draw, so it hands over one frame at a time."""
-        queue: Queue[Frame] = Queue(2)
-        shared, frames = Progress(), self._frames(path)
-        work = partial(self._writer(path), _received(queue, len(self._places_for(path)), shared))
-        job = Job(window, f"Writing {self}…", work, lambda _: done(), shared)
-
-        def feed() -> None:
-            if job.running and not queue.full() and (frame := next(frames, None)):
-                queue.put(frame)
-
-        feeder = QTimer(job, interval=5)
-        feeder.timeout.connect(feed)
-        feeder.start()
-        job.destroyed.connect(lambda: frames.close())
+        count = len(self._places_for(path))
+        drawing_job(window, f"Writing {self}…", self._frames(path), count, self._writer(path), done)
 
 
 def _is_gif(path: Path) -> bool:
     return path.suffix.lower() == ".gif"
-
-
-def _received(queue: Queue[Frame], count: int, shared: Progress) -> Iterator[Frame]:
-    done = 0
-    while done < count:
-        shared.report(done / count)
-        with suppress(Empty):
-            yield queue.get(timeout=0.1)
-            done += 1

@@ -1,6 +1,7 @@
 """Worksheets as one PDF: a sheet for each student, then all the answers, then each sheet's working."""
 
-from collections.abc import Sequence
+from collections.abc import Generator, Iterable, Sequence
+from functools import partial
 from itertools import count
 from pathlib import Path
 from random import randrange
@@ -18,6 +19,7 @@ from playground.ui.drawing.grid import VectorPainter
 from playground.ui.drawing.text import draw_paragraph, draw_text, paragraph_height
 from playground.ui.figures.encoding import POINTS_AN_INCH, pdf_writer
 from playground.ui.file_dialogs import choose_file
+from playground.ui.jobs import drawing_job
 from playground.ui.teaching.givens import cells_needed, paint_givens
 from playground.ui.theme import PAPER, drawing_in, qpen
 from playground.ui.widgets.controls import ask
@@ -93,28 +95,50 @@ def _key(painter: QPainter, box: QRectF, questions: Sequence[Question]) -> None:
         top = _write(painter, working, box.left() + 96, top, box.width() - 96, 12) + 9
 
 
-def save_worksheets(path: Path, students: int, seed: int, paper: str | None = None) -> None:
-    sheets = {number: worksheet(seed, number) for number in range(1, students + 1)}
-    numbers, size, buffer = list(sheets), QPageSize(PAPERS[paper or usual_paper()]), QBuffer()
+def _pdf(students: int, seed: int, paper: str) -> Generator[bytes]:
+    """Pauses after each sheet and each key with no bytes yet, and ends with the whole file."""
+    sheets: dict[int, list[Question]] = {}
+    numbers, size, buffer = range(1, students + 1), QPageSize(PAPERS[paper]), QBuffer()
     page = QRectF(size.rectPixels(POINTS_AN_INCH)).adjusted(_MARGIN, _MARGIN, -_MARGIN, -_MARGIN)
-    writer = pdf_writer(buffer, size, f"Convolution worksheets, set {seed}")
-    with drawing_in(PAPER), VectorPainter(writer) as painter:
-        for number, questions in sheets.items():
-            title = f"Convolutional networks: sheet {number}"
-            _sheet(painter, _heading(painter, page, title, f"set {seed}      Name {'_' * 30}"), questions)
+    writer, which = pdf_writer(buffer, size, f"Convolution worksheets, set {seed}"), f"set {seed}"
+    a_page = int((page.height() - _HEAD) // _TABLE_ROW) - 1
+    with VectorPainter(writer) as painter:
+        for number in numbers:
+            sheets[number], title = worksheet(seed, number), f"Convolutional networks: sheet {number}"
+            with drawing_in(PAPER):
+                _sheet(
+                    painter, _heading(painter, page, title, f"{which}      Name {'_' * 30}"), sheets[number]
+                )
             writer.newPage()
-        a_page = int((page.height() - _HEAD) // _TABLE_ROW) - 1
+            yield b""
         for first in range(0, students, a_page):
             some = {number: sheets[number] for number in numbers[first : first + a_page]}
-            _answer_table(painter, _heading(painter, page, "Answer key", f"set {seed}"), some)
+            with drawing_in(PAPER):
+                _answer_table(painter, _heading(painter, page, "Answer key", which), some)
             writer.newPage()
         for number, questions in sheets.items():
             if number % 2 and number > 1:
                 writer.newPage()
             half = page.adjusted(0, (1 - number % 2) * page.height() / 2, 0, 0)
-            _key(painter, _heading(painter, half, f"Working for sheet {number}", f"set {seed}"), questions)
+            with drawing_in(PAPER):
+                _key(painter, _heading(painter, half, f"Working for sheet {number}", which), questions)
+            yield b""
+    yield bytes(buffer.data().data())
+
+
+def _save(path: Path, parts: Iterable[bytes]) -> None:
     with writing(path) as file:
-        file.write(buffer.data().data())
+        file.writelines(parts)
+
+
+def save_worksheets(path: Path, students: int, seed: int, paper: str | None = None) -> None:
+    _save(path, _pdf(students, seed, paper or usual_paper()))
+
+
+def save_in_background(window: QWidget, path: Path, students: int, seed: int, paper: str) -> None:
+    done = partial(say, window, f"Saved {path.name}. Hand out pages 1 to {students}; the rest are the keys.")
+    parts = _pdf(students, seed, paper)
+    drawing_job(window, "Making the worksheets…", parts, 2 * students + 1, partial(_save, path), done)
 
 
 def ask_for_worksheets(anchor: QWidget) -> None:
@@ -124,8 +148,7 @@ def ask_for_worksheets(anchor: QWidget) -> None:
         if paper not in PAPERS:
             raise PlaygroundError("The paper must be A4 or Letter.")
         if path := choose_file(anchor, "Save the worksheets", ["PDF files (*.pdf)"], "worksheets.pdf"):
-            save_worksheets(path, students, seed, paper)
-            say(anchor.window(), f"Saved {path.name}. Hand out pages 1 to {students}; the rest are the keys.")
+            save_in_background(anchor.window(), path, students, seed, paper)
 
     fields = {
         "Students": "30",
