@@ -36,10 +36,11 @@ def pooling_effect(clean: Trace, changed: Trace) -> PoolingEffect | None:
     size = own.size if isinstance(own, Pool) and own.size == own.stride else (2, 2)
     if before.shape[1] < size[0] or before.shape[2] < size[1]:
         return None
-    largest, average = (
-        [Pool(mode=mode, size=size, stride=size).forward(maps) for maps in (before, after)]
-        for mode in ("max", "average")
-    )
+    largest = [Pool(size=size, stride=size).forward(maps) for maps in (before, after)]
+    # Scaled down, which changes no ratio, so that a block's sum cannot overflow.
+    average = [
+        Pool(mode="average", size=size, stride=size).forward(np.ldexp(maps, -10)) for maps in (before, after)
+    ]
     lit = (largest[0] != 0) | (largest[1] != 0)
     changes = {
         "no pooling": change(before, after),

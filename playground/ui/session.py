@@ -1,8 +1,10 @@
 """The one object that every panel reads from and sends its edits to."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -207,9 +209,12 @@ class Session(QObject):
 
     def travel(self, direction: int) -> None:
         """Undo (−1) or redo (+1)."""
-        step = self.history.neighbour(direction)
-        if step:
-            self._show(step.scene, lambda: self.history.move(direction))
+        for distance in count(direction, direction):
+            if not (step := self.history.neighbour(distance)):
+                return
+            # Training gives a run's steps new weights, with which a picture painted meanwhile may overflow.
+            with suppress(PlaygroundError):
+                return self._show(step.scene, partial(self.history.move, distance))
 
     def select(self, selection: Selection) -> None:
         if selection.position != self.selection.position:

@@ -143,7 +143,8 @@ class Walker:
             else:
                 self.user.press("Esc")
         if QApplication.activeModalWidget():
-            self.user.type(f"{self.rng.choice(NUMBERS)}\t{self.rng.choice(NUMBERS)}\n")
+            typed = f"{self.rng.choice(NUMBERS)}\t{self.rng.choice(NUMBERS)}\n"
+            self.user.type(typed.replace("nan", "naan"))  # as a name, it would look like a fault
         while QApplication.activeModalWidget():
             self.user.press("Esc")
 

@@ -95,3 +95,10 @@ def test_a_shift_that_centring_undoes_is_explained(user, tab):
     wait_until(lambda: user.session.stress.levels["shift"] == 1)
     assert all(share == 0 for _, share in tab.changes.bars.layers)
     assert "undid it" in tab.changes.bars.words
+
+
+def test_the_largest_numbers_do_not_overflow_the_pooling_comparison(user):
+    user.point_at(user.explore.input.view, (3, 3))
+    user.type("2e38\n")
+    user.press("Ctrl+4")
+    assert [change for _, change in user.window.tab.changes.bars.pooling] == [0, 0, 0]

@@ -1,6 +1,7 @@
 import gc
 import threading
 import weakref
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -245,3 +246,15 @@ def test_the_curves_follow_a_change_of_theme(user):
     user.press("Ctrl+3")
     user.choose("View", "Theme", "Dark")
     assert user.window.tab.curves.loss.grab().toImage().pixelColor(100, 20).name() == "#1f242d"
+
+
+def test_undo_passes_over_a_step_that_later_training_made_overflow(user):
+    session, run = user.session, object()
+    first, conv = session.scene, session.conv
+    session.learn(first.network.with_layer(0, replace(conv)), run)
+    user.point_at(user.explore.input.view, (3, 3))
+    user.type("1e30\n")
+    user.type("1\n")
+    session.learn(first.network.with_layer(0, replace(conv, weight=conv.weight * 1e12)), run)
+    user.press("Ctrl+Z", "Ctrl+Z")
+    assert session.scene is first

@@ -1,5 +1,6 @@
 """A panel shows the session. It refreshes when that changes, and does no work while hidden."""
 
+import sys
 from typing import ClassVar, TypeVar
 
 from PySide6.QtCore import QRectF, QSize
@@ -55,7 +56,10 @@ class Panel(QWidget):
             self.refresh()
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._changed()
+        try:
+            self._changed()
+        except Exception:  # raised through Qt's nested events, it would crash PySide and lose the scene
+            sys.excepthook(*sys.exc_info())
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
