@@ -15,6 +15,7 @@ from playground.nn.base import Array, Pair
 from playground.nn.conv import Conv
 from playground.nn.network import Network
 from playground.nn.pool import Pool
+from playground.nn.products import shares_by_tap
 from playground.nn.window import Window
 
 _MOST_NUMBERS = 8_000_000  # of windows written out; a larger layer is quicker in bands
@@ -92,14 +93,8 @@ class FusedStage:
     def _gradient_for_input(self) -> Array:
         """Even and odd rows and columns are added up apart, where neighbours lie side by side in memory."""
         (channels, rows, columns, batch), (height, width), window = self._shape, self._size[:2], self._window
-        by_tap = (
-            self._weight.reshape(-1, *self._weight.shape[2:])
-            .transpose(2, 3, 1, 0)
-            .reshape(-1, 4 * len(self.output))
-        )
-        shares = (by_tap @ self._sums.reshape(by_tap.shape[1], -1)).reshape(
-            *window.size, channels, *self._size
-        )
+        weight = self._weight.reshape(-1, *self._weight.shape[2:])
+        shares = shares_by_tap(self._sums.reshape(len(weight), *self._size), weight)
         apart = np.zeros(
             (2, 2, channels, *((side + 1) // 2 for side in window.padded(rows, columns)), batch), shares.dtype
         )

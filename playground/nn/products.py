@@ -74,14 +74,18 @@ def _by_rows(patches: Array, weight: Array, offsets: Array | None, y: Array) -> 
             band += offsets
 
 
+def shares_by_tap(dy: Array, weight: Array) -> Array:
+    """w · dy, added up over the filters: (kernel row, kernel column, channel, row, column, ...)."""
+    by_tap = weight.transpose(2, 3, 1, 0)
+    return (by_tap.reshape(-1, len(dy)) @ dy.reshape(len(dy), -1)).reshape(*by_tap.shape[:3], *dy.shape[1:])
+
+
 def convolve_back(dy: Array, weight: Array, window: Window, shape: Shape) -> Array:
     """The gradient for the input: each output hands w · dy back to the cell that w multiplied."""
     channels, rows, columns, *batch = shape
-    by_tap = weight.transpose(2, 3, 1, 0).reshape(-1, len(dy))
-    shares = (by_tap @ dy.reshape(len(dy), -1)).reshape(*window.size, channels, *dy.shape[1:])
     dx = np.zeros((channels, *window.padded(rows, columns), *batch), dy.dtype)
     patches = window.slide(dx)
-    for m, row in enumerate(shares):
+    for m, row in enumerate(shares_by_tap(dy, weight)):
         for n, share in enumerate(row):
             tap = patches[:, m, n]
             tap += share

@@ -18,7 +18,7 @@ from playground.files.networks import load_network
 from playground.files.opening import picture_for
 from playground.files.resources import resource
 from playground.nn.base import PlaygroundError
-from playground.nn.network import Network
+from playground.nn.network import Network, Trace
 from playground.scene import filter_edits, layer_edits, picture_edits, viewport
 from playground.scene.picture import Picture
 from playground.scene.scene import Scene
@@ -87,13 +87,15 @@ def lesson_after(lesson: Lesson[Step]) -> Lesson[Step] | None:
     return next((after for before, after in pairwise(built_in_lessons()) if before is lesson), None)
 
 
-def applied(setup: Setup, scene: Scene, selection: Selection | None = None) -> tuple[Scene, Selection]:
+def applied(setup: Setup, scene: Scene, selection: Selection | None = None) -> tuple[Scene, Selection, Trace]:
     picture = load_example(setup.picture) if setup.picture else scene.picture
     if setup.numbers:
         picture = Picture(np.array(setup.numbers, np.float32))
     if setup.paint:
         picture = picture_edits.paint(picture, setup.paint, picture.white)
-    scene = scene.with_picture(picture_edits.nudge(picture, 0, setup.nudge))
+    if setup.nudge:
+        picture = picture_edits.nudge(picture, 0, setup.nudge)
+    scene = scene.with_picture(picture)
     if setup.kernel:
         scene = filter_edits.set_kernel(scene, 0, (0,), np.array([setup.kernel], np.float32))
     if setup.bias is not None:
@@ -113,7 +115,7 @@ def applied(setup: Setup, scene: Scene, selection: Selection | None = None) -> t
         )
     if setup.zoom:
         selection = viewport.zoom(viewport.zoom_to_numbers(selection, trace), trace, 1.5)
-    return scene, msgspec.convert(vars(selection) | setup.view, Selection)
+    return scene, msgspec.convert(vars(selection) | setup.view, Selection), trace
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,8 +152,7 @@ def staged(step: Step, better: Network | None = None) -> Staged:
     scene = Scene(picture_for(network), network)
     if step.setup.untrained:
         scene = scene.with_network(starter(network.classes, True, np.random.default_rng(0)))
-    scene, selection = applied(step.setup, scene)
-    trace = scene.network.run(scene.picture)
+    scene, selection, trace = applied(step.setup, scene)
     now = Situation(trace, selection, trace)
     texts = {name: filled(getattr(step, name), now) for name in ("note", "ask", "answer", "why")}
     for name in ("note", "ask", "why"):  # so that no quantity breaks across lines

@@ -52,8 +52,7 @@ class Documents:
 
     def open(self, path: Path) -> None:
         def opened(result: tuple[Content, Trace | None]) -> None:
-            self._session.expect(result[1])
-            self._show(result[0])
+            self._show(result[0], ahead=result[1])
             remember(path)
 
         Job(
@@ -100,14 +99,14 @@ class Documents:
                 "There is nothing to paste. Copy an image, a file or spreadsheet cells first."
             )
 
-    def _show(self, content: Content, is_work: bool = False) -> None:
+    def _show(self, content: Content, is_work: bool = False, ahead: Trace | None = None) -> None:
         if isinstance(content, Lesson):
             self._play(content)
             return
         if isinstance(content, Network):
             self._use(content)
             return
-        self._session.open(content, is_work)
+        self._session.open(content, is_work, ahead)
         if isinstance(content, Picture) and content.note:
             say(self._window, content.note)
 
@@ -135,10 +134,10 @@ class Documents:
 
         def switch(trace: Trace) -> None:
             session = self._session
-            session.expect(trace)
             session.switch(
                 f"Use {network.name}",
                 scene if session.scene is before else session.scene.with_network(network),
+                ahead=trace,
             )
             if network.name not in BUILT_IN:
                 advice = "For pixel values and class names, see Input on the Network tab."

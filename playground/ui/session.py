@@ -63,7 +63,6 @@ class Session(QObject):
         self.trace = opened.scene.network.run(opened.scene.picture, trace)
         self.selection = carried_over(opened.selection, self.trace)
         self._field: tuple[object, dict[int, Reach]] = None, {}
-        self._expected: Trace | None = None
         self.is_snapshot = False
         self.points_at = ""
         """The title of the card that a lesson is talking about."""
@@ -120,7 +119,9 @@ class Session(QObject):
         """The same view with a life of its own, for a figure."""
         copy = Session(OpenedScene(self.scene, self.selection), trace=self.trace)
         copy.trainer, copy.inspector, copy.stress = self.trainer, self.inspector, self.stress
-        copy.is_snapshot, copy.practice = True, self.practice
+        copy.is_snapshot = True
+        if self.selection.tab == "practice":  # no other figure needs a question made
+            copy.practice = self.practice
         return copy
 
     def lend(self, history: History, selection: Selection, points_at: str = "") -> None:
@@ -171,25 +172,28 @@ class Session(QObject):
         self.edit(label, lambda scene: scene.with_picture(change(scene.picture)), gesture)
 
     def switch(
-        self, label: str, scene: Scene, is_work: bool = False, selection: Selection | None = None
+        self,
+        label: str,
+        scene: Scene,
+        is_work: bool = False,
+        selection: Selection | None = None,
+        ahead: Trace | None = None,
     ) -> None:
         """Bring in another picture or network. It counts as work if no file holds it, as after a paste."""
         self._push(
-            Step(scene, label, is_work, replaces=True, document=self.history.current.document), selection
+            Step(scene, label, is_work, replaces=True, document=self.history.current.document),
+            selection,
+            ahead,
         )
 
-    def expect(self, trace: Trace | None) -> None:
-        """Hand in a run that a worker has made of the scene that comes next, so that the window need not."""
-        self._expected = trace
-
-    def open(self, opened: OpenedScene | Picture, is_work: bool = False) -> None:
+    def open(self, opened: OpenedScene | Picture, is_work: bool = False, ahead: Trace | None = None) -> None:
         if isinstance(opened, OpenedScene):
             self.give_back()  # or the file's edits would go when the lesson ends
             step = Step(opened.scene, "Open", is_work, replaces=True, document=Document(opened.path))
-            self._push(step, opened.selection)
+            self._push(step, opened.selection, ahead)
             return
         try:
-            self.switch(f"Open {opened.name}", self.scene.with_picture(opened), is_work)
+            self.switch(f"Open {opened.name}", self.scene.with_picture(opened), is_work, ahead=ahead)
         except PlaygroundError as error:
             raise PlaygroundError(f"Cannot open {opened.name}. {error}") from None
 
@@ -232,8 +236,8 @@ class Session(QObject):
         self.brush = replace(self.brush, **settings)
         self.selection_changed.emit()
 
-    def _push(self, step: Step, selection: Selection | None = None) -> None:
-        self._show(step.scene, lambda: self.history.push(step), selection, step.gesture is not None)
+    def _push(self, step: Step, selection: Selection | None = None, ahead: Trace | None = None) -> None:
+        self._show(step.scene, lambda: self.history.push(step), selection, step.gesture is not None, ahead)
 
     def _show(
         self,
@@ -241,10 +245,11 @@ class Session(QObject):
         record: Callable[[], None],
         selection: Selection | None = None,
         by_hand: bool = False,
+        ahead: Trace | None = None,
     ) -> None:
+        """`ahead` is a run of this scene that a worker has made, so that the window need not."""
         # Run first: if the scene cannot run, nothing below happens and the last good one stays.
-        expected, self._expected = self._expected, None
-        trace = scene.network.run(scene.picture, expected or self.trace)
+        trace = scene.network.run(scene.picture, ahead or self.trace)
         selection = (
             carried_over(selection, trace) if selection else carried_over(self.selection, trace, self.trace)
         )

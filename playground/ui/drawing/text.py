@@ -85,3 +85,12 @@ def draw_paragraph(
     painter.setFont(font(size))
     painter.setPen(qcolour(colour or theme().muted))
     painter.drawText(box, across | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap, text)
+
+
+def draw_downwards(
+    painter: QPainter, text: str, left: float, top: float, width: float, size: int, colour: str | None = None
+) -> float:
+    """A paragraph as high as it needs to be. Returns its bottom."""
+    box = QRectF(left, top, width, paragraph_height(text, size, int(width)))
+    draw_paragraph(painter, box, text, size, colour)
+    return box.bottom()

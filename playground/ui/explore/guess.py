@@ -1,11 +1,11 @@
 """Predict, then reveal: the controls for a hidden cell."""
 
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QWidget
 
-from playground.scene.hiding import is_asking, stop_asking
-from playground.scene.selection import go_to, progress
+from playground.scene.hiding import is_asking, step, toggle_asking
 from playground.teach.questions import cell_question
 from playground.ui.session import Session
 from playground.ui.teaching.answer_field import AnswerField
@@ -20,16 +20,15 @@ class Guess(QWidget):
         self._asked: object = None
         self.answer = AnswerField(self._go_on)
         self.go = Button("Check", "Mark the answer, or go on to the next cell (Enter)", self._go_on)
-        self.stop = Button("Stop", "Show every cell again (Q)", self._stop, "Stop predicting")
+        self.stop = Button(
+            "Stop", "Show every cell again (Q)", partial(session.look, toggle_asking), "Stop predicting"
+        )
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 12, 0)
         layout.setSpacing(6)
         self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)
         for widget in (self.answer, self.go, self.stop):
             layout.addWidget(widget)
-
-    def _stop(self) -> None:
-        self._session.select(replace(stop_asking(self._session.selection, self._session.trace), reveal=False))
 
     def _go_on(self) -> None:
         session, selection = self._session, self._session.selection
@@ -39,7 +38,7 @@ class Guess(QWidget):
             session.select(replace(selection, quiz="answered"))
             say(self._strip, said, refused=not right)
         else:
-            session.look(go_to, progress(selection, session.trace)[0] + 1)
+            session.look(step, 1)
 
     def refresh(self) -> None:
         selection = self._session.selection

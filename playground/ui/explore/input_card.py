@@ -54,15 +54,18 @@ class InputCard(Card):
         """A colour picture has one more thumbnail, in front, for all three planes together."""
         return int(reads_picture(self.session.selection, self.session.trace))
 
+    @property
+    def _chosen_plane(self) -> int:
+        channel = self.session.selection.channel
+        return 0 if channel is None else channel + self._first_plane
+
     def _choose_plane(self, index: int) -> None:
         channel = index - self._first_plane
         self.session.select(replace(self.session.selection, channel=None if channel < 0 else channel))
 
     def next_plane(self, direction: int) -> None:
-        selection, first = self.session.selection, self._first_plane
-        if (count := len(self.session.trace.input(selection.conv))) > 1:
-            chosen = 0 if selection.channel is None else selection.channel + first
-            self._choose_plane((chosen + direction) % (count + first))
+        if (count := len(self.session.trace.input(self.session.selection.conv))) > 1:
+            self._choose_plane((self._chosen_plane + direction) % (count + self._first_plane))
 
     def toggle_zoom(self) -> None:
         if self.session.selection.zoom > 1:
@@ -86,7 +89,7 @@ class InputCard(Card):
         def name(index: int) -> str:
             return channel_name(trace, source, index - first) if index >= first else "red, green and blue"
 
-        chosen = 0 if selection.channel is None else selection.channel + first
+        chosen = self._chosen_plane
         unused = window.unused(*values.shape[1:])
         grid = Grid(plane(chosen).values, scale, window.padding, unused)
         mark = Mark(window.taps(0, selection.position[0]), window.taps(1, selection.position[1]), "window")

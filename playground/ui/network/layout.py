@@ -53,9 +53,10 @@ def _channels(trace: Trace, selection: Selection, room: int) -> dict[int, list[i
     # Ranked where they end: a skip connection or a pool can change which are strong.
     for index, last in {source: index for index, source in origin.items()}.items():
         values = trace.output(last)
-        order = list(range(min(len(values), max(room, 12))))
         is_few_classes = index == scores_layer(network) and len(values) <= 12  # each beside its bar
-        if len(values) > room and not is_few_classes:
+        if len(values) <= room or is_few_classes:
+            order = list(range(len(values)))
+        else:
             weakness = -_strength(values)
             # A flattened layer can hold a million numbers, so only the strongest are sorted.
             strong = np.flatnonzero(weakness <= np.partition(weakness, room)[room])

@@ -69,9 +69,8 @@ class LessonEditor(QDialog):
         self._saver.timeout.connect(self._save_draft)
         self._build()
         if self._draft.exists() and not attempt(window, lambda: setattr(self, "lesson", _load(self._draft))):
-            self._draft = next_free(
-                data_folder(), "draft", SUFFIX
-            )  # a newer version may still read the old one
+            # A newer version may still read the old one.
+            self._draft = next_free(data_folder(), "draft", SUFFIX)
         self._fill(0)
         self.resize(400, min(640, window.height() - 110))
         self.move(window.geometry().right() - 408, window.geometry().top() + 76)

@@ -99,7 +99,7 @@ class Player(QObject):
         session.stress.stop()
         session.trainer.search = session.trainer.weight = None
         if self.now:
-            self.now.history, self.now.selection = session.history, session.selection
+            self.now.selection = session.selection
         self.now, self.index, self.is_altered = None, index, False
         if index == len(self.lesson.steps):
             visit = self._page(self._closing_words())
@@ -186,9 +186,8 @@ class Player(QObject):
         session = self._session
         session.trainer.stop()
         scene, selection = session.scene, stop_asking(session.selection, session.trace)
-        session.open(
-            OpenedScene(scene, selection), is_work=True
-        )  # untitled, or Save would overwrite their file
+        # Untitled, or Save would overwrite their file.
+        session.open(OpenedScene(scene, selection), is_work=True)
 
     def _watch(self) -> None:
         session, now, lab = self._session, self.now, self._session.stress
@@ -272,8 +271,8 @@ class Player(QObject):
         now.done, now.feedback = True, (right, f"{said} {step.why * (not about_another_cell)}".strip())
         if step.solution and not (right and now.asks == "task"):
             with suppress(PlaygroundError):
-                scene, selection = applied(step.solution, now.staged.scene, own)
-                session.switch("Show the answer", scene, selection=selection)
+                scene, selection, trace = applied(step.solution, now.staged.scene, own)
+                session.switch("Show the answer", scene, selection=selection, ahead=trace)
                 self._set_speed(step.solution)
                 now.settled, self.is_altered = session.scene, False
         session.look(stop_asking)

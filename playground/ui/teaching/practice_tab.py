@@ -6,7 +6,7 @@ from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QPainter
 
 from playground.teach.practice import MIXED, TOPICS
-from playground.ui.drawing.text import draw_paragraph, paragraph_height
+from playground.ui.drawing.text import draw_downwards
 from playground.ui.session import Session
 from playground.ui.teaching.answer_field import AnswerField
 from playground.ui.teaching.givens import cells_needed, paint_givens
@@ -33,9 +33,7 @@ class QuestionView(Canvas):
         painter.scale(zoom, zoom)
 
         def write(text: str, left: float, top: float, size: int, colour: str) -> float:
-            box = QRectF(left, top, _WIDTH - left, paragraph_height(text, size, int(_WIDTH - left)))
-            draw_paragraph(painter, box, text, size, colour)
-            return box.bottom()
+            return draw_downwards(painter, text, left, top, _WIDTH - left, size, colour)
 
         left, top = 0.0, write(question.text, 0, 6, 24 if question.grids else 29, theme().text) + 18
         if question.grids:

@@ -16,7 +16,7 @@ from playground.scene.numbers import parse_whole
 from playground.teach.practice import MOST_STUDENTS, TOPICS, worksheet
 from playground.teach.questions import Question
 from playground.ui.drawing.grid import VectorPainter
-from playground.ui.drawing.text import draw_paragraph, draw_text, paragraph_height
+from playground.ui.drawing.text import draw_downwards, draw_text, paragraph_height
 from playground.ui.figures.encoding import POINTS_AN_INCH, pdf_writer
 from playground.ui.file_dialogs import choose_file
 from playground.ui.jobs import drawing_job
@@ -40,12 +40,6 @@ def _rule(painter: QPainter, left: float, right: float, y: float, width: float =
     painter.drawLine(QLineF(left, y, right, y))
 
 
-def _write(painter: QPainter, text: str, left: float, top: float, width: float, size: int) -> float:
-    box = QRectF(left, top, width, paragraph_height(text, size, int(width)))
-    draw_paragraph(painter, box, text, size)
-    return box.bottom()
-
-
 def _heading(painter: QPainter, box: QRectF, title: str, aside: str) -> QRectF:
     """Returns the room underneath."""
     line = QRectF(box.left(), box.top(), box.width(), _HEAD - 14)
@@ -65,7 +59,7 @@ def _sheet(painter: QPainter, box: QRectF, questions: Sequence[Question]) -> Non
     spare, top, left = (box.height() - sum(heights)) / len(questions), box.top(), box.left() + 24
     for number, question, width, height, (across, down) in zip(count(1), questions, widths, heights, sizes):
         draw_text(painter, QRectF(box.left(), top, 24, 19), f"{number}.", 13, bold=True)
-        _write(painter, question.text, left, top, width, 13)
+        draw_downwards(painter, question.text, left, top, width, 13)
         if question.grids:
             paint_givens(painter, question.grids, QRectF(box.right() - across, top, across + 1, down + 1))
         top += height + spare
@@ -92,7 +86,7 @@ def _key(painter: QPainter, box: QRectF, questions: Sequence[Question]) -> None:
     for number, question in enumerate(questions, 1):
         draw_text(painter, QRectF(box.left(), top, 90, 18), f"{number}.   {question.written}", 13, bold=True)
         working = ";    ".join(line.replace(" ", "\xa0") for line in question.working)  # no sum is split
-        top = _write(painter, working, box.left() + 96, top, box.width() - 96, 12) + 9
+        top = draw_downwards(painter, working, box.left() + 96, top, box.width() - 96, 12) + 9
 
 
 def _pdf(students: int, seed: int, paper: str) -> Generator[bytes]:

@@ -107,7 +107,7 @@ class Confusion(Canvas):
         grid, place = self._grid()
         paint_grid(painter, grid, place)
         for index, name in enumerate(self._classes if place.cell >= 10 else ()):
-            cell = self.cell_rect((index, index))
+            cell = place.cell_rect((index, index))
             draw_text(
                 painter,
                 QRectF(0, cell.top(), place.left - 4, cell.height()),
