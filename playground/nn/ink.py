@@ -5,7 +5,7 @@ from math import ceil
 
 import numpy as np
 
-from playground.nn.base import Array, Pair
+from playground.nn.base import Array, Pair, Shape
 from playground.nn.pool import pool
 from playground.nn.resample import resize
 from playground.nn.window import Window
@@ -62,12 +62,10 @@ def centre_drawing(ink: Array, white: float, size: Pair) -> tuple[Array, Box]:
     rows, columns = np.flatnonzero(drawn.any(axis=1)), np.flatnonzero(drawn.any(axis=0))
     cropped = ink[:, rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1] / ink.max()
     shape = cropped.shape[1:]
-    scale = _FILLED * min(size[0] / shape[0], size[1] / shape[1])
-    height, width = (max(1, round(side * scale)) for side in shape)
-    if scale < 0.9:
+    if _scale_to_fill(shape, size) < 0.9:
         cropped = _thickened(cropped)
-        scale = _FILLED * min(size[0] / cropped.shape[1], size[1] / cropped.shape[2])
-        height, width = (max(1, round(side * scale)) for side in cropped.shape[1:])
+    scale = _scale_to_fill(cropped.shape[1:], size)
+    height, width = (max(1, round(side * scale)) for side in cropped.shape[1:])
     small = resize(cropped, (height, width))[0]
     corner = []
     for axis, side in enumerate((height, width)):
@@ -83,6 +81,10 @@ def centre_drawing(ink: Array, white: float, size: Pair) -> tuple[Array, Box]:
         size[0] * cell,
         size[1] * cell,
     )
+
+
+def _scale_to_fill(shape: Shape, size: Pair) -> float:
+    return _FILLED * min(size[0] / shape[0], size[1] / shape[1])
 
 
 def _thickened(ink: Array) -> Array:

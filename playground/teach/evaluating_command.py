@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from playground.files.access import check_writable, writing
+from playground.files.access import check_writable
 from playground.files.opening import starting_scene
 from playground.teach.blas import one_blas_thread
 from playground.teach.data import data_for, load_data
@@ -24,7 +24,6 @@ def evaluate(network: str, data: str | None, by: list[str], seed: int, output: P
     for problem in sweep.unreadable:
         print(f"Left out: {problem}", file=sys.stderr)
     if output:
-        with writing(output) as file:
-            file.write(sweep.as_csv().encode())
+        sweep.save_csv(output)
     else:
         sys.stdout.write(sweep.as_csv())

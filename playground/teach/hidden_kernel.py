@@ -7,6 +7,7 @@ from playground.nn.base import Array, sealed
 from playground.nn.conv import Conv
 from playground.nn.resample import resize, to_grey
 from playground.nn.training import Optimiser
+from playground.nn.window import Window
 from playground.scene.picture import Picture
 from playground.scene.picture_edits import fitted_size
 
@@ -30,7 +31,7 @@ def _curvatures(values: Array) -> tuple[float, float]:
     """How gently and how steeply the error can rise as the weights move."""
     if min(values.shape[1:]) < 3:
         return 0, 1
-    windows = _conv(np.zeros((3, 3), np.float32)).window.slide(values).reshape(9, -1).astype(np.float64)
+    windows = Window((3, 3)).slide(values).reshape(9, -1).astype(np.float64)
     least, *_, most = np.linalg.eigvalsh(2 * windows @ windows.T / windows.shape[1])
     return float(least), float(most)
 

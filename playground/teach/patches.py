@@ -79,16 +79,14 @@ class Survey:
                 trace = network.run(picture)
             except PlaygroundError:  # too small for this network
                 continue
-            self._seen.append((trace.prepared.shown.astype(np.float16), trace.shapes))
+            shapes = trace.shapes
+            side = min(shapes[PICTURE][1:])
+            self._seen.append((trace.prepared.shown.astype(np.float16), shapes))
             for layer, maps in enumerate(trace.outputs):
                 if filter_layer(network, layer) == layer and maps.ndim == 3:
                     # Padding makes false edges, so the cells that see much of it do not count.
-                    field = max(field_size(network, trace.shapes, layer) or (1,))
-                    edge = (
-                        min(maps.shape[1:])
-                        * min(field // 2, min(trace.shapes[PICTURE][1:]) // 4)
-                        // min(trace.shapes[PICTURE][1:])
-                    )
+                    field = max(field_size(network, shapes, layer) or (1,))
+                    edge = min(maps.shape[1:]) * min(field // 2, side // 4) // side
                     inner = maps[:, edge : maps.shape[1] - edge, edge : maps.shape[2] - edge]
                     flat = inner.reshape(len(maps), -1)
                     rows, columns = np.divmod(flat.argmax(axis=1), inner.shape[2])

@@ -11,6 +11,7 @@ from math import sqrt
 import numpy as np
 from numpy.typing import NDArray
 
+from playground.files.access import PathLike, writing
 from playground.nn.base import PlaygroundError
 from playground.nn.head import Softmax
 from playground.nn.network import Network
@@ -93,6 +94,10 @@ class Sweep:
                 ]
             )
         return file.getvalue()
+
+    def save_csv(self, path: PathLike) -> None:
+        with writing(path) as file:
+            file.write(self.as_csv().encode())
 
 
 def _clean(data: DataSet, index: int, seed: int) -> Picture:

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from PySide6.QtCore import QSize
 
-from playground.files.access import writing
 from playground.scene.numbers import number_within, show
 from playground.scene.picture import Picture
 from playground.teach.conditions import CONDITIONS, level_in_words, title_of
@@ -124,8 +123,7 @@ class SweepCard(Card):
                 self, "Save the counts", ["CSV files (*.csv)"], f"by-{'-'.join(sweep.conditions)}.csv"
             )
         ):
-            with writing(path) as file:
-                file.write(sweep.as_csv().encode())
+            sweep.save_csv(path)
             say(self.csv, f"Saved {path.name}.")
 
 
