@@ -15,7 +15,7 @@ from playground.nn.pool import GlobalPool, Pool
 from playground.nn.prepare import Preparation
 from playground.scene.picture import Picture
 from playground.teach.blas import one_blas_thread
-from playground.teach.data import DataSet
+from playground.teach.datasets import DataSet
 from playground.teach.heat_map import heat_map
 from playground.teach.learners import randomised
 from playground.teach.run import Run, Settings

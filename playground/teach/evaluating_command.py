@@ -6,7 +6,7 @@ from pathlib import Path
 from playground.files.access import check_writable
 from playground.files.opening import starting_scene
 from playground.teach.blas import one_blas_thread
-from playground.teach.data import data_for, load_data
+from playground.teach.datasets import data_for, load_data
 from playground.teach.sweep import levels_for, run_sweep
 
 

@@ -20,7 +20,7 @@ from playground.scene import building
 from playground.scene.layer_edits import random_weights
 from playground.scene.picture import Picture
 from playground.scene.scene import Scene
-from playground.teach.data import DataSet
+from playground.teach.datasets import DataSet
 
 STARTER = "8 and 16 filters"
 _LARGEST_SIDE = 48  # for a network that takes any size, when the pictures come in many

@@ -16,7 +16,7 @@ from playground.nn.field import field_size, receptive_field
 from playground.nn.layer import PICTURE
 from playground.nn.network import Network
 from playground.scene.picture import Picture
-from playground.teach.data import BUILT_IN_DATA, visible_files
+from playground.teach.datasets import BUILT_IN_DATA, visible_files
 
 EXAMPLE_PHOTOS = "Example photos"
 MOST_PICTURES = 150

@@ -15,7 +15,7 @@ from playground.nn.layer import PICTURE
 from playground.nn.network import Network
 from playground.nn.training import Labels, Method, Optimiser, PerWeight
 from playground.teach.augment import augment
-from playground.teach.data import DataSet, Indices
+from playground.teach.datasets import DataSet, Indices
 
 USUAL_RATES: dict[Method, float] = {"plain": 0.1, "momentum": 0.03, "adam": 0.005}
 MAX_DATA_BYTES = 2 * 1024**3

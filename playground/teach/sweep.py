@@ -18,7 +18,7 @@ from playground.nn.network import Network
 from playground.scene.picture import Picture
 from playground.teach import road
 from playground.teach.conditions import CONDITIONS, degraded
-from playground.teach.data import DataSet
+from playground.teach.datasets import DataSet
 
 PER_CLASS = 50
 _FIRST_NEW_SCENE = 1_000_000  # far past any that training has seen

@@ -16,7 +16,7 @@ from playground.nn.training import Method
 from playground.scene.scene import Scene
 from playground.scene.selection import Selection, first_look
 from playground.teach.blas import one_blas_thread
-from playground.teach.data import load_data
+from playground.teach.datasets import load_data
 from playground.teach.learners import adapted, randomised, starter
 from playground.teach.run import USUAL_RATES, Run, Settings
 

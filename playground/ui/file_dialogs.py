@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from playground.teach.data import BUILT_IN_DATA, OWN
+from playground.teach.datasets import BUILT_IN_DATA, OWN
 from playground.ui.settings import settings
 from playground.ui.widgets.controls import Menu
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, QTimer
 
 from playground.nn.base import PlaygroundError
-from playground.teach.data import BUILT_IN_DATA
+from playground.teach.datasets import BUILT_IN_DATA
 from playground.teach.inspection import Inspection
 from playground.teach.patches import EXAMPLE_PHOTOS, Survey
 from playground.ui.jobs import Task

@@ -15,7 +15,7 @@ from playground.teach.blas import one_blas_thread
 from playground.teach.camera import BRAKING, PERSON, REACTION, Camera, stopping_distance
 from playground.teach.conditions import degraded, levels_of
 from playground.teach.cues import Experiment
-from playground.teach.data import load_data
+from playground.teach.datasets import load_data
 from playground.teach.progress import Cancelled, Progress
 from playground.teach.sweep import Sweep, levels_for, run_sweep
 from playground.ui.jobs import Task

@@ -19,7 +19,7 @@ from playground.scene.picture import Picture
 from playground.scene.scene import Scene
 from playground.teach import learners
 from playground.teach.blas import one_blas_thread
-from playground.teach.data import BUILT_IN_DATA, OWN, data_for, load_data
+from playground.teach.datasets import BUILT_IN_DATA, OWN, data_for, load_data
 from playground.teach.hidden_kernel import KernelSearch
 from playground.teach.progress import Cancelled, Progress
 from playground.teach.run import Checkpoint, Run, Settings

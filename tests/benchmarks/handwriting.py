@@ -13,7 +13,7 @@ from PIL import Image, ImageDraw
 
 from playground import Picture, load_network
 from playground.scene.picture_edits import paint
-from playground.teach.data import load_data
+from playground.teach.datasets import load_data
 
 
 def with_the_brush(strokes, side=56):

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from playground.teach.blas import one_blas_thread
-from playground.teach.data import load_data
+from playground.teach.datasets import load_data
 from playground.teach.learners import starter
 from playground.teach.run import Run, Settings
 from tests.benchmarks.timing import milliseconds

@@ -14,7 +14,7 @@ from playground.teach.camera import Camera, stopping_distance
 from playground.teach.changes import change, pooling_effect
 from playground.teach.conditions import CONDITIONS, degraded
 from playground.teach.cues import MARK, Experiment
-from playground.teach.data import load_data
+from playground.teach.datasets import load_data
 from playground.teach.road.scenes import draw_scene
 from playground.teach.sweep import confidence_interval, levels_for, run_sweep
 

@@ -9,7 +9,7 @@ from playground import Picture, PlaygroundError, load_network
 from playground.cli import main
 from playground.files.examples import load_example
 from playground.scene.kernels import presets
-from playground.teach.data import load_data, own_data
+from playground.teach.datasets import load_data, own_data
 from playground.teach.handwriting import strokes_of
 from playground.teach.hidden_kernel import KernelSearch
 from playground.teach.learners import adapted, randomised, starter

@@ -11,7 +11,7 @@ from playground.nn.base import Array, times
 from playground.nn.field import field_size
 from playground.scene.labels import channel_name, layer_name
 from playground.scene.selection import select, show_hierarchy
-from playground.teach.data import BUILT_IN_DATA
+from playground.teach.datasets import BUILT_IN_DATA
 from playground.teach.inspection import FILTERS_A_DEPTH, Inspection, Portrait
 from playground.teach.patches import EXAMPLE_PHOTOS, depths, filter_layer
 from playground.ui.drawing.grid import Grid, paint_thumbnail

@@ -7,7 +7,7 @@ from PySide6.QtCore import QSize
 
 from playground.nn.base import Array, Pair, PlaygroundError
 from playground.scene import example_edits
-from playground.teach.data import BUILT_IN_DATA, OWN, DataSet, load_data
+from playground.teach.datasets import BUILT_IN_DATA, OWN, DataSet, load_data
 from playground.ui.help import show_text
 from playground.ui.session import Session
 from playground.ui.widgets.controls import Button, Dropdown, Menu, ask, row
