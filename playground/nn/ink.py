@@ -7,7 +7,7 @@ import numpy as np
 
 from playground.nn.base import Array, Pair, Shape
 from playground.nn.pool import pool
-from playground.nn.resample import resize
+from playground.nn.resample import resize, to_grey
 from playground.nn.window import Window
 
 Box = tuple[float, float, float, float]
@@ -16,31 +16,33 @@ Box = tuple[float, float, float, float]
 _FAINTEST_INK = 0.1  # of white
 _FILLED = 20 / 28  # of the input's side, as in MNIST
 _THINNEST_STROKE = 0.09  # of the drawing's size
+_TURNED, _BLACKENED = "turned light on dark", "with the paper made black"
 
 
 @dataclass(frozen=True, eq=False)
 class Ink:
     values: Array
     """The paper is 0 and the strongest ink is white. All 0 if nothing is drawn."""
-    was_dark: bool
-    was_changed: bool
+    steps: tuple[str, ...]
+    """What was done, in words."""
 
 
 def find_ink(values: Array, white: float) -> Ink:
-    """values: (1, rows, columns). The paper is whatever the border mostly is."""
+    """values: (1 or 3, rows, columns). The paper is whatever the border mostly is."""
+    values = to_grey(values) if len(values) == 3 else values
     page = values[0]
     border = np.sort(np.concatenate([page[0], page[-1], page[:, 0], page[:, -1]]))
     paper, darkest, lightest = float(border[len(border) // 2]), float(page.min()), float(page.max())
     was_dark = paper - darkest > lightest - paper
     strength = max(paper - darkest, lightest - paper)
     if strength < _FAINTEST_INK * white:
-        return Ink(np.zeros_like(values), False, bool(darkest or lightest))
+        return Ink(np.zeros_like(values), (_BLACKENED,) if darkest or lightest else ())
     if (paper, darkest, lightest) == (0, 0, white):
-        return Ink(values, False, False)
+        return Ink(values, ())
     ink = np.subtract(values, paper, dtype=np.float64) * ((-1 if was_dark else 1) / strength)
     if border[len(border) // 10] != border[-1 - len(border) // 10]:
         ink = _without_shade(ink)
-    return Ink(np.asarray(ink.clip(0, 1) * white, np.float32), was_dark, True)
+    return Ink(np.asarray(ink.clip(0, 1) * white, np.float32), (_TURNED if was_dark else _BLACKENED,))
 
 
 def _without_shade(ink: np.ndarray) -> np.ndarray:

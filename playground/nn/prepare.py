@@ -101,14 +101,13 @@ class Preparation:
         channels, rows, columns = values.shape
         box: Box = 0, 0, rows, columns
         if self.channels == 1 and channels == 3:
-            values = to_grey(values)
             steps.append("made grey")
         if self.drawing != "as it is":
             ink = find_ink(values, white)
             values = ink.values
-            steps += ["turned light on dark"] * ink.was_dark + ["with the paper made black"] * (
-                ink.was_changed and not ink.was_dark
-            )
+            steps += ink.steps
+        elif self.channels == 1 and channels == 3:
+            values = to_grey(values)
         if self.drawing == "centred" and self.size is not None and values.any():
             values, box = centre_drawing(values, white, self.size)
             steps.append("cropped, scaled and centred")
