@@ -12,6 +12,7 @@ import numpy as np
 
 from playground.files import pretrained
 from playground.files.access import PathLike, writing
+from playground.files.workbooks import is_workbook
 from playground.nn.base import Array, PlaygroundError, as_float32, sealed
 from playground.nn.conv import Conv
 from playground.nn.head import Dense
@@ -129,10 +130,10 @@ def write_scene(file: BinaryIO, scene: Scene, selection: Selection, compress: bo
 
 
 def is_scene(file: BinaryIO) -> bool:
-    """Any zip file counts, so that the refusal can say what is wrong with it."""
+    """Any zip file but a workbook counts, so that the refusal can say what is wrong with it."""
     start = file.read(4)
     file.seek(0)
-    return start == b"PK\x03\x04"
+    return start == b"PK\x03\x04" and not is_workbook(file)
 
 
 def read_scene(file: BinaryIO) -> tuple[Scene, Selection]:
