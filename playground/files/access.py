@@ -10,6 +10,7 @@ from typing import BinaryIO
 from playground.nn.base import PlaygroundError
 
 PathLike = str | os.PathLike[str]
+Stamp = tuple[int, int, int]
 MAX_FILE_BYTES = 1024**3
 
 
@@ -40,12 +41,15 @@ def reading(path: PathLike) -> Iterator[BinaryIO]:
     except OSError as error:
         raise PlaygroundError(f"Cannot open {path.name or path}. {error.strerror or error}.") from None
     except PlaygroundError as error:
-        raise PlaygroundError(f"Cannot open {path.name or path}. {error}") from None
+        raise type(error)(f"Cannot open {path.name or path}. {error}") from None
 
 
 @contextmanager
-def writing(path: PathLike) -> Iterator[BinaryIO]:
-    """Write beside the file and then take its place, so that a failure leaves the old one whole."""
+def writing(path: PathLike, most_bytes: int = MAX_FILE_BYTES) -> Iterator[BinaryIO]:
+    """Write beside the file and then take its place, so that a failure leaves the old one whole.
+
+    `most_bytes` is the reader's limit for this kind of file.
+    """
     path = as_path(path)
     target = Path(os.path.realpath(path))
     draft = target.parent / f".playground-{os.urandom(6).hex()}.part"
@@ -57,6 +61,11 @@ def writing(path: PathLike) -> Iterator[BinaryIO]:
         with draft.open("xb") as file:
             yield file
             file.flush()
+            if draft.stat().st_size > most_bytes:
+                raise PlaygroundError(
+                    f"Cannot write {path}. It would be over the limit of {most_bytes >> 20:,} MB, and so "
+                    "could not be opened again. Nothing was changed; save less of it."
+                )
             os.fsync(file.fileno())
         if target.exists():
             draft.chmod(stat.S_IMODE(target.stat().st_mode))
@@ -71,6 +80,26 @@ def writing(path: PathLike) -> Iterator[BinaryIO]:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def stamp_of(path: Path) -> Stamp | None:
+    """What tells one version of a file from the next. None if there is no such file."""
+    try:
+        info = path.stat()
+    except OSError:
+        return None
+    return info.st_ino, info.st_size, info.st_mtime_ns
+
+
+def refuse_overwriting(output: PathLike, *inputs: PathLike | None) -> None:
+    """By any name or link. An input that is no file, such as a built-in name, cannot be overwritten."""
+    for source in filter(None, inputs):
+        with suppress(OSError):
+            if as_path(output).samefile(as_path(source)):
+                raise PlaygroundError(
+                    f"The result would replace {as_path(source).name}, which it is made from. "
+                    "Give -o another name."
+                )
 
 
 def next_free(folder: Path, stem: str, suffix: str = "") -> Path:
