@@ -1,6 +1,7 @@
 """The one reader of pictures, for Open, drop, paste, the command line and `load_picture`."""
 
 import re
+from dataclasses import replace
 from math import prod
 from typing import BinaryIO
 
@@ -9,10 +10,11 @@ import numpy as np
 from playground.files.access import PathLike, as_path, reading
 from playground.files.grids import MAX_TEXT_BYTES, Table, parse_grid, refuse_too_many_rows
 from playground.files.onnx_models import is_onnx
+from playground.files.picture_rows import PictureRows, read_picture_rows
 from playground.files.scenes import is_scene, read_scene
 from playground.nn.base import PlaygroundError
 from playground.scene.numbers import LARGEST
-from playground.scene.picture import MAX_SIDE, Picture
+from playground.scene.picture import MAX_SIDE, Picture, white_for
 
 IMAGE_SUFFIXES = (
     ".png",
@@ -31,6 +33,7 @@ IMAGE_SUFFIXES = (
     ".ppm",
     ".pbm",
 )
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".npy", ".xlsx", ".xlsm", ".xls", ".ods", ".md", ".tex")
 _NETPBM = re.compile(rb"P[1-6f]\s+(#.*\s+)*\d+\s+(#.*\s+)*\d+")
 _OTHER_KINDS = {
     (b"\xff\xfe", b"\xfe\xff"): "It is UTF-16 text. Save it again as UTF-8 (in Excel: CSV UTF-8).",
@@ -71,6 +74,8 @@ def read_picture(file: BinaryIO, name: str) -> Picture:
         from playground.files.images import read_image  # Pillow is slow to import
 
         return read_image(file, name)
+    if rows := read_picture_rows(file, name):
+        return _first_of(rows)
     if size > MAX_TEXT_BYTES:
         raise PlaygroundError(
             f"A text file can be {MAX_TEXT_BYTES >> 20} MB at most. Save the numbers as .npy."
@@ -89,6 +94,15 @@ def picture_from_text(text: str, name: str) -> Picture:
     return _picture_of(parse_grid(text), name)
 
 
+def _first_of(rows: PictureRows) -> Picture:
+    count, _, height, width = rows.values.shape
+    if count == 1:
+        return replace(rows.picture(0), note=f"The row was folded into {height}×{width}.")
+    return replace(
+        rows.picture(0), note=f"Each row is a {height}×{width} picture. This is the first of {count:,}."
+    )
+
+
 def _picture_of(table: Table, name: str) -> Picture:
     values, notes = table.values.astype(np.float32), list(table.notes)
     large = np.argwhere(np.abs(values) >= 2**24)  # below this, float32 holds every whole number
@@ -98,14 +112,7 @@ def _picture_of(table: Table, name: str) -> Picture:
     if len(changed):
         cell = tuple(changed[0])
         notes.append(f"Numbers keep about 7 digits here: {table.values[cell]:.0f} became {values[cell]:.0f}.")
-    return Picture(values, _white_for(float(values.max())), name=name, note=" ".join(notes))
-
-
-def _white_for(largest: float) -> float:
-    """The usual white of a grid with this largest value. It changes the shading, never the numbers."""
-    if 0 < largest <= 1:
-        return 1
-    return 9 if largest <= 9 else 255 if 100 < largest <= 255 else largest
+    return Picture(values, white_for(float(values.max())), name=name, note=" ".join(notes))
 
 
 def _read_npy(file: BinaryIO) -> Table:

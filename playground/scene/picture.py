@@ -8,6 +8,13 @@ from playground.nn.base import Array, Pair, PlaygroundError, frozen
 MAX_SIDE = 2048
 
 
+def white_for(largest: float) -> float:
+    """The usual white of a grid with this largest value. It changes the shading, never the numbers."""
+    if 0 < largest <= 1:
+        return 1
+    return 9 if largest <= 9 else 255 if 100 < largest <= 255 else largest
+
+
 @dataclass(frozen=True, eq=False)
 class Picture:
     values: Array

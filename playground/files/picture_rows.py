@@ -1,0 +1,267 @@
+"""Tables with one flattened picture in each row, as MNIST and its relatives are handed round."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import chain, islice
+from math import isqrt
+from typing import Any, BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from playground.files.text import is_text, open_text
+from playground.nn.base import Array, PlaygroundError
+from playground.scene.numbers import parse_number
+from playground.scene.picture import MAX_SIDE, Picture, white_for
+
+_MNIST_PIXELS = 28 * 28
+_SMALLEST_UNNAMED = 8 * 8
+_SAMPLE_ROWS = 200
+_CHUNK_ROWS = 1000
+_PIXEL_HEADING = re.compile(r"(?:pixel|pix|px)[\W_]*\d[\d\W_]*|\d+x\d+", re.I)
+_LABEL_HEADING = re.compile(r"\D*(?:label|class|target|digit|category|character|letter)\D*|y", re.I)
+_INDEX_HEADING = re.compile(r"|unnamed.*|.*id|idx|index|row|file.*|path", re.I)
+
+Line = tuple[int, str]
+"""Its number in the file, and its text."""
+
+
+@dataclass(frozen=True, eq=False)
+class PictureRows:
+    values: NDArray[np.uint8] | Array
+    """(count, channels, rows, columns)."""
+    labels: tuple[str, ...]
+    """One for each picture, or none."""
+    white: float
+    name: str = ""
+
+    def picture(self, index: int) -> Picture:
+        name = self.name if len(self.values) == 1 else f"{self.name}, picture {index + 1}"
+        return Picture(self.values[index].astype(np.float32), self.white, name=name)
+
+
+@dataclass(frozen=True)
+class _Layout:
+    separator: str
+    width: int
+    pixels: range
+    label: int | None
+
+
+def read_picture_rows(file: BinaryIO, name: str) -> PictureRows | None:
+    """None, with the file rewound, if it holds anything else."""
+    head = file.read(4096)
+    data = head + file.read() if is_text(head) else b""
+    file.seek(0)
+    return parse_picture_rows(open_text(data), name) if data else None
+
+
+def parse_picture_rows(text: Iterable[str], name: str) -> PictureRows | None:
+    lines = ((n, line.strip("\r\n ")) for n, line in enumerate(text, 1) if line.strip(' \t\r\n,;"\x1a'))
+    start = list(islice(lines, MAX_SIDE + 2))
+    found = _find_layout(start)
+    if found is None:
+        return None
+    layout, first = found
+    chunks = [_read_chunk(chunk, layout) for chunk in _chunks(chain(start[first:], lines))]
+    flat = np.concatenate([pixels for pixels, _ in chunks])
+    labels = tuple(label for _, some in chunks for label in some)
+    return PictureRows(_unflattened(flat), labels, white_for(float(flat.max())), name)
+
+
+def _find_layout(lines: list[Line]) -> tuple[_Layout, int] | None:
+    """The columns' roles and the first line of data, if these lines begin a table of pictures."""
+    last = lines[:_SAMPLE_ROWS][-1][1] if lines else ""
+    separator = next((mark for mark in "\t;," if mark in last.rstrip(",;")), " ")
+    widths = [len(_cells(line, separator)) for _, line in lines[:5]]
+    width = max(reversed(widths), key=widths.count, default=0) if len(widths) > 3 else max(widths, default=0)
+    count = next((width - extra for extra in range(4) if _side(width - extra)), 0)
+    if not count:
+        return None
+    rows = [_cells(line, separator) for _, line in lines[:_SAMPLE_ROWS]]
+    first = next((i for i, row in enumerate(rows[:10]) if _is_data(row, width)), None)
+    if first is None:
+        return None
+    above = rows[first - 1] if first else []
+    heading = [""] * (width - len(above)) + above if 0 <= width - len(above) <= 1 else []  # R names no index
+    sample = np.array([[_value(cell) for cell in row] for row in rows[first:] if len(row) == width])
+    pixels = _pixel_columns(heading, sample, count)
+    label = _label_column(heading, sample, pixels)
+    values = sample[:, pixels.start : pixels.stop]
+    values = values[np.isfinite(values).all(axis=1)]
+    named = bool(heading) and (
+        bool(_PIXEL_HEADING.fullmatch(heading[pixels[1]]))
+        or (label is not None and bool(_LABEL_HEADING.fullmatch(heading[label])))
+    )
+    if len(values) and (named or _are_pictures(values, len(lines) - first)):
+        return _Layout(separator, width, pixels, label), first
+    return None
+
+
+def _side(count: int) -> int:
+    """Of a square picture, grey or in colour, with this many numbers; or 0."""
+    return next((isqrt(count // n) for n in (1, 3) if count >= 16 and n * isqrt(count // n) ** 2 == count), 0)
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    if separator == " " and '"' not in line:
+        return line.split()
+    with suppress(csv.Error):
+        return [cell.strip() for cell in next(csv.reader([line.rstrip(separator)], delimiter=separator))]
+    return []
+
+
+def _value(cell: str) -> float:
+    try:
+        return float(cell.replace(",", "."))
+    except ValueError:
+        return np.nan
+
+
+def _counts_up(values: NDArray[np.float64]) -> bool:
+    return bool(values[0] in (0, 1) and (np.diff(values) == 1).all())
+
+
+def _is_data(row: list[str], width: int) -> bool:
+    if len(row) != width:
+        return False
+    middle = np.array([_value(cell) for cell in row[3:-3]])
+    numbers_the_columns = middle[0] <= 4 and (np.diff(middle) == 1).all()
+    return bool(np.isfinite(middle).mean() > 0.5 and not numbers_the_columns)
+
+
+def _pixel_columns(heading: list[str], sample: NDArray[np.float64], count: int) -> range:
+    """Shed the column at either end that is less like a pixel, until `count` are left."""
+
+    def oddness(column: int, neighbour: int) -> tuple[bool, bool, float]:
+        name = heading[column] if heading else "0"
+        is_named = not re.search(r"\d", name) or bool(_INDEX_HEADING.fullmatch(name))
+        cells, beside = (np.sort(np.nan_to_num(sample[:, c])) for c in (column, neighbour))
+        is_text = bool(np.isnan(sample[:, column]).mean() > 0.5)
+        is_whole = bool((cells == np.round(cells)).all())
+        return is_named, is_text, float(np.abs(cells - beside).mean()) if is_whole else -1
+
+    columns = range(sample.shape[1])
+    while len(columns) > count:
+        spare = len(columns) - count
+        at_start = oddness(columns[0], columns[spare]) >= oddness(columns[-1], columns[-1 - spare])
+        columns = columns[1:] if at_start else columns[:-1]
+    return columns
+
+
+def _label_column(heading: list[str], sample: NDArray[np.float64], pixels: range) -> int | None:
+    others = [column for column in range(sample.shape[1]) if column not in pixels]
+    if heading:
+        others = [column for column in others if not _INDEX_HEADING.fullmatch(heading[column])]
+        others.sort(key=lambda column: not _LABEL_HEADING.fullmatch(heading[column]))
+    # Ten rows that count from 0 may well be one of each digit.
+    if others[:1] == [0] and _counts_up(sample[:, 0]) and (len(others) > 1 or len(sample) > 26):
+        return 0 if heading and heading[0].lower() == "label" and len(sample) <= 26 else [*others, None][1]
+    return others[0] if others else None
+
+
+def _are_pictures(rows: NDArray[np.float64], row_count: int) -> bool:
+    """In one picture, a row is like the next. In a flattened one, a cell is like that a side further on."""
+    count = rows.shape[1]
+    if count < _SMALLEST_UNNAMED:
+        return False
+    if row_count > MAX_SIDE or count > MAX_SIDE or (row_count == 1 and count == _MNIST_PIXELS):
+        return count == _MNIST_PIXELS or _fold_well(rows)
+    between_rows = np.abs(np.diff(rows, axis=0)).mean() if len(rows) > 1 else np.inf
+    if between_rows <= 0.6 * _change(rows, _side(count)) or not between_rows:
+        return False
+    return _fold_well(rows) or (count == _MNIST_PIXELS and row_count < count / 4)
+
+
+def _fold_well(rows: NDArray[np.float64]) -> bool:
+    pictures = _unflattened(rows)
+    side = pictures.shape[-1]
+    flat = pictures.reshape(len(rows), -1)
+    below, across, far_below = (_change(flat, step) for step in (side, side // 2, side * (side // 3)))
+    return 0 < below < 0.7 * across and below < 0.92 * far_below  # stripes repeat far below as well
+
+
+def _change(rows: NDArray[Any], step: int) -> float:
+    return float(np.abs(rows[:, step:].astype(np.float64) - rows[:, :-step]).mean())
+
+
+def _unflattened(flat: NDArray[Any]) -> NDArray[Any]:
+    side, sample = _side(flat.shape[1]), flat[:_SAMPLE_ROWS]
+    if side**2 < flat.shape[1] and _change(sample, 3 * side) < _change(sample, side):
+        return np.ascontiguousarray(flat.reshape(-1, side, side, 3).transpose(0, 3, 1, 2))
+    return flat.reshape(len(flat), -1, side, side)
+
+
+def _chunks(lines: Iterator[Line]) -> Iterator[list[Line]]:
+    while chunk := list(islice(lines, _CHUNK_ROWS)):
+        yield chunk
+
+
+def _read_chunk(lines: list[Line], layout: _Layout) -> tuple[NDArray[Any], list[str]]:
+    try:
+        pixels, labels = _read_quickly(lines, layout, np.uint8)
+    except ValueError:
+        try:
+            pixels, labels = _read_quickly(lines, layout, np.float32)
+        except ValueError:
+            pixels, labels = _read_cell_by_cell(lines, layout)
+        small = pixels.clip(0, 255).astype(np.uint8)
+        pixels = small if (small == pixels).all() else pixels
+    return pixels, [_label(text, n, layout.label or 0) for text, (n, _) in zip(labels, lines, strict=False)]
+
+
+def _read_quickly(lines: list[Line], layout: _Layout, kind: type) -> tuple[NDArray[Any], list[str]]:
+    columns = np.dtype(
+        [
+            ("before", object, (layout.pixels.start,)),
+            ("pixels", kind, (len(layout.pixels),)),
+            ("after", object, (layout.width - layout.pixels.stop,)),
+        ]
+    )
+    table = np.loadtxt(
+        (line.rstrip(layout.separator) for _, line in lines),  # a generator lets the window's thread run
+        columns,
+        delimiter=layout.separator.strip(" ") or None,
+        comments=None,
+        quotechar='"',
+        ndmin=1,
+    )
+    if len(table) != len(lines) or not np.isfinite(table["pixels"]).all():
+        raise ValueError
+    if layout.label is None:
+        return table["pixels"], []
+    others = np.hstack([table["before"], table["after"]])
+    return table["pixels"].copy(), others[
+        :, layout.label - layout.width if layout.label >= layout.pixels.stop else layout.label
+    ].tolist()
+
+
+def _read_cell_by_cell(lines: list[Line], layout: _Layout) -> tuple[Array, list[str]]:
+    """Slow, but it reads decimal commas, and names a fault with its place."""
+    pixels, labels = np.empty((len(lines), len(layout.pixels)), np.float32), []
+    for row, (n, line) in zip(pixels, lines, strict=True):
+        cells = _cells(line, layout.separator)
+        if len(cells) != layout.width:
+            raise PlaygroundError(
+                f"Row {n} ends at column {len(cells)}, but the other rows end at column {layout.width}. "
+                "Give every row the same number of cells."
+            )
+        for place, column in enumerate(layout.pixels):
+            try:
+                row[place] = parse_number(cells[column], comma_is_decimal=True)
+            except PlaygroundError as error:
+                raise PlaygroundError(f"Row {n}, column {column + 1}: {error}") from None
+        if layout.label is not None:
+            labels.append(cells[layout.label])
+    return pixels, labels
+
+
+def _label(text: str, row: int, column: int) -> str:
+    """numpy saves the label 7 as 7.000000000000000000e+00."""
+    if not text.strip():
+        raise PlaygroundError(f"Row {row}, column {column + 1} has no label. Write one, or remove the row.")
+    value = _value(text)
+    return str(int(value)) if value.is_integer() and not text.strip().isdigit() else " ".join(text.split())
