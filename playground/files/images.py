@@ -1,14 +1,18 @@
 """An image file as the numbers 0…255, upright and in sRGB, as other programs show it."""
 
 import io
+import struct
 import warnings
 from functools import reduce
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image, UnidentifiedImageError
+from PIL.TiffImagePlugin import ICCPROFILE, IMAGELENGTH, IMAGEWIDTH
 
+from playground.files.colour_spaces import Codes, declared_codes, in_srgb
+from playground.files.deep_images import load_pixels, load_unusual_tiff
+from playground.files.deep_tiffs import unusual_tags
 from playground.nn.base import Array, PlaygroundError, sealed, times
 from playground.nn.resample import LUMA
 from playground.scene.picture import MAX_SIDE, Picture
@@ -30,17 +34,27 @@ _UPRIGHT = {
     8: _TURN.ROTATE_90,
 }
 _ORIENTATION_TAG = 0x0112
+_HEAD_BYTES = 16_384
+_PNG_END = b"\0\0\0\0IEND\xaeB`\x82"
 _TOO_LARGE = (
     f"The image has more than {MAX_PIXELS // 10**6} million pixels, which is the limit. Save a smaller copy."
 )
 
 
+class _Decoded(NamedTuple):
+    image: Image.Image
+    """The first frame, perhaps already reduced."""
+    full_size: tuple[int, int]
+    """Width and height."""
+    turn: Image.Transpose | None
+    profile: bytes | None
+    codes: Codes | None = None
+
+
 def read_image(file: BinaryIO, name: str) -> Picture:
     notes: list[str] = []
-    image, full_size = _decode(file)
-    turn = _UPRIGHT.get(image.info.pop("orientation"))
-    profile = image.info.get("icc_profile")
-    image = _plain_mode(image, notes)
+    decoded = _decode(file, notes)
+    image, full_size, turn = _plain_mode(decoded.image), decoded.full_size, decoded.turn
     if max(full_size) > MAX_SIDE:
         width, height = _working_size(full_size)
         image = image.resize((width, height), Image.Resampling.LANCZOS, reducing_gap=2)
@@ -53,7 +67,7 @@ def read_image(file: BinaryIO, name: str) -> Picture:
     alpha = None
     if image.mode in ("LA", "RGBA"):
         alpha, image = image.getchannel("A"), image.convert(image.mode[:-1])
-    image = _in_srgb(image, profile, notes)
+    image = in_srgb(image, decoded.profile, decoded.codes, notes)
     values = np.array([np.asarray(plane) for plane in image.split()], np.float32)
     if alpha is not None and alpha.getextrema() != (255, 255):
         values = _flattened(values, np.asarray(alpha) / np.float32(255), notes)
@@ -67,28 +81,16 @@ def _working_size(size: tuple[int, int]) -> tuple[int, int]:
     return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
 
 
-def _decode(file: BinaryIO) -> tuple[Image.Image, tuple[int, int]]:
-    """The first frame, perhaps already reduced, and its full (width, height)."""
-    formats = _FORMATS
-    if file.read(8)[4:] == b"ftyp":
-        from pillow_heif import register_heif_opener
-
-        register_heif_opener()
-        formats = ["AVIF", "HEIF"]
+def _decode(file: BinaryIO, notes: list[str]) -> _Decoded:
     try:
         with warnings.catch_warnings(action="ignore"):  # about odd metadata, and sizes that we check here
-            image: Image.Image = Image.open(file, formats=formats)
-            if image.width * image.height > MAX_PIXELS:
-                raise PlaygroundError(_TOO_LARGE)
-            if image.format == "PNG":
-                image.verify()  # finds a cut-off file without unpacking it
-                image = Image.open(file, formats=formats)
-            full_size = image.size
-            if image.format in ("JPEG", "MPO"):
-                image.draft(None, _working_size(full_size))
-            image.load()
-            image.info["orientation"] = image.getexif().get(_ORIENTATION_TAG)
-            return image, full_size if image.format in ("JPEG", "MPO") else image.size
+            try:
+                return _first_frame(file, notes)
+            except (OSError, SyntaxError, ValueError, struct.error):
+                if (bare := _without_metadata(file)) is None:
+                    raise
+                notes.append("Its metadata is damaged and was ignored.")
+                return _first_frame(io.BytesIO(bare), notes)
     except PlaygroundError:
         raise
     except Image.DecompressionBombError:
@@ -102,16 +104,70 @@ def _decode(file: BinaryIO) -> tuple[Image.Image, tuple[int, int]]:
         raise PlaygroundError("The image is damaged or cut short. Save or download it again.") from None
 
 
-def _plain_mode(image: Image.Image, notes: list[str]) -> Image.Image:
+def _first_frame(file: BinaryIO, notes: list[str]) -> _Decoded:
+    if tags := unusual_tags(file):
+        _refuse_too_large(tags[IMAGEWIDTH], tags[IMAGELENGTH])
+        pixels = load_unusual_tiff(tags, file, notes)
+        return _Decoded(
+            pixels, pixels.size, _UPRIGHT.get(tags.get(_ORIENTATION_TAG, 1)), tags.get(ICCPROFILE)
+        )
+    file.seek(0)
+    head, formats = file.read(_HEAD_BYTES), _FORMATS
+    if head[4:8] == b"ftyp":
+        from pillow_heif import register_heif_opener
+
+        register_heif_opener()
+        formats = ["AVIF", "HEIF"]
+    image = Image.open(file, formats=formats)
+    _refuse_too_large(*image.size)
+    if image.format == "PNG":
+        image.verify()  # finds a cut-off file without unpacking it
+        image = Image.open(file, formats=formats)
+    full_size, is_jpeg = image.size, image.format in ("JPEG", "MPO")
+    if is_jpeg:
+        image.draft(None, _working_size(full_size))
+    pixels = load_pixels(image, file, notes)
+    return _Decoded(
+        pixels,
+        full_size if is_jpeg else pixels.size,
+        _turn(image),
+        image.info.get("icc_profile"),
+        declared_codes(image, head),
+    )
+
+
+def _refuse_too_large(width: int, height: int) -> None:
+    if width * height > MAX_PIXELS:
+        raise PlaygroundError(_TOO_LARGE)
+
+
+def _turn(image: Image.Image) -> Image.Transpose | None:
+    try:
+        return _UPRIGHT.get(image.getexif().get(_ORIENTATION_TAG, 1))
+    except Exception:  # damaged EXIF fails in many ways, and the pixels are none the worse
+        return None
+
+
+def _without_metadata(file: BinaryIO) -> bytes | None:
+    """For the kinds of file whose readers refuse good pixels over a bad comment or EXIF block."""
+    file.seek(0)
+    start = file.read(8)
+    if start[4:] == b"ftyp":
+        # An item of a type that the reader does not know is passed over.
+        return start + file.read().replace(b"\0\0Exif", b"\0\0skip", 1)
+    if not start.startswith(b"\x89PNG"):
+        return None
+    chunks = [start]
+    while len(header := file.read(8)) == 8 and header[4:] != b"IEND":
+        body = file.read(int.from_bytes(header[:4]) + 4)
+        if header[4:] in (b"IHDR", b"PLTE", b"tRNS", b"IDAT"):
+            chunks += header, body
+    return b"".join([*chunks, _PNG_END])
+
+
+def _plain_mode(image: Image.Image) -> Image.Image:
     """One of L, LA, RGB, RGBA, CMYK, or F on the scale 0…255."""
-    if image.mode.startswith(("I", "F")):
-        raw = np.asarray(image)
-        deep = Image.fromarray(_scaled(raw, notes))
-        if "transparency" not in image.info:
-            return deep
-        opaque = Image.fromarray(raw != image.info["transparency"])
-        return Image.merge("LA", [deep.point(lambda value: value + 0.5).convert("L"), opaque.convert("L")])
-    if image.mode == "CMYK":
+    if image.mode in ("CMYK", "F"):
         return image
     grey = image.mode in ("1", "L", "LA", "La")
     if image.mode in ("P", "PA"):
@@ -120,44 +176,6 @@ def _plain_mode(image: Image.Image, notes: list[str]) -> Image.Image:
         grey = bool((used == used[:, :1]).all())
     mode = ("L" if grey else "RGB") + "A" * image.has_transparency_data
     return image if image.mode == mode else image.convert(mode)
-
-
-def _scaled(raw: NDArray[np.generic], notes: list[str]) -> Array:
-    values = raw.astype(np.float32)
-    low, high = float(values.min()), float(values.max())
-    if not np.isfinite([low, high]).all():
-        row, column = np.argwhere(~np.isfinite(values))[0] + 1
-        raise PlaygroundError(
-            f"Row {row}, column {column} is {values[row - 1, column - 1]}. Give it a value."
-        )
-    # Float images come as 0…1 or as 0…255. A little over 1 is the first kind with bright highlights.
-    float_white = 1.0 if high <= 16 else 255.0
-    # Cameras in labs put 10 or 12 bits in a 16-bit file, which would otherwise come out black.
-    whole_white = high if 0 <= low < high < 4096 else 65535.0
-    white = float_white if raw.dtype.kind == "f" else whole_white
-    black, white = min(low, 0), max(high, white)
-    if (black, white) != (0, 255):
-        notes.append(f"Values {black:g}…{white:g} were scaled to 0…255.")
-    return np.asarray(
-        values * (255 / (white - black)) - np.float32(black * 255 / (white - black)), np.float32
-    )
-
-
-def _in_srgb(image: Image.Image, profile: bytes | None, notes: list[str]) -> Image.Image:
-    if profile and image.mode != "F":
-        from PIL import ImageCms
-
-        try:
-            source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
-            if not (source.profile.profile_description or "").startswith("sRGB"):
-                converted = ImageCms.profileToProfile(
-                    image, source, ImageCms.createProfile("sRGB"), outputMode="RGB"
-                )
-                assert converted is not None
-                return converted.convert("L") if image.mode == "L" else converted
-        except (ImageCms.PyCMSError, OSError, TypeError, ValueError):
-            notes.append("Its colour profile does not work and was ignored.")
-    return image.convert("RGB") if image.mode == "CMYK" else image
 
 
 def _flattened(values: Array, alpha: Array, notes: list[str]) -> Array:
