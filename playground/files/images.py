@@ -51,12 +51,13 @@ class _Decoded(NamedTuple):
     codes: Codes | None = None
 
 
-def read_image(file: BinaryIO, name: str) -> Picture:
+def read_image(file: BinaryIO, name: str, longest: int = MAX_SIDE) -> Picture:
+    """Shrunk to `longest` rows or columns at most. A JPEG is then far quicker to read."""
     notes: list[str] = []
-    decoded = _decode(file, notes)
+    decoded = _decode(file, notes, longest)
     image, full_size, turn = _plain_mode(decoded.image), decoded.full_size, decoded.turn
-    if max(full_size) > MAX_SIDE:
-        width, height = _working_size(full_size)
+    if max(full_size) > longest:
+        width, height = _working_size(full_size, longest)
         image = image.resize((width, height), Image.Resampling.LANCZOS, reducing_gap=2)
         order = 1 if turn in (_TURN.TRANSPOSE, _TURN.TRANSVERSE, _TURN.ROTATE_90, _TURN.ROTATE_270) else -1
         notes.append(
@@ -76,21 +77,21 @@ def read_image(file: BinaryIO, name: str) -> Picture:
     )
 
 
-def _working_size(size: tuple[int, int]) -> tuple[int, int]:
-    scale = min(1, MAX_SIDE / max(size))
+def _working_size(size: tuple[int, int], longest: int) -> tuple[int, int]:
+    scale = min(1, longest / max(size))
     return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
 
 
-def _decode(file: BinaryIO, notes: list[str]) -> _Decoded:
+def _decode(file: BinaryIO, notes: list[str], longest: int) -> _Decoded:
     try:
         with warnings.catch_warnings(action="ignore"):  # about odd metadata, and sizes that we check here
             try:
-                return _first_frame(file, notes)
+                return _first_frame(file, notes, longest)
             except (OSError, SyntaxError, ValueError, struct.error):
                 if (bare := _without_metadata(file)) is None:
                     raise
                 notes.append("Its metadata is damaged and was ignored.")
-                return _first_frame(io.BytesIO(bare), notes)
+                return _first_frame(io.BytesIO(bare), notes, longest)
     except PlaygroundError:
         raise
     except Image.DecompressionBombError:
@@ -104,7 +105,7 @@ def _decode(file: BinaryIO, notes: list[str]) -> _Decoded:
         raise PlaygroundError("The image is damaged or cut short. Save or download it again.") from None
 
 
-def _first_frame(file: BinaryIO, notes: list[str]) -> _Decoded:
+def _first_frame(file: BinaryIO, notes: list[str], longest: int) -> _Decoded:
     if tags := unusual_tags(file):
         _refuse_too_large(tags[IMAGEWIDTH], tags[IMAGELENGTH])
         pixels = load_unusual_tiff(tags, file, notes)
@@ -125,7 +126,7 @@ def _first_frame(file: BinaryIO, notes: list[str]) -> _Decoded:
         image = Image.open(file, formats=formats)
     full_size, is_jpeg = image.size, image.format in ("JPEG", "MPO")
     if is_jpeg:
-        image.draft(None, _working_size(full_size))
+        image.draft(None, _working_size(full_size, longest))
     pixels = load_pixels(image, file, notes)
     return _Decoded(
         pixels,
