@@ -28,7 +28,7 @@ class BuiltIn(NamedTuple):
 
 
 BUILT_IN = {
-    "lines": BuiltIn("Four edge filters tell which way a line runs", "Bar with a foot"),
+    "lines": BuiltIn("Edge filters tell which way a line runs", "Bar with a foot"),
     "shapes": BuiltIn("Edges make corners, and corners make shapes", "Square"),
     "digits": BuiltIn("Reads the digit that you draw; trained", "Seven"),
     "road": BuiltIn("Finds people and cars in drawn road scenes; trained", "Drawn pedestrian 21"),

@@ -1,12 +1,9 @@
 """Plain words to go with the network's answer."""
 
-import numpy as np
-
 from playground.nn.activation import ReLU
 from playground.nn.head import Flatten
 from playground.nn.network import Trace
 from playground.nn.pool import GlobalPool
-from playground.scene.labels import channel_name
 from playground.scene.stages import Stage, stages
 
 NOTHING_DRAWN = "Nothing is drawn."
@@ -41,21 +38,13 @@ def doubt(trace: Trace) -> str:
     if trace.network.preparation.drawing != "as it is" and not trace.prepared.values.any():
         return NOTHING_DRAWN
     stage, *deeper = stages(trace.network)
-    maps = trace.outputs[stage.conv]
-    if (
-        deeper
-        or stage.relu is None
-        or not isinstance(trace.network.layers[stage.relu], ReLU)
-        or maps[0].size > 64 * 64
-    ):
+    if deeper or stage.relu is None or not isinstance(trace.network.layers[stage.relu], ReLU):
         return ""
-    above = trace.outputs[stage.relu].sum(axis=(1, 2), dtype=np.float64)
-    below = above - maps.sum(axis=(1, 2), dtype=np.float64)
-    unseen = int(below.argmax())
-    name = channel_name(trace, stage.conv, unseen)
-    if name.endswith(" edge") and below[unseen] > 1.15 * above.max() and below[unseen] > 2.5 * above[unseen]:
-        return (
-            f"{name} answers below 0, and ReLU erases that. "
-            "By the top or left border? Move the line, or pad the input by 1."
-        )
-    return "" if above.any() else "No filter finds anything, so the picture gives no evidence."
+    found = trace.outputs[stage.relu]
+    if found[0].size > 64 * 64:
+        return ""
+    if not found.any():
+        return "No filter finds anything, so the picture gives no evidence."
+    if stage.pool is not None and not trace.outputs[stage.pool].any():
+        return "All the evidence lies in cells that pooling drops. Move the picture up or left."
+    return ""

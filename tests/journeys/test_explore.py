@@ -218,17 +218,6 @@ def test_the_outline_of_the_window_can_be_dragged_while_painting(user):
     assert not user.window.toolbar.undo.isEnabled()
 
 
-@pytest.mark.parametrize(("path", "name"), [(((1, 0), (1, 7)), "horizontal"), (((0, 1), (7, 1)), "vertical")])
-def test_a_line_that_the_filters_cannot_see_is_explained_and_the_remedy_works(user, path, name):
-    softmax = user.explore.softmax
-    user.press("Ctrl+Del")
-    user.drag(user.explore.input.view, *path)
-    assert softmax.caption.text.startswith(f"{name.capitalize()} edge answers below 0")
-    user.enter(user.explore.kernel.padding, "1")
-    assert softmax.bars.classes[softmax.bars.probabilities.argmax()] == name
-    assert "below 0" not in softmax.caption.text
-
-
 def test_space_plays_to_the_end_even_after_a_click_on_a_button(user):
     user.choose(user.explore.strip.speed_button, "100×")
     user.click(user.explore.strip.back_button)
@@ -274,8 +263,8 @@ def test_a_bar_shows_its_sum_and_its_weights_can_be_edited(user):
     bars, arithmetic = user.explore.softmax.bars, user.explore.strip.arithmetic
     user.click(bars, bars.rects()[1])
     assert user.sums == [
-        "(−1.561) + 0.1663 + 0 + 0 + bias 0 ≈ −1.395",
-        "e^score ÷ total: 0.2478 ÷ 3.982 ≈ 6%",
+        "(−0.5934) + (−0.5421) + 0.1758 + 0.1123 + 0 + 0 + bias 0 = −0.8474",
+        "e^score ÷ total: 0.4285 ÷ 5.263 ≈ 8%",
     ]
     user.enter(arithmetic, "20", arithmetic.fields()[5, 1, 0])
     assert bars.classes[bars.probabilities.argmax()] == "horizontal"
@@ -284,15 +273,15 @@ def test_a_bar_shows_its_sum_and_its_weights_can_be_edited(user):
 def test_filters_are_added_renamed_and_removed(user):
     kernel = user.explore.kernel
     user.choose(kernel.more, "Add a filter")
-    assert kernel.heading.detail == "5 of 5"
+    assert kernel.heading.detail == "9 of 9"
     user.choose(kernel.more, "Rename")
     user.type("<b>mine & co\n")
     assert kernel.preset.choice == "<b>mine & co"
-    user.click(kernel.filters, kernel.filters.slots()[0])
+    user.press("F")  # round to the first
     user.choose(kernel.more, "Remove")
-    assert (kernel.heading.detail, kernel.preset.choice) == ("1 of 4", "Horizontal edge")
+    assert (kernel.heading.detail, kernel.preset.choice) == ("1 of 8", "Horizontal edge")
     user.press("Ctrl+Z", "Ctrl+Z", "Ctrl+Z")
-    assert (kernel.heading.detail, kernel.preset.choice) == ("1 of 4", "Vertical edge")
+    assert (kernel.heading.detail, kernel.preset.choice) == ("1 of 8", "Vertical edge")
 
 
 def test_a_colour_photo_has_three_slices_and_zooms_down_to_its_numbers(user):

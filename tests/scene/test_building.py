@@ -51,7 +51,7 @@ def test_relu_and_max_pool_can_change_places_without_changing_the_answer():
 
 def test_flatten_fixes_the_size_so_that_other_pictures_still_fit():
     flat = building.swap(scene_of("lines", "Edge"), 3, Flatten())
-    assert flat.network.layers[5].weight.shape == (4, 36)
+    assert flat.network.layers[5].weight.shape == (4, 72)
     assert flat.network.run(load_example("Photographer")).prepared.steps == ("resized to 8×8",)
 
 

@@ -51,7 +51,7 @@ def test_an_image_shrinks_unsquashed_and_comes_back_whole():
 def test_colour_gets_three_slices_and_grey_gets_its_kernel_back():
     grey = filter_edits.set_weight(lines(load_example("Edge")), 0, (0, 0, 1, 1), 1 / 9)
     colour = grey.with_picture(load_example("Cat"))
-    assert colour.network.layers[0].weight.shape == (4, 3, 3, 3)
+    assert colour.network.layers[0].weight.shape == (8, 3, 3, 3)
     assert_array_equal(
         colour.with_picture(grey.picture).network.layers[0].weight, grey.network.layers[0].weight
     )

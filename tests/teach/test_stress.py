@@ -39,7 +39,7 @@ def test_pooling_hides_some_shifts_but_not_all():
         pooling_effect(clean, network.run(degraded(Picture(dot), {"shift": pixels}))) for pixels in (1, 2)
     )
     assert within.changes == {"no pooling": 1, "max pooling": 0, "average pooling": 0}
-    assert (within.unchanged, within.lit) == (4, 4)
+    assert (within.unchanged, within.lit) == (8, 8)
     assert across.changes == {"no pooling": 1, "max pooling": 1, "average pooling": 1}
 
 

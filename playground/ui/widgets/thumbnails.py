@@ -13,17 +13,27 @@ from playground.ui.widgets.canvas import Canvas
 from playground.ui.widgets.number_field import Wheel
 
 _SMALLEST, _ARROW = 28, 11
+_INSET = 5  # from a slot to its map: room for the ring around the chosen one
+_FEW = 4
+
+
+def _per_page(count: int, width: int) -> int:
+    """A small layer is shown a few at a time, to keep the screen calm. A large one fills the row."""
+    if count <= 2 * _FEW and width >= _FEW * _SMALLEST + _ARROW:
+        return min(count, _FEW)
+    return count if count * _SMALLEST <= width else max(1, (width - 2 * _ARROW) // _SMALLEST)
 
 
 @lru_cache(maxsize=64)
 def _slots(count: int, chosen: int, width: int, height: int) -> dict[int, QRectF]:
-    paged = count * _SMALLEST > width
-    room = width - 2 * _ARROW * paged
-    per_page = max(1, room // _SMALLEST if paged else count)
+    per_page = max(1, _per_page(count, width))
     first = chosen // per_page * per_page
-    pitch = min(room // per_page, height + 6)
-    side = min(pitch, height)
-    left = (width - pitch * per_page + pitch - side) // 2
+    before, after = _ARROW * (first > 0), _ARROW * (first + per_page < count)
+    # The arrows take their room from the gaps between the maps, so that the maps keep their size.
+    room, gaps = width - before - after, per_page - 1
+    side = min(width // per_page, height, (room + gaps * (_INSET - 1)) // per_page)
+    pitch = min((room - side) // max(gaps, 1), width // per_page, height + 6)
+    left = before + (room - side - gaps * pitch) // 2
     return {
         index: QRectF(left + (index - first) * pitch, (height - side) // 2, side, side)
         for index in range(first, min(first + per_page, count))
@@ -71,15 +81,15 @@ class Thumbnails(Canvas):
         for index, slot in slots.items():
             if not stale.intersects(slot.toRect()):
                 continue
-            paint_thumbnail(painter, self._grids[index], slot.adjusted(5, 5, -5, -5))
+            paint_thumbnail(painter, self._grids[index], slot.adjusted(_INSET, _INSET, -_INSET, -_INSET))
             if index == self.chosen:
                 painter.setPen(qpen(theme().text, 2))
                 painter.setBrush(Qt.BrushStyle.NoBrush)
                 painter.drawRoundedRect(slot.adjusted(1, 1, -1, -1), 6, 6)
         if min(slots) > 0:
-            draw_text(painter, self.box, "‹", 20)
+            draw_text(painter, self.box, "‹", 20, theme().muted)
         if max(slots) < self.count - 1:
-            draw_text(painter, self.box, "›", 20, align="right")
+            draw_text(painter, self.box, "›", 20, theme().muted, "right")
 
     def _index_at(self, point: QPointF) -> int | None:
         return next((index for index, slot in self.slots().items() if slot.contains(point)), None)
