@@ -46,7 +46,7 @@ def load_unusual_tiff(tags: deep_tiffs.Tags, file: BinaryIO, notes: list[str]) -
     return _as_image(deep_tiffs.read_samples(tags, file), deep_tiffs.declared_white(tags), tags, None, notes)
 
 
-def white_for(largest: float) -> float:
+def _white_for(largest: float) -> float:
     """The value to show as white, in a file that does not say. It never jumps as `largest` grows.
 
     A picture that reaches half of a usual white is taken to have that white. One that stays under a quarter,
@@ -116,7 +116,7 @@ def _scaled(samples: NDArray[Any], white: float | None, notes: list[str]) -> Arr
         raise PlaygroundError(
             f"Row {row}, column {column} is {values[row - 1, column - 1, 0]}. Give it a value."
         )
-    black, white = min(low, 0), max(high, white or white_for(high))
+    black, white = min(low, 0), max(high, white or _white_for(high))
     if white > black and (black, white) != (0, 255):
         notes.append(f"Values {black:g}…{white:g} were scaled to 0…255.")
         # Halved, so that the span of the largest floats cannot overflow.
