@@ -1,6 +1,6 @@
 """From a picture to the numbers that a network reads. Each step is reported, so none is hidden."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import ceil, floor
 from typing import Literal, Protocol
@@ -96,7 +96,18 @@ class Preparation:
         channels, rows, columns = picture.values.shape
         return (self.channels or channels, *(self.size or (rows, columns)))
 
+    @property
+    def without_framing(self) -> "Preparation":
+        """It leaves a picture of the right size where it is."""
+        return replace(self, drawing="as it is", bicubic=False)
+
+    def has_framed(self, picture: PictureLike) -> bool:
+        return getattr(picture, "framed_by", None) == self and picture.values.shape[1:] == self.size
+
     def apply(self, picture: PictureLike) -> Prepared:
+        if self.has_framed(picture) and self.without_framing != self:
+            prepared = self.without_framing.apply(picture)
+            return replace(prepared, steps=("kept as the stress test left it", *prepared.steps))
         values, white, steps = picture.values, picture.white, []
         channels, rows, columns = values.shape
         box: Box = 0, 0, rows, columns

@@ -4,6 +4,7 @@ from dataclasses import KW_ONLY, dataclass
 from numbers import Real
 
 from playground.nn.base import Array, Pair, PlaygroundError, frozen
+from playground.nn.prepare import Preparation
 
 MAX_SIDE = 2048
 
@@ -27,6 +28,8 @@ class Picture:
     """An image is resampled to a new size; a grid of numbers is cropped or extended."""
     note: str = ""
     """What the reader changed on the way in, for the window to say."""
+    framed_by: Preparation | None = None
+    """The preparation that has already found its ink, cropped and resized it, and must not do so again."""
 
     def __post_init__(self) -> None:
         values = frozen(self.values, "A picture's values")

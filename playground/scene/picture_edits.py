@@ -57,7 +57,8 @@ def set_cell(picture: Picture, cell: Pair, value: float, channel: int | None = N
 
 
 def clear(picture: Picture) -> Picture:
-    return _with_values(picture, np.zeros_like(picture.values))
+    blank = _with_values(picture, np.zeros_like(picture.values))
+    return replace(blank, framed_by=None) if blank.framed_by else blank
 
 
 def invert(picture: Picture) -> Picture:
