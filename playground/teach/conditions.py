@@ -98,11 +98,19 @@ CONDITIONS = {
     "distance": Condition(
         "m", "Move it away; the picture as it is counts as 25 m", (NEAR, 50, 75, 100, 150, 200), _distance
     ),
-    "shift": Condition("px", "Move it to the right", (0, 1, 2, 3, 4, 8), _shift),
+    "shift": Condition(
+        "px", "Move it to the right, by pixels of the network's input", (0, 1, 2, 3, 4, 8), _shift
+    ),
     "occlusion": Condition("%", "Hide this share of the picture", (0, 5, 10, 20, 35, 50), _occlusion),
     "fog": Condition("%", "Mix in this much pale grey", (0, 20, 40, 60, 75, 90), _fog),
     "darkness": Condition("%", "Take away this much of the light", (0, 25, 50, 70, 85, 95), _darkness),
-    "blur": Condition("px", "A Gaussian blur of this standard deviation", (0, 0.5, 1, 2, 3, 5), _blur, 0.1),
+    "blur": Condition(
+        "px",
+        "A Gaussian blur of this standard deviation, in pixels of the network's input",
+        (0, 0.5, 1, 2, 3, 5),
+        _blur,
+        0.1,
+    ),
     "noise": Condition(
         "%",
         "Add random noise, of this standard deviation as a share of white",
@@ -133,21 +141,17 @@ def level_in_words(name: str, level: float) -> str:
 
 
 def degraded(picture: Picture, levels: Mapping[str, float], seed: int = 0) -> Picture:
-    """Our own road scenes are drawn again at the distance: only that shows what lies around them."""
-    from playground.teach.road.scenes import redrawn  # needs Pillow
-
+    """The pixels as they are. To test a network, go through `Specimen`."""
     levels = {
         name: levels[name]
         for name, condition in CONDITIONS.items()
         if levels.get(name, condition.clean) != condition.clean
     }
-    if "distance" in levels and (farther := redrawn(picture, levels["distance"])):
-        picture = farther
-        del levels["distance"]
+    stays_whole = picture.is_image and np.array_equal(picture.values, picture.values.round())
     for number, (name, level) in enumerate(levels.items(), 1):
         with np.errstate(over="ignore", invalid="ignore"):
             values = CONDITIONS[name].change(picture, level, np.random.default_rng([seed, len(name)]))
         picture = replace(
-            picture, values=values.round() if picture.is_image and number == len(levels) else values, name=""
+            picture, values=values.round() if stays_whole and number == len(levels) else values, name=""
         )
     return picture
