@@ -21,8 +21,9 @@ from playground.scene.picture_edits import clear
 from playground.scene.selection import Selection
 from playground.scene.summary import in_words
 from playground.teach.camera import BRAKING, PERSON, REACTION, Camera, stopping_distance
-from playground.teach.conditions import degraded, levels_of
+from playground.teach.conditions import levels_of
 from playground.teach.run import Run
+from playground.teach.specimen import Specimen
 from playground.teach.sweep import Sweep
 
 
@@ -59,7 +60,8 @@ def _percent(trace: Trace, name: str) -> float:
 
 
 def _under_stress(now: Situation, name: str) -> float:
-    return _percent(now.trace.network.run(degraded(now.picture, levels_of(now.selection.levels))), name)
+    specimen = Specimen.for_sliders(now.picture, now.trace.network.preparation)
+    return _percent(now.trace.network.run(specimen.under(levels_of(now.selection.levels))), name)
 
 
 def _prefers_horizontal(now: Situation) -> float:
