@@ -1,17 +1,27 @@
 """`playground evaluate`: the window's sweep, as CSV."""
 
+import io
 import sys
 from pathlib import Path
 
-from playground.files.access import check_writable
+from playground.files.access import check_writable, reading, refuse_overwriting
 from playground.files.opening import starting_scene
 from playground.teach.blas import one_blas_thread
 from playground.teach.datasets import data_for, load_data
-from playground.teach.sweep import levels_for, run_sweep
+from playground.teach.sweep import CSV_HEADING, levels_for, run_sweep
+
+
+def _data_file_at(output: Path, data: str | None) -> Path | None:
+    """A file in the data's folder, such as its labels, is an input. An earlier result there is not."""
+    if not (data and output.is_file() and output.resolve().is_relative_to(Path(data).resolve())):
+        return None
+    with reading(output) as file:
+        return None if file.read(len(CSV_HEADING)) == CSV_HEADING.encode() else output
 
 
 def evaluate(network: str, data: str | None, by: list[str], seed: int, output: Path | None) -> None:
     if output:
+        refuse_overwriting(output, network, data, _data_file_at(output, data))
         check_writable(output)
     scene = starting_scene(network=network).scene
     with one_blas_thread():
@@ -26,4 +36,8 @@ def evaluate(network: str, data: str | None, by: list[str], seed: int, output: P
     if output:
         sweep.save_csv(output)
     else:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(
+                encoding="utf-8", errors="replace"
+            )  # as in a file, whatever the pipe's own
         sys.stdout.write(sweep.as_csv())

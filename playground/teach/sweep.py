@@ -17,10 +17,12 @@ from playground.nn.head import Softmax
 from playground.nn.network import Network
 from playground.scene.picture import Picture
 from playground.teach import road
-from playground.teach.conditions import CONDITIONS, degraded
+from playground.teach.conditions import CONDITIONS
 from playground.teach.datasets import DataSet
+from playground.teach.specimen import Specimen
 
 PER_CLASS = 50
+CSV_HEADING = "condition,level,class,correct,total"
 _FIRST_NEW_SCENE = 1_000_000  # far past any that training has seen
 
 
@@ -60,6 +62,14 @@ class Sweep:
     def classes(self) -> list[str]:
         return [name for name in self.data.classes if self._of_class(name).any()]
 
+    @property
+    def network_in_words(self) -> str:
+        """A name may outlive the layout that it was given for, so the size is counted."""
+        facts = [f"{self.network.parameter_count:,} parameters"]
+        if self.network.untrained:
+            facts.append("untrained")
+        return f"{self.network.name} ({', '.join(facts)})".strip()
+
     def count(self, point: int, name: str | None = None) -> tuple[int, int]:
         """Correct and total, for one class or for all."""
         chosen = self._of_class(name)
@@ -72,16 +82,13 @@ class Sweep:
 
     def picture(self, point: int, place: int) -> Picture:
         index = self.indices[place]
-        return degraded(
-            _clean(self.data, index, self.seed),
-            dict(zip(self.conditions, self.points[point], strict=True)),
-            self.seed + index,
-        )
+        specimen = Specimen(_clean(self.data, index, self.seed), self.network.preparation)
+        return specimen.under(dict(zip(self.conditions, self.points[point], strict=True)), self.seed + index)
 
     def as_csv(self) -> str:
         file = io.StringIO()
         writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(["condition", "level", "class", "correct", "total"])
+        writer.writerow(CSV_HEADING.split(","))
         for (point, levels), name in product(enumerate(self.points), self.classes):
             # A spreadsheet would run a name that starts like a formula.
             text = "'" * name.startswith(("=", "+", "-", "@", "\t", "\r")) + name
@@ -97,7 +104,7 @@ class Sweep:
 
     def save_csv(self, path: PathLike) -> None:
         with writing(path) as file:
-            file.write(self.as_csv().encode())
+            file.write(self.as_csv().encode(errors="replace"))
 
 
 def _clean(data: DataSet, index: int, seed: int) -> Picture:
@@ -133,14 +140,14 @@ def run_sweep(
     indices, answers, unreadable = [], [], []
     for done, index in enumerate(chosen):
         try:
-            clean = _clean(data, index, seed)
+            specimen = Specimen(_clean(data, index, seed), network.preparation)
         except PlaygroundError as error:
             unreadable.append(str(error))
             continue
         named = []
         for point in points:
             progress(done / len(chosen))
-            trace = network.run(degraded(clean, dict(zip(levels, point, strict=True)), seed + index))
+            trace = network.run(specimen.under(dict(zip(levels, point, strict=True)), seed + index))
             # With no evidence every class ties, and the first must not be credited with it.
             tied = (trace.probabilities == trace.probabilities.max()).sum() > 1
             named.append("no answer" if tied else network.classes[trace.probabilities.argmax()])

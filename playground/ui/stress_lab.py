@@ -1,7 +1,6 @@
 """The settings and results of the Stress test tab, and the thread that its long work runs on."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -9,14 +8,14 @@ from PySide6.QtCore import QTimer
 
 from playground.nn.base import PlaygroundError
 from playground.nn.network import Network, Trace
-from playground.nn.resample import resize
 from playground.scene.picture import Picture
 from playground.teach.blas import one_blas_thread
 from playground.teach.camera import BRAKING, PERSON, REACTION, Camera, stopping_distance
-from playground.teach.conditions import degraded, levels_of
+from playground.teach.conditions import levels_of
 from playground.teach.cues import Experiment
 from playground.teach.datasets import load_data
 from playground.teach.progress import Cancelled, Progress
+from playground.teach.specimen import Specimen
 from playground.teach.sweep import Sweep, levels_for, run_sweep
 from playground.ui.jobs import Task
 from playground.ui.workbench import Workbench
@@ -24,7 +23,6 @@ from playground.ui.workbench import Workbench
 if TYPE_CHECKING:
     from playground.ui.session import Session
 
-_LARGEST_SIDE = 256
 Work = Literal["", "sweep", "experiment"]
 
 
@@ -53,7 +51,7 @@ class StressLab(Workbench):
         self.progress = Progress()
         self._sweep: Sweep | None = None
         self._job: tuple[Task[Any], Work, Callable[[Any], object]] | None = None
-        self._clean: tuple[object, Picture, Trace] | None = None
+        self._clean: tuple[object, Specimen, Trace] | None = None
         self._changed: tuple[object, Picture, Trace] | None = None
 
     @property
@@ -61,22 +59,16 @@ class StressLab(Workbench):
         return levels_of(self._session.selection.levels)
 
     def runs(self) -> tuple[Picture, Trace, Picture, Trace]:
-        """The clean picture and its run, then the changed one and its."""
+        """The clean picture, as the network gets it, and its run; then the changed one and its."""
         scene = self._session.scene
         if not self._clean or self._clean[0] is not scene:
-            small = scene.picture
-            # No finer than the network will read it, so that the sliders stay live.
-            preparation = scene.network.preparation
-            needed = max(preparation.size or (0,)) / preparation.crop / min(small.size)
-            if (shrink := max(needed, _LARGEST_SIDE / max(small.size))) < 1:
-                rows, columns = (max(1, round(side * shrink)) for side in small.size)
-                small = replace(small, values=resize(small.values, (rows, columns)))
-            self._clean = scene, small, scene.network.run(small, self._session.trace)
-        _, clean, trace = self._clean
+            specimen = Specimen.for_sliders(scene.picture, scene.network.preparation)
+            self._clean = scene, specimen, scene.network.run(specimen.clean)
+        _, specimen, trace = self._clean
         if not self._changed or self._changed[0] != (trace, self.levels):
-            picture = degraded(clean, self.levels)
+            picture = specimen.under(self.levels)
             self._changed = (trace, self.levels), picture, scene.network.run(picture, trace)
-        return clean, trace, self._changed[1], self._changed[2]
+        return specimen.clean, trace, self._changed[1], self._changed[2]
 
     @property
     def data(self) -> str:

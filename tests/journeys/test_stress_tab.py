@@ -88,13 +88,34 @@ def test_the_cue_experiment_leaves_the_scene_alone_until_asked(user, tab):
     assert user.session.trace.probabilities[0] > 0.5  # a circle with the mark
 
 
-def test_a_shift_that_centring_undoes_is_explained(user, tab):
+def test_centring_does_not_undo_a_shift_here_or_in_explore(user, tab):
     user.choose(user.window.toolbar.network, "digits")
+    plain = user.session.trace
     tab.conditions.sliders["shift"].setFocus()
     user.press("Right")
     wait_until(lambda: user.session.stress.levels["shift"] == 1)
-    assert all(share == 0 for _, share in tab.changes.bars.layers)
-    assert "undid it" in tab.changes.bars.words
+    user.settle()
+    (shown, clean, _), (_, changed, _) = tab.runs.clean.shown, tab.runs.changed.shown
+    assert shown.size == (28, 28)
+    assert_array_equal(clean.probabilities, plain.probabilities)
+    assert_array_equal(changed.prepared.values[..., 1:], plain.prepared.values[..., :-1])
+    assert all(share > 0 for _, share in tab.changes.bars.layers[:-1])
+    user.click(tab.runs.use)
+    assert_array_equal(user.session.trace.prepared.values, changed.prepared.values)
+
+
+def test_a_shifted_digit_that_was_missed_is_missed_in_explore_too(user, tab):
+    user.choose(user.window.toolbar.network, "digits")
+    user.click(tab.buttons["Measure"])
+    user.choose(tab.sweep.first, "Shift")
+    user.click(tab.sweep.start)
+    until_done(user)
+    sweep = user.session.stress.sweep
+    user.click(tab.sweep.chart, tab.sweep.chart.spots()[len(sweep.points) - 1, "0"])
+    (_, answer), *_ = sweep.misses(*user.session.stress.point)
+    user.click(tab.misses.gallery, tab.misses.gallery.slots()[0, 0])
+    assert str(user.session.trace.probabilities.argmax()) == answer
+    assert user.session.stress.sweep is sweep
 
 
 def test_the_largest_numbers_do_not_overflow_the_pooling_comparison(user):

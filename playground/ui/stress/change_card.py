@@ -68,7 +68,7 @@ class ChangeCard(Card):
         runs = runs_of(self.session)
         if isinstance(runs, str) or not self.is_new(runs[3]):
             return
-        clean, before, changed, after = runs
+        _, before, _, after = runs
         self.heading.show_text(self.title, "0% same, 100% unalike")
         count = len(before.outputs)
         layers = sorted({round(i) for i in np.linspace(PICTURE, count - 1, min(count + 1, _MOST_LAYERS))})
@@ -78,9 +78,7 @@ class ChangeCard(Card):
         ]
         bars.pooling = list(effect.changes.items()) if effect else []
         bars.words = "Move a slider. Start with Shift, one pixel at a time." * (not self.figure)
-        if not bars.layers[0][1] and not np.array_equal(clean.values, changed.values):
-            bars.words = "The network never saw this change: preparing the picture undid it."
-        elif effect and bars.layers[0][1]:
+        if effect and bars.layers[0][1]:
             bars.words = (
                 f"{effect.unchanged:,} of the {effect.lit:,} lit max-pooled cells kept their value exactly."
             )
@@ -89,9 +87,7 @@ class ChangeCard(Card):
                 before.network.layers[stages(before.network)[0].conv],
             )
             stride = first.stride[1] if isinstance(first, Conv) else 1
-            if shift and before.prepared.values.shape[1:] != clean.size:
-                bars.words += " This network resizes the picture first, so its maps move by another amount."
-            elif shift % stride:
+            if shift % stride:
                 bars.words += (
                     f" The first stride is {stride}, so only every {stride} px move its maps a whole cell."
                 )

@@ -72,10 +72,8 @@ class SweepCard(Card):
         if sweep:
             left_out = f" {len(sweep.unreadable)} unreadable files left out." * bool(sweep.unreadable)
             which = f" Counting {lab.table_class or 'all classes'}." * (len(sweep.conditions) > 1)
-            name = sweep.network.name + " (untrained)" * sweep.network.untrained
-            detail = (
-                f"Network: {name}. Data: {sweep.data.name}, held out. {sweep.data.about}{left_out}{which}"
-            )
+            data = f"{sweep.data.name}, held out. {sweep.data.about}"
+            detail = f"Network: {sweep.network_in_words}. Data: {data}{left_out}{which}"
             if not self.figure and (sweep.conditions != lab.conditions or lab.swept_data != lab.data):
                 detail = "This is the last result. Press Measure for the new settings."
         self.heading.show_text(self.title, lab.problem if sweep and lab.problem else detail)

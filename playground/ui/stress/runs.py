@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QRect, QRectF, QSize
 from PySide6.QtGui import QPainter
 
-from playground.nn.base import PlaygroundError
+from playground.nn.base import PlaygroundError, times
 from playground.nn.network import Trace
 from playground.scene.labels import layer_name
 from playground.scene.numbers import show
@@ -114,10 +114,10 @@ class RunsCard(Card):
             self.heading.show_text(self.title, runs)
             return
         clean, before, changed, after = runs
-        shrunk = clean.size != self.session.scene.picture.size
-        notes = ["untrained"] * before.network.untrained + [
-            f"shrunk to {clean.size[0]}×{clean.size[1]} here"
-        ] * shrunk
+        notes = ["untrained"] if before.network.untrained else []
+        if not np.array_equal(clean.values, self.session.scene.picture.values):
+            size, is_fixed = times(clean.size), before.network.preparation.size
+            notes.append(f"the network's {size} input" if is_fixed else f"shrunk to {size} here")
         if clean.name.startswith("Drawn "):
             notes.append("a drawn scene, not a photo")
         elif self.session.stress.levels["distance"] != NEAR:
