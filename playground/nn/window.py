@@ -11,6 +11,7 @@ from playground.nn.base import Array, Pair, PlaygroundError, times
 Padding = tuple[int, int, int, int]
 """(top, left, bottom, right)."""
 NO_PADDING: Padding = (0, 0, 0, 0)
+_LARGEST_SETTING = 1_000_000  # far past any picture, and far from overflowing an index
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,8 @@ class Window:
         for name, least in (("size", 1), ("stride", 1), ("padding", 0), ("dilation", 1)):
             if min(getattr(self, name)) < least:
                 raise PlaygroundError(f"The {name} must be {least} or more.")
+            if max(getattr(self, name)) > _LARGEST_SETTING:
+                raise PlaygroundError(f"The {name} can be {_LARGEST_SETTING:,} at most.")
 
     @cached_property
     def span(self) -> Pair:
