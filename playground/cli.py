@@ -1,14 +1,18 @@
 """The `playground` command."""
 
 import argparse
+import io
+import os
 import sys
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from types import ModuleType
 from typing import NoReturn
 
 from playground.files import pretrained
-from playground.files.networks import BUILT_IN
+from playground.files.access import refuse_overwriting
+from playground.files.networks import BUILT_IN, load_network
 from playground.files.opening import starting_scene
 from playground.nn.base import PlaygroundError
 from playground.scene.numbers import parse_number, parse_whole
@@ -69,11 +73,16 @@ def _window(arguments: Sequence[str]) -> int:
     ).parse_args(arguments)
     # The window asks before it downloads.
     later = options.network if options.network == pretrained.NAME and not pretrained.is_installed() else None
-    opened = starting_scene(options.file, None if later else options.network)
-    return int(_ui().run_window(opened, later))
+    try:
+        opened = starting_scene(options.file, None if later else options.network)
+    except pretrained.MissingWeights:
+        return int(_ui().run_window(starting_scene(), partial(starting_scene, options.file, options.network)))
+    return int(_ui().run_window(opened, partial(load_network, later) if later else None))
 
 
 def _export(arguments: Sequence[str]) -> int:
+    from playground.files.animations import frame_files  # needs Pillow
+
     parser = _scene_parser("playground export", "Save a figure. It needs no display.")
     parser.add_argument(
         "--view", choices=VIEWS, help="a tab or one panel (default: explore; close-up for frames)"
@@ -104,8 +113,8 @@ def _export(arguments: Sequence[str]) -> int:
         parser.error("--frames makes a GIF or PNG files, so the name must end in .gif or .png")
     if frames and VIEWS[view][0] != "explore":
         parser.error(f"the window slides in explore and its panels, not in {view}")
-    if options.file and Path(options.file).resolve() == options.output.resolve():
-        parser.error("the figure would replace the picture that it is made from, so give -o another name")
+    for output in frame_files(options.output) if frames and suffix == ".png" else [options.output]:
+        refuse_overwriting(output, options.file, options.network)
     opened = starting_scene(options.file, options.network)
     if opened.lesson:
         parser.error("a lesson holds many scenes, so open it in the window and export a step from there")
@@ -208,12 +217,30 @@ _COMMANDS: dict[str, Callable[[Sequence[str]], int]] = {
 }
 
 
+def _run(arguments: Sequence[str]) -> int:
+    if not arguments or arguments[0] not in _COMMANDS:
+        return _window(arguments)
+    command = partial(_COMMANDS[arguments[0]], arguments[1:])
+    try:
+        return command()
+    except pretrained.MissingWeights:
+        print("playground: the scene needs ResNet-18's weights. Downloading 47 MB.", file=sys.stderr)
+        pretrained.download()
+        return command()
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name may not fit the pipe's encoding
     try:
-        if arguments and arguments[0] in _COMMANDS:
-            return _COMMANDS[arguments[0]](arguments[1:])
-        return _window(arguments)
+        try:
+            return _run(arguments)
+        finally:
+            print(end="", flush=True)  # so that a closed pipe is met here
+    except BrokenPipeError:  # whoever was reading, such as head, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python's last flush would fail
+        return 141
     except PlaygroundError as error:
         print("playground:", *str(error).splitlines(), file=sys.stderr)
         return 1

@@ -8,7 +8,6 @@ from hypothesis import settings
 from PySide6.QtCore import QCoreApplication, QEvent, QStandardPaths
 from PySide6.QtWidgets import QApplication
 
-from playground import PlaygroundError
 from playground.files import pretrained
 from playground.ui.settings import data_folder
 from tests.user import User
@@ -34,8 +33,8 @@ def resnet18_file(tmp_path_factory):
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
         try:
             pretrained.download()
-        except PlaygroundError:
-            pytest.skip("ResNet-18 cannot be downloaded here")
+        except pretrained.NoConnection as error:
+            pytest.skip(str(error))
         return pretrained.weights_file()
 
 

@@ -23,7 +23,13 @@ def python(*arguments, folder=ROOT, **variables):
     }
     command = [sys.executable, *map(str, arguments)]
     return subprocess.run(
-        command, cwd=folder, env=bare | variables, capture_output=True, text=True, timeout=120, check=False
+        command,
+        cwd=folder,
+        env=bare | variables,
+        capture_output=True,
+        errors="replace",
+        timeout=120,
+        check=False,
     )
 
 
@@ -59,12 +65,60 @@ def test_every_view_exports(qapp, tmp_path, view):
         (["export"], "-o"),
         (["export", "--scale", "9", "-o", "x.png"], "from 1 to 4"),
         (["export", "-o", "x.doc"], "must end in"),
-        (["export", "x.png", "-o", "x.png"], "would replace"),
         (["export", "-o", "nowhere/x.png"], "folder does not exist"),
     ],
 )
 def test_an_error_is_one_line(arguments, cause):
     assert cause in one_line_error(python("-m", "playground", *arguments))
+
+
+def export_frames(folder, count, *arguments):
+    options = ["--view", "kernel", "--frames", str(count), "-o", str(folder / "pic.png")]
+    return main(["export", *map(str, arguments), *options])
+
+
+def test_fewer_frames_leave_no_old_ones_in_the_sequence(qapp, tmp_path):
+    assert (export_frames(tmp_path, 4), export_frames(tmp_path, 2)) == (0, 0)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["pic-001.png", "pic-002.png"]
+
+
+@pytest.mark.parametrize(
+    ("name", "is_input"), [("pic-001.png", True), ("pic-002.png", False), ("pic-009.png", False)]
+)
+def test_frames_never_replace_a_picture_of_the_users(qapp, tmp_path, capsys, name, is_input):
+    Image.new("L", (8, 8), 77).save(tmp_path / name)
+    assert export_frames(tmp_path, 3, *[tmp_path / name] * is_input) == 1
+    assert name in capsys.readouterr().err
+    assert [Image.open(path).size for path in tmp_path.iterdir()] == [(8, 8)]
+
+
+@pytest.mark.parametrize("output", ["a.png", "b.png"])
+def test_a_figure_does_not_replace_its_picture_under_any_name(qapp, tmp_path, capsys, output):
+    Image.new("L", (8, 8)).save(tmp_path / "a.png")
+    os.link(tmp_path / "a.png", tmp_path / "b.png")
+    assert main(["export", str(tmp_path / "a.png"), "-o", str(tmp_path / output)]) == 1
+    assert "would replace a.png" in capsys.readouterr().err
+
+
+@linux_only
+@pytest.mark.parametrize("arguments", [["evaluate", "lines", "--by", "shift"], ["train", "--help"]])
+def test_a_closed_pipe_ends_a_command_quietly(arguments):
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-m", "playground", *arguments]
+    result = subprocess.run(command, cwd=ROOT, stdout=writer, stderr=subprocess.PIPE, text=True, check=False)
+    os.close(writer)
+    assert "Error" not in result.stderr
+    assert result.returncode in (0, 141)
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "cp1252"])
+def test_any_name_can_be_printed_to_any_pipe(tmp_path, encoding):
+    output = tmp_path / "kočka×.convscene"
+    arguments = ["train", "lines", "--data", "lines", "--epochs", "1", "-o", output]
+    result = python("-m", "playground", *arguments, PYTHONIOENCODING=encoding)
+    assert (result.returncode, output.exists()) == (0, True), result.stderr
+    assert "ko\\u010dka" in result.stdout
 
 
 @linux_only

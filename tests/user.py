@@ -39,7 +39,7 @@ class User:
         self.session.trainer.stop()
         self.session.stress.stop()
         self.session.give_back()
-        if self.window.isVisible() and self.session.history.has_unsaved_work:
+        if self.window.isVisible() and self.session.unsaved:
             self.will_answer(QMessageBox.StandardButton.Discard)
         self.window.close()
         self.window.deleteLater()

@@ -6,7 +6,7 @@ from typing import Annotated, BinaryIO, Generic, TypeVar
 
 import msgspec
 
-from playground.files.access import PathLike, writing
+from playground.files.access import PathLike, reading, writing
 from playground.files.scenes import check_version, read_scene, write_scene
 from playground.nn.base import PlaygroundError
 from playground.scene.scene import Scene
@@ -67,6 +67,11 @@ def read_lesson(file: BinaryIO) -> Lesson[Step]:
         return msgspec.json.decode(text, type=Lesson[Step])
     except (msgspec.MsgspecError, UnicodeError, RecursionError) as error:
         raise PlaygroundError(f"The lesson is damaged ({str(error)[:150]}). Use another copy.") from None
+
+
+def load_lesson(path: PathLike) -> Lesson[Step]:
+    with reading(path) as file:
+        return read_lesson(file)
 
 
 def save_lesson(path: PathLike, lesson: Lesson[Step]) -> None:

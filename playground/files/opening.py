@@ -3,10 +3,11 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from playground.files.access import PathLike, as_path, reading
+from playground.files.access import PathLike, Stamp, as_path, reading, stamp_of
 from playground.files.examples import load_example
 from playground.files.lessons import Lesson, Step, is_lesson, read_lesson
 from playground.files.networks import BUILT_IN, DEFAULT_NETWORK, is_model, load_network, read_model
+from playground.files.picture_rows import PictureRows, read_picture_rows
 from playground.files.pictures import read_picture
 from playground.files.scenes import is_scene, read_scene
 from playground.nn.base import PlaygroundError
@@ -21,22 +22,27 @@ class OpenedScene:
     scene: Scene
     selection: Selection
     path: Path | None = None
+    stamp: Stamp | None = None
     lesson: Lesson[Step] | None = None
     """To play on top of it."""
+    rows: PictureRows | None = None
+    """To choose another picture from."""
 
 
-Content = OpenedScene | Picture | Network | Lesson[Step]
+Content = OpenedScene | Picture | PictureRows | Network | Lesson[Step]
 
 
 def open_file(path: PathLike) -> Content:
+    stamp = stamp_of(as_path(path))  # first, so that a change during the reading counts as a change
     with reading(path) as file:
         if is_lesson(file):
             return read_lesson(file)
         if is_scene(file):
-            return OpenedScene(*read_scene(file), as_path(path).absolute())
+            return OpenedScene(*read_scene(file), as_path(path).absolute(), stamp)
         if is_model(file):
             return read_model(file, as_path(path))
-        return read_picture(file, as_path(path).name)
+        rows = read_picture_rows(file, as_path(path).name)
+        return rows if rows and len(rows.values) > 1 else read_picture(file, as_path(path).name)
 
 
 def picture_for(network: Network) -> Picture:
@@ -50,12 +56,18 @@ def starting_scene(path: PathLike | None = None, network: PathLike | None = None
     """The scene that the command line asks for. A scene named only as the network brings its own picture."""
     if path is None and network is not None and network not in BUILT_IN and as_path(network).is_file():
         path, network = network, None
-        if isinstance(opened := open_file(path), Picture | Lesson):
+        if isinstance(opened := open_file(path), Picture | PictureRows | Lesson):
             load_network(path)  # for its refusal
     else:
         opened = load_network(network or DEFAULT_NETWORK) if path is None else open_file(path)
     if isinstance(opened, Lesson):
         return replace(starting_scene(None, network), lesson=opened)
+    if isinstance(opened, PictureRows):
+        return replace(_scene_of(opened.picture(0), network), rows=opened)
+    return _scene_of(opened, network)
+
+
+def _scene_of(opened: OpenedScene | Picture | Network, network: PathLike | None) -> OpenedScene:
     if isinstance(opened, OpenedScene) and network is None:
         return opened
     if isinstance(opened, Network):

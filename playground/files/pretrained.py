@@ -2,16 +2,13 @@
 
 import hashlib
 import os
-import shutil
-import tempfile
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from playground.files.access import PathLike, reading, writing
+from playground.files.access import PathLike, make_folder, reading, writing
 from playground.files.resources import resource
 from playground.nn.activation import ReLU
 from playground.nn.arithmetic import Add
@@ -28,6 +25,7 @@ REPOSITORY, FILE = "timm/resnet18.a1_in1k", "model.safetensors"
 REVISION = "491b427b45c94c7fb0e78b5474cc919aff584bbf"
 SIZE = 46_807_446
 _SHA256 = "80c49dee3da4822c009c5a7fe591e9223c5a2cfcf95a4067ca4dfb5a7b89c612"
+_PATIENCE = 60  # seconds of silence from the server
 ADDRESS = f"huggingface.co/{REPOSITORY}"
 
 
@@ -43,58 +41,71 @@ def is_installed() -> bool:
     return weights_file().is_file() and weights_file().stat().st_size == SIZE
 
 
+class MissingWeights(PlaygroundError):
+    """The window then offers the download, and the commands make it."""
+
+
+class NoConnection(PlaygroundError):
+    """The server cannot be reached at all, as opposed to any other fault of a download."""
+
+
 def install(path: PathLike) -> None:
     """Keep a copy of the weights, if that is what the file is."""
     with reading(path) as file:
-        if hashlib.sha256(file.read(SIZE + 1)).hexdigest() != _SHA256:
-            raise PlaygroundError(
-                f"It is not the whole of {FILE} (47 MB) from {ADDRESS}. Download that file again."
-            )
-        file.seek(0)
-        weights_file().parent.mkdir(parents=True, exist_ok=True)
-        with writing(weights_file()) as copy:
-            shutil.copyfileobj(file, copy)
+        _keep(file.read(SIZE + 1))
+
+
+def _keep(weights: bytes) -> None:
+    if hashlib.sha256(weights).hexdigest() != _SHA256:
+        raise PlaygroundError(
+            f"It is not the whole of {FILE} (47 MB) from {ADDRESS}. Download that file again."
+        )
+    make_folder(weights_file().parent)
+    with writing(weights_file()) as file:
+        file.write(weights)
 
 
 def download(progress: Callable[[float], object] | None = None) -> None:
-    """`progress` may raise to cancel. Without it, the hub shows its own bar."""
-    from huggingface_hub import hf_hub_download
+    """`progress` may raise to cancel. Without it, a terminal shows a bar."""
+    from huggingface_hub import get_session, hf_hub_url
+    from huggingface_hub.errors import OfflineModeIsEnabled
+    from huggingface_hub.utils import httpx  # type: ignore[attr-defined]  # whichever client the hub uses
     from tqdm import tqdm
 
-    class Reporter(tqdm):  # type: ignore[type-arg]
-        def __init__(self, *_: Any, **settings: Any) -> None:
-            super().__init__(disable=True)
-            self._received = settings.get("initial", 0)
-
-        def update(self, n: float | None = 1) -> None:
-            self._received += n
-            if progress:
-                progress(min(self._received / SIZE, 1))
-
+    failed = "ResNet-18 could not be downloaded"
+    by_hand = f"fetch {FILE} from {ADDRESS} on another computer, and save it as {weights_file()}"
+    address, received = hf_hub_url(REPOSITORY, FILE, revision=REVISION), bytearray()
     try:
-        # Into a folder of its own, so that a broken download leaves nothing behind.
-        with tempfile.TemporaryDirectory() as folder:
-            install(
-                hf_hub_download(
-                    REPOSITORY,
-                    FILE,
-                    revision=REVISION,
-                    local_dir=folder,
-                    token=False,
-                    tqdm_class=Reporter if progress else None,
-                )
-            )
-    except Exception as error:  # the hub, its HTTP client and the disk each have their own
-        raise PlaygroundError(
-            f"ResNet-18 could not be downloaded ({type(error).__name__}). Check the connection, "
-            f"or fetch {FILE} from {ADDRESS} elsewhere and choose it under Network › {NAME}."
-        ) from None
+        # One plain request on this thread, since the hub's own transfer (Xet) cannot be cancelled.
+        with (
+            get_session().stream("GET", address, follow_redirects=True, timeout=_PATIENCE) as response,
+            tqdm(total=SIZE, unit="B", unit_scale=True, leave=False, disable=bool(progress) or None) as bar,
+        ):
+            for chunk in response.raise_for_status().iter_bytes():
+                received += chunk
+                bar.update(len(chunk))
+                if progress:
+                    progress(min(len(received) / SIZE, 1))
+                if len(received) > SIZE:
+                    break
+    except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, OfflineModeIsEnabled) as error:
+        raise NoConnection(f"{failed}: there is no connection ({error}). Connect, or {by_hand}.") from None
+    except httpx.HTTPStatusError as error:
+        answer = f"{error.response.status_code} {error.response.reason_phrase}"
+        raise PlaygroundError(f"{failed}: the server answered {answer}. Try later, or {by_hand}.") from None
+    except httpx.HTTPError as error:
+        raise PlaygroundError(f"{failed}: the transfer broke off ({error}). Try again.") from None
+    try:
+        _keep(bytes(received))
+    except PlaygroundError as error:
+        raise PlaygroundError(f"{failed}. {error}") from None
 
 
 def load() -> Network:
     if not is_installed():
-        raise PlaygroundError(
-            f"It needs ResNet-18's weights, which are not on this computer. Choose Network › {NAME} once."
+        raise MissingWeights(
+            "It needs ResNet-18's weights, which are not on this computer. "
+            f'load_network("{NAME}") downloads them.'
         )
     return _resnet18(weights_file())
 

@@ -1,45 +1,83 @@
-"""Undo and redo: a list of scenes that share their arrays."""
+"""Undo and redo: a list of scenes that share their arrays.
+
+This is also where one rule lives. Work that no file holds is never dropped, however much memory later
+steps take. `History.unsaved` lists it, for the recovery copies and for the question on closing.
+"""
 
 from collections import Counter
-from dataclasses import dataclass, field
-from itertools import takewhile
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from itertools import dropwhile, takewhile
 from pathlib import Path
+from typing import Literal
 
 from playground.nn.network import Network
 from playground.scene.scene import Scene
 
 MAX_BYTES = 400 * 1024**2
 MAX_STEPS = 20_000
+Part = Literal["picture", "network", "examples"]
+PARTS: frozenset[Part] = frozenset(("picture", "network", "examples"))
 
 
-@dataclass
+@dataclass(eq=False)
 class Document:
     """The file that a run of steps belongs to, so that undoing an Open also undoes where Save writes."""
 
     path: Path | None = None
+    stamp: object = None
+    """Of the file as it was opened or last saved, to notice when something else has written it."""
     saved: Scene | None = None
 
 
-@dataclass
+@dataclass(eq=False)
 class Step:
     scene: Scene
     label: str = ""
-    unsaved_work: bool = False
-    """The user made this step, and no file holds it or anything after it."""
+    is_work: bool = False
+    """No file holds what this step brought: it was edited, pasted or restored, not opened."""
     replaces: bool = False
-    """It put something else in the place of the picture or the network."""
+    """It put something else in the place of the picture or the network, instead of building on it."""
     document: Document = field(default_factory=Document)
     gesture: object = None
     """Consecutive steps with the same gesture, such as one stroke, merge."""
     run: object = None
     """The training run that made it."""
+    unsaved: frozenset[Part] = frozenset()
+    """The parts of its scene that hold work which no file does."""
+    replaced: frozenset[Part] = frozenset()
+    """The parts that the next step replaced, so that this is their last state."""
+    precedes_save: bool = False
+    """Its document has been saved since, in a later state."""
+
+    @property
+    def ends_work(self) -> bool:
+        return bool(self.unsaved & self.replaced)
+
+
+def _shared_parts(a: Scene, b: Scene) -> frozenset[Part]:
+    return frozenset(part for part in PARTS if getattr(a, part) is getattr(b, part))
+
+
+def _carry_work(before: Step, step: Step) -> None:
+    """Work out what is unsaved in `step`, and what of `before` ends there."""
+    old, new = before.scene, step.scene
+    kept = _shared_parts(old, new)
+    # Kernels gain slices for a colour picture, and are still the same work. Losing slices may lose some.
+    refitted = old.network.fitted_to(new.picture).layers == new.network.layers
+    if step.replaces and refitted and new.network.parameter_count >= old.network.parameter_count:
+        kept |= {"network"}
+    before.replaced = PARTS - kept if step.replaces else frozenset()
+    step.unsaved = before.unsaved - before.replaced
+    if step.is_work:
+        step.unsaved |= PARTS - kept if step.document is before.document else PARTS
 
 
 class History:
     def __init__(self, first: Step, max_bytes: int = MAX_BYTES) -> None:
         self._steps: list[Step] = []
         self._position = 0
-        self._max_bytes = max_bytes
+        self.max_bytes = max_bytes
         self._users: Counter[int] = Counter()
         self.bytes = 0
         self._append(first)
@@ -62,13 +100,24 @@ class History:
         self._position += direction
 
     def push(self, step: Step) -> None:
-        merges = step.gesture is not None and step.gesture == self.current.gesture
-        while len(self._steps) > self._position + (not merges):
+        self.keep([])
+        before = self.current
+        _carry_work(before, step)
+        if step.gesture is not None and step.gesture == before.gesture:
             self._remove(-1)
         self._append(step)
-        while (self.bytes > self._max_bytes or len(self._steps) > MAX_STEPS) and len(self._steps) > 3:
-            self._remove(self._least_missed())
-        self._position = len(self._steps) - 1
+        self._trim()
+
+    def keep(self, work: Sequence[Step]) -> None:
+        """Put other work just behind the current scene, where undo reaches it. That ends redo."""
+        here, work = self.current, [*self._work_ahead(), *work]
+        while len(self._steps) > self._position + 1:
+            self._remove(-1)
+        here.replaced = frozenset()
+        if work:
+            for step in work:
+                self._append(replace(step, replaces=True, replaced=PARTS, gesture=None, run=None))
+            self._append(replace(here, label="Set other work aside", replaces=True, gesture=None))
 
     def steps_of(self, run: object, network: Network) -> list[int]:
         """The step that a training run made, if any, and those since that still have its `network`."""
@@ -83,49 +132,80 @@ class History:
         """Give steps new weights. A run so stays one step, however much is painted while it lasts."""
         for step in (self._steps[index] for index in indices):
             self._count(step, -1)
-            step.scene, step.unsaved_work = step.scene.with_network(network), True
+            step.scene, step.unsaved = step.scene.with_network(network), step.unsaved | {"network"}
             self._count(step, 1)
 
     @property
-    def has_unsaved_work(self) -> bool:
-        saved = self.current.document.saved
-        if saved and saved is not self.current.scene and self.neighbour(1):  # undone to before the save
-            return True
-        return any(self._steps[index].unsaved_work for index in range(self._position, -1, -1))
+    def unsaved(self) -> list[Step]:
+        """The last state of each piece of work that no file holds, with the current scene's at the end."""
+        behind = [step for step in self._steps[: self._position] if step.replaced and step.ends_work]
+        return [*behind, *self._work_ahead(), *[self.current] * self._current_is_unsaved]
 
     @property
-    def has_replaced_work(self) -> bool:
-        """Whether some of it is no longer on screen, so that only undo leads to it."""
-        return any(self._ends_work(index) for index in range(self._position))
+    def is_modified(self) -> bool:
+        """For the title bar. Save clears it, though work that was replaced before is not in the file."""
+        return self._current_is_unsaved or any(
+            step.ends_work and not step.precedes_save for step in self._steps[: self._position]
+        )
 
-    def mark_saved(self, path: Path) -> None:
-        self.current.document.path, self.current.document.saved = path, self.current.scene
-        self.current.gesture = None
-        for step in self._steps[: self._position + 1]:
-            # Work on another file, still reachable by undo, is not in this one.
-            step.unsaved_work &= step.document is not self.current.document
+    @property
+    def _current_is_unsaved(self) -> bool:
+        saved = self.current.document.saved
+        undone_to_before_the_save = saved and saved is not self.current.scene and self.neighbour(1)
+        return bool(self.current.unsaved or undone_to_before_the_save)
 
-    def _least_missed(self) -> int:
-        """The oldest step that frees real memory, sparing the last state of any work that was replaced."""
-        candidates = range(1, len(self._steps) - 2)
-        if self.bytes <= self._max_bytes:
-            return next((i for i in candidates if not self._ends_work(i)), 1)
+    def _work_ahead(self) -> list[Step]:
+        """Undoing an edit or a paste gives it up. Undoing past other work, to get at this, does not."""
+        here = self.current
+        beyond = list(dropwhile(lambda step: not step.replaces, self._steps[self._position + 1 :]))
+        if all(step.replaces and step.document is here.document for step in beyond):
+            return []
+        return [
+            step
+            for step in beyond
+            if (step.ends_work or step is beyond[-1]) and step.unsaved - _shared_parts(step.scene, here.scene)
+        ]
 
-        def size(index: int) -> int:
-            return sum(array.nbytes for array in self._steps[index].scene.arrays())
+    def mark_saved(self, scene: Scene) -> None:
+        """A file now holds `scene`, and so whatever other steps share with it."""
+        for step in self._steps:
+            step.unsaved -= _shared_parts(step.scene, scene)
+        if scene is self.current.scene:
+            self.current.document.saved, self.current.gesture = scene, None
+            for step in self._steps[: self._position]:
+                step.precedes_save |= step.document is self.current.document
 
-        average = self.bytes // len(self._steps)
-        return min(candidates, key=lambda i: (size(i) < average // 2, self._ends_work(i), i), default=1)
+    def _trim(self) -> None:
+        """Forget steps on the way to the work, never the work. The large ones go first, oldest first."""
+        while len(self._steps) > MAX_STEPS and (spare := self._spare_steps()):
+            self._remove(spare[len(spare) > 1])  # not the first, so that undo still leads to the start
+        while self.bytes > self.max_bytes and (spare := self._spare_steps()):
+            # Removing a step frees nothing that the remaining ones need, such as a large current model.
+            needed = {
+                id(array): array.nbytes
+                for index in set(range(len(self._steps))).difference(spare)
+                for array in self._steps[index].scene.arrays()
+            }
+            if self.bytes - sum(needed.values()) <= self.max_bytes:
+                return
+            sizes = [
+                sum(array.nbytes for array in self._steps[index].scene.arrays() if id(array) not in needed)
+                for index in spare
+            ]
+            large = max(sizes) // 2
+            self._remove(next(index for index, size in zip(spare, sizes, strict=True) if size >= large))
 
-    def _ends_work(self, index: int) -> bool:
-        return self._steps[index].unsaved_work and self._steps[index + 1].replaces
+    def _spare_steps(self) -> list[int]:
+        return [index for index, step in enumerate(self._steps[:-2]) if not step.ends_work]
 
     def _append(self, step: Step) -> None:
         self._steps.append(step)
+        self._position = len(self._steps) - 1
         self._count(step, 1)
 
     def _remove(self, index: int) -> None:
         self._count(self._steps.pop(index), -1)
+        self._position = min(self._position, len(self._steps) - 1)
 
     def _count(self, step: Step, change: int) -> None:
         """An array that many steps share is counted once."""

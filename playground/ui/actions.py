@@ -63,8 +63,8 @@ def menus(window: "MainWindow") -> dict[str, list[Entry]]:
                 partial(documents.open_numbers, explore.kernel.slices[0].take),
             ),
             None,
-            Action("&Save", "Ctrl+S", documents.save),
-            Action("Save &as…", "Ctrl+Shift+S", documents.save_as),
+            Action("&Save", "Ctrl+S", window.saving.save),
+            Action("Save &as…", "Ctrl+Shift+S", window.saving.save_as),
             Submenu("&Export", lambda menu: exporting.fill_export_menu(menu, window.tab)),
             Action(
                 "Save a figure",

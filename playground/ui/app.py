@@ -3,6 +3,7 @@
 import gc
 import signal
 import sys
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
@@ -10,8 +11,9 @@ from pkgutil import resolve_name
 from PySide6.QtCore import QSize, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
-from playground.files.opening import OpenedScene
+from playground.files.opening import Content, OpenedScene
 from playground.ui.appearance import update_theme
+from playground.ui.downloads import fetch_resnet18
 from playground.ui.errors import ErrorReporter, explain_failed_start
 from playground.ui.figures.still import Figure
 from playground.ui.session import Session
@@ -54,15 +56,17 @@ def open_window(opened: OpenedScene) -> MainWindow:
         say(window, opened.scene.picture.note)
     if lesson := opened.lesson:
         attempt(window, lambda: window.classroom.play(lesson))
+    if opened.rows:
+        window.documents.offer_pictures(opened.rows)
     window.recovery.offer()
     return window
 
 
-def run_window(opened: OpenedScene, network_to_fetch: str | None = None) -> int:
+def run_window(opened: OpenedScene, after_download: Callable[[], Content] | None = None) -> int:
     window = open_window(opened)
     sys.excepthook = ErrorReporter(window)
-    if network_to_fetch:
-        window.documents.use_network(network_to_fetch)
+    if after_download:
+        fetch_resnet18(window, lambda _: window.documents.show(after_download()))
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's handler would never run inside Qt's loop
     return QApplication.exec()
 

@@ -1,6 +1,7 @@
-"""Opening, pasting, dropping and saving, for one window."""
+"""Opening, pasting and dropping, for one window."""
 
 import io
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -15,8 +16,15 @@ from playground.files.examples import EXAMPLES, GRIDS, PHOTOS, load_example
 from playground.files.lessons import Lesson, Step
 from playground.files.networks import BUILT_IN, load_network, save_model
 from playground.files.opening import Content, OpenedScene, open_file, picture_for
-from playground.files.pictures import IMAGE_SUFFIXES, load_picture, picture_from_text, read_picture
-from playground.files.scenes import SUFFIX, save_scene
+from playground.files.picture_rows import PictureRows
+from playground.files.pictures import (
+    IMAGE_SUFFIXES,
+    TABLE_SUFFIXES,
+    load_picture,
+    picture_from_text,
+    read_picture,
+)
+from playground.files.scenes import SUFFIX
 from playground.nn.base import PlaygroundError
 from playground.nn.network import Network, Trace
 from playground.scene.picture import Picture
@@ -24,23 +32,20 @@ from playground.ui.downloads import fetch_resnet18
 from playground.ui.figures.encoding import png_bytes
 from playground.ui.file_dialogs import choose_file
 from playground.ui.jobs import Job
+from playground.ui.picture_chooser import PictureChooser
 from playground.ui.session import Session
 from playground.ui.settings import recent_files, remember
-from playground.ui.widgets.asking import may_discard
 from playground.ui.widgets.controls import Menu
-from playground.ui.widgets.notice import attempt, say
+from playground.ui.widgets.notice import say
 
 _IMAGES = " ".join(f"*{suffix}" for suffix in IMAGE_SUFFIXES)
-_TABLES = "*.csv *.tsv *.txt *.npy"
+_NUMBER_ON_A_LINE = re.compile(r"^\W*\d[\d\W]*(e[-+]?\d+\s*)?$", re.IGNORECASE | re.MULTILINE)
+_TABLES = " ".join(f"*{suffix}" for suffix in TABLE_SUFFIXES)
 
 
 class Documents:
     def __init__(self, window: QWidget, session: Session, play: Callable[[Lesson[Step]], object]) -> None:
         self._window, self._session, self._play = window, session, play
-
-    @property
-    def path(self) -> Path | None:
-        return self._session.history.current.document.path
 
     def choose_and_open(self) -> None:
         kinds = [
@@ -51,8 +56,11 @@ class Documents:
             self.open(path)
 
     def open(self, path: Path) -> None:
-        def opened(result: tuple[Content, Trace | None]) -> None:
-            self._show(result[0], ahead=result[1])
+        def opened(result: tuple[Content, Trace | None] | None) -> None:
+            if result is None:
+                fetch_resnet18(self._window, lambda _: self.open(path), needed_by=path.name)
+                return
+            self.show(result[0], ahead=result[1])
             remember(path)
 
         Job(
@@ -71,11 +79,11 @@ class Documents:
         """Take in what was pasted or dropped."""
         data = data or QMimeData()
         files = local_files(data)
-        pasted = partial(self._show, is_work=True)
+        pasted = partial(self.show, is_work=True)
         # Spreadsheets put a picture of the cells beside their text, and browsers an address beside an image.
         if files:
             self.open(files[0])
-        elif data.hasImage() and "\t" not in data.text():
+        elif data.hasImage() and not _are_cells(data):
             encoded = bytes(data.data("image/png").data()) or png_bytes(QImage(data.imageData()))
             Job(
                 self._window,
@@ -99,16 +107,23 @@ class Documents:
                 "There is nothing to paste. Copy an image, a file or spreadsheet cells first."
             )
 
-    def _show(self, content: Content, is_work: bool = False, ahead: Trace | None = None) -> None:
+    def show(self, content: Content, is_work: bool = False, ahead: Trace | None = None) -> None:
         if isinstance(content, Lesson):
             self._play(content)
             return
         if isinstance(content, Network):
             self._use(content)
             return
+        if isinstance(content, PictureRows):
+            self._session.open(content.picture(0))
+            self.offer_pictures(content)
+            return
         self._session.open(content, is_work, ahead)
         if isinstance(content, Picture) and content.note:
             say(self._window, content.note)
+
+    def offer_pictures(self, rows: PictureRows) -> None:
+        PictureChooser(self._window, rows, self._session.open).show()
 
     def show_example(self, name: str) -> None:
         self._session.open(load_example(name))
@@ -162,44 +177,27 @@ class Documents:
         if menu.isEmpty():
             menu.addAction("No files yet").setEnabled(False)
 
-    def save(self) -> bool:
-        return self.save_to(self.path) if self.path else self.save_as()
 
-    def save_as(self) -> bool:
-        name = self.path.name if self.path else f"scene{SUFFIX}"
-        path = choose_file(self._window, "Save the scene", [f"Scenes (*{SUFFIX})"], name)
-        return path is not None and self.save_to(path)
-
-    def save_to(self, path: Path) -> bool:
-        session = self._session
-        if not attempt(self._window, lambda: save_scene(path, session.scene, session.selection)):
-            return False
-        session.mark_saved(path)
-        remember(path)
-        say(self._window, f"Saved {path.name}.")
-        return True
-
-    def may_close(self) -> bool:
-        def save_own() -> bool:
-            self._session.give_back()
-            return self.save()
-
-        history = self._session.own_work[0]
-        replaced = "Save keeps what is on screen. For work that you replaced, cancel and undo back to it."
-        return not history.has_unsaved_work or may_discard(
-            self._window, "Save your work before closing?", save_own, replaced * history.has_replaced_work
-        )
-
-
-def _open_and_run(path: Path, network: Network) -> tuple[Content, Trace | None]:
-    """The first run on a large picture is the slowest, so it too is kept off the window's thread."""
-    content = open_file(path)
+def _open_and_run(path: Path, network: Network) -> tuple[Content, Trace | None] | None:
+    """None if it needs a download. The first run is the slowest, so it too is made on the thread."""
+    try:
+        content = open_file(path)
+    except pretrained.MissingWeights:
+        return None
     with suppress(PlaygroundError):  # the session meets the same refusal, and words it
         if isinstance(content, OpenedScene):
             return content, content.scene.network.run(content.scene.picture)
         if isinstance(content, Picture):
             return content, network.run(content)
     return content, None
+
+
+def _are_cells(data: QMimeData) -> bool:
+    """A row of cells has tabs. One cell, or a column of them, starts with a number or is a table in HTML."""
+    text = data.text()
+    return bool(text.strip()) and (
+        "\t" in text or "<table" in data.html().lower() or bool(_NUMBER_ON_A_LINE.search(text))
+    )
 
 
 def local_files(data: QMimeData) -> list[Path]:

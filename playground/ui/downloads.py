@@ -18,14 +18,24 @@ def _after(step: Callable[[], object]) -> Network:
     return pretrained.load()
 
 
-def fetch_resnet18(window: QWidget, use: Callable[[Network], object]) -> None:
+def with_weights(window: QWidget, needed_by: str, action: Callable[[], object]) -> None:
+    """Do something that may need the weights. If they are missing, offer them and then do it."""
+    try:
+        action()
+    except pretrained.MissingWeights:
+        fetch_resnet18(window, lambda _: action(), needed_by)
+
+
+def fetch_resnet18(window: QWidget, use: Callable[[Network], object], needed_by: str = "") -> None:
     if pretrained.is_installed():
         Job(window, "Loading ResNet-18…", pretrained.load, use)
         return
     box = question_box(
         window,
         "Download ResNet-18",
-        "Download ResNet-18? It is 47 MB, and is needed only once.",
+        f"{needed_by} needs ResNet-18. Download it? It is 47 MB, and is needed only once."
+        if needed_by
+        else "Download ResNet-18? It is 47 MB, and is needed only once.",
         {Choice.Yes: "Download", Choice.Open: "Choose the file…", Choice.Cancel: "Cancel"},
         f"It comes from {pretrained.ADDRESS}, under the Apache-2.0 licence. With no connection here, "
         f"fetch {pretrained.FILE} from there on another computer, and choose that file.",

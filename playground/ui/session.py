@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import count
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from PySide6.QtCore import QObject, Signal
@@ -59,7 +58,7 @@ class Session(QObject):
         self, opened: OpenedScene, parent: QObject | None = None, trace: Trace | None = None
     ) -> None:
         super().__init__(parent)
-        self.history = History(Step(opened.scene, document=Document(opened.path)))
+        self.history = History(Step(opened.scene, document=Document(opened.path, opened.stamp)))
         self.trace = opened.scene.network.run(opened.scene.picture, trace)
         self.selection = carried_over(opened.selection, self.trace)
         self._field: tuple[object, dict[int, Reach]] = None, {}
@@ -70,6 +69,8 @@ class Session(QObject):
         """A lesson takes the answer for the hidden cell."""
         self.own: tuple[History, Selection] | None = None
         """The user's own work, while a lesson has the window."""
+        self._lent: list[History] = []
+        """Of the lesson's steps: the one on show, and those that were worked on."""
         self.trainer = Trainer(self)
         self.inspector = Inspector(self)
         self.stress = StressLab(self)
@@ -131,6 +132,7 @@ class Session(QObject):
         def record() -> None:
             self.points_at, self.lesson_asks = points_at, selection.quiz == "asking"
             self.own, self.history = self.own_work, history
+            self._lent = [*(each for each in self._lent if each is not history and each.unsaved), history]
             self.brush = _brush_for(scene.picture)
 
         if not self.own:
@@ -138,12 +140,16 @@ class Session(QObject):
         self._show(scene, record, selection)
 
     def give_back(self) -> None:
+        """What was made in the lesson is then one undo away."""
         if own := self.own:
             self.trainer.stop()
             self.stress.stop()
 
             def restore() -> None:
+                if made := [step for history in self._lent for step in history.unsaved]:
+                    own[0].keep(made)
                 self.own, self.history, self.points_at, self.lesson_asks = None, own[0], "", False
+                self._lent = []
                 self.brush, benches = self._own_tools
                 for bring_back in benches:
                     bring_back()
@@ -153,6 +159,20 @@ class Session(QObject):
     @property
     def own_work(self) -> tuple[History, Selection]:
         return self.own or (self.history, self.selection)
+
+    @property
+    def _histories(self) -> list[History]:
+        return [self.own_work[0], *self._lent]
+
+    @property
+    def unsaved(self) -> dict[Step, Selection]:
+        """All the work that no file holds, oldest first, each with what to look at in it."""
+        looks = {self.own_work[0].current: self.own_work[1], self.history.current: self.selection}
+        return {step: looks.get(step, Selection()) for each in self._histories for step in each.unsaved}
+
+    @property
+    def is_modified(self) -> bool:
+        return any(history.is_modified for history in self._histories)
 
     @cached_property
     def practice(self) -> "Practice":
@@ -165,7 +185,7 @@ class Session(QObject):
         scene = change(self.scene)
         if scene is not self.scene:
             self._push(
-                Step(scene, label, unsaved_work=True, document=self.history.current.document, gesture=gesture)
+                Step(scene, label, is_work=True, document=self.history.current.document, gesture=gesture)
             )
 
     def edit_picture(self, label: str, change: Callable[[Picture], Picture], gesture: object = None) -> None:
@@ -189,8 +209,8 @@ class Session(QObject):
     def open(self, opened: OpenedScene | Picture, is_work: bool = False, ahead: Trace | None = None) -> None:
         if isinstance(opened, OpenedScene):
             self.give_back()  # or the file's edits would go when the lesson ends
-            step = Step(opened.scene, "Open", is_work, replaces=True, document=Document(opened.path))
-            self._push(step, opened.selection, ahead)
+            document = Document(opened.path, opened.stamp)
+            self._push(Step(opened.scene, "Open", is_work, True, document), opened.selection, ahead)
             return
         try:
             self.switch(f"Open {opened.name}", self.scene.with_picture(opened), is_work, ahead=ahead)
@@ -203,12 +223,11 @@ class Session(QObject):
         if steps:
             self._show(scene, lambda: self.history.retrain(steps, network))
         else:
-            self._push(
-                Step(scene, "Train", unsaved_work=True, document=self.history.current.document, run=run)
-            )
+            self._push(Step(scene, "Train", is_work=True, document=self.history.current.document, run=run))
 
-    def mark_saved(self, path: Path) -> None:
-        self.history.mark_saved(path)
+    def mark_saved(self, scene: Scene) -> None:
+        for history in self._histories:
+            history.mark_saved(scene)
         self.scene_changed.emit()
 
     def travel(self, direction: int) -> None:

@@ -27,8 +27,9 @@ def data_folder() -> Path:
 
 
 def recent_files() -> list[Path]:
-    stored = settings().value("recent", [], list)
-    return [Path(name) for name in stored] if isinstance(stored, list) else []
+    stored = settings().value("recent")
+    names = stored if isinstance(stored, list) else [stored]  # a list of one is read back as its item
+    return [Path(name) for name in names if isinstance(name, str) and name]
 
 
 def remember(path: Path) -> None:

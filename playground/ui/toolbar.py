@@ -64,7 +64,7 @@ class Toolbar(QFrame):
             "New here? Start lesson 1 ›", "It takes three minutes", lambda: window.classroom.play_first()
         )
         self.offer.setProperty("link", True)
-        self._offers = not settings().value("started-before", False, bool)
+        self._offers = not settings().contains("started-before")
         settings().setValue("started-before", True)
         self._labels = label("Picture"), label("Network")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)

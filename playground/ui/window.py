@@ -17,6 +17,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication, QDialog, QHBoxLayout, QMainWindow, QVBoxLayout, QWidget
 
 from playground.files.opening import OpenedScene
+from playground.files.pictures import IMAGE_SUFFIXES
 from playground.scene.selection import TabName, move
 from playground.ui import help
 from playground.ui.actions import Action, Submenu, menus
@@ -26,6 +27,7 @@ from playground.ui.explore.tab import ExploreTab
 from playground.ui.figures import exporting
 from playground.ui.panel_menu import show_panel_menu
 from playground.ui.recovery import Recovery
+from playground.ui.saving import Saving
 from playground.ui.session import Session
 from playground.ui.toolbar import Toolbar
 from playground.ui.views import tab_class
@@ -40,6 +42,8 @@ if TYPE_CHECKING:
     from playground.ui.teaching.classroom import Classroom
     from playground.ui.teaching.presentation import Presentation
 
+_NEVER_A_KERNEL = (*IMAGE_SUFFIXES, ".convscene", ".convlesson", ".onnx")
+
 
 class MainWindow(QMainWindow):
     WIDEST_TAB = 1010
@@ -48,6 +52,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.session = Session(opened, self)
         self.documents = Documents(self, self.session, lambda lesson: self.classroom.play(lesson))
+        self.saving = Saving(self, self.session)
         self.recovery = Recovery(self, self.session)
         self.toolbar = Toolbar(self)
         self.presentation: Presentation | None = None
@@ -160,14 +165,14 @@ class MainWindow(QMainWindow):
         self._typed_in = None
 
     def _refresh(self) -> None:
-        history, path = self.session.history, self.documents.path
-        own = self.session.own_work[0]  # a lesson's scene is only for trying things
+        history = self.session.history
+        path = history.current.document.path
         if not self.session.trainer.running:
             dismiss_notice(self)
         self._show_tab()
         titled = (
             path,
-            own.has_unsaved_work,
+            self.session.is_modified,
             history.neighbour(-1) is not None,
             history.neighbour(1) is not None,
         )
@@ -212,11 +217,7 @@ class MainWindow(QMainWindow):
     def _receive(self, data: QMimeData | None, target: QWidget | None) -> None:
         """Numbers put on the kernel become the kernel; anything else, anywhere, becomes the picture."""
         files = local_files(data) if data else []
-        if (
-            isinstance(target, KernelView)
-            and files
-            and files[0].suffix.lower() in (".csv", ".tsv", ".txt", ".npy")
-        ):
+        if isinstance(target, KernelView) and files and files[0].suffix.lower() not in _NEVER_A_KERNEL:
             self.documents.open_numbers(partial(target.take, slices=(target.channel,)), files[0])
         elif isinstance(target, KernelView) and data and not files and data.text().strip():
             target.paste_numbers(data.text())
@@ -262,8 +263,15 @@ class MainWindow(QMainWindow):
         finish_typing()
         self.explore.strip.pause()
         self.session.trainer.stop()
-        event.setAccepted(self.documents.may_close())
+        classroom = self.classroom if "classroom" in vars(self) else None
+        event.ignore()  # so that the window stays if a question ends in a refusal
+        attempt(
+            self,
+            lambda: event.setAccepted((not classroom or classroom.may_close()) and self.saving.may_close()),
+        )
         if event.isAccepted():
+            if classroom:
+                classroom.close()
             self.session.give_back()
             self.session.inspector.close()
             self.session.stress.stop()

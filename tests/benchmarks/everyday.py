@@ -77,7 +77,8 @@ def in_the_window(folder):
     session.switch("", Scene(photo(1913, 1071), load_network("lines")))
     tabs("switch tab, with a 1913×1071 photo")
     timed("zoom that photo, step by step", *[partial(window.tab.zoom, 1.6)] * 10, window.tab.toggle_zoom)
-    timed("save it as a scene", partial(window.documents.save_to, folder / "a.convscene"))
+    window.session.history.current.document.path = folder / "a.convscene"
+    timed("save it as a scene", window.saving.save)
     timed("open that scene", partial(window.documents.open, folder / "a.convscene"))
     session.open(Picture(np.zeros((13, 11))))
     for n in range(20_000):

@@ -1,7 +1,7 @@
-import os
 import subprocess
 import sys
 import threading
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
@@ -11,11 +11,13 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from onnx import TensorProto, helper, numpy_helper
 from PIL import Image
+from PySide6.QtWidgets import QApplication, QMessageBox
 from safetensors.numpy import load_file
 
 from playground import PlaygroundError
 from playground.files import pretrained
 from playground.files.examples import load_example
+from playground.files.lessons import Lesson, Step, packed, save_lesson
 from playground.files.opening import open_file
 from playground.files.resources import resource
 from playground.files.scenes import save_scene
@@ -23,6 +25,7 @@ from playground.scene import filter_edits
 from playground.scene.scene import Scene
 from playground.scene.selection import Selection
 from playground.teach.heat_map import heat_map
+from tests.user import wait_until
 
 
 def unfolded_in_onnxruntime(weights, x):
@@ -129,55 +132,102 @@ def test_a_wrong_file_is_not_installed(tmp_path):
     assert not pretrained.weights_file().exists()
 
 
-class ShortHub(BaseHTTPRequestHandler):
-    """Serves the first thousand bytes as if they were all."""
-
-    def do_HEAD(self):
-        self.send_response(self.server.status)
-        for name, value in (
-            ("ETag", '"abc"'),
-            ("X-Repo-Commit", pretrained.REVISION),
-            ("Content-Length", "1000"),
-        ):
-            self.send_header(name, value)
-        self.end_headers()
+class Hub(BaseHTTPRequestHandler):
+    """Serves `server.body`, and promises `server.length` bytes."""
 
     def do_GET(self):
-        self.do_HEAD()
-        self.wfile.write(b"0" * 1000)
+        self.send_response(self.server.status)
+        self.send_header("Content-Length", str(self.server.length or len(self.server.body)))
+        self.send_header("X-Xet-Hash", "0" * 64)  # as the real one does
+        self.end_headers()
+        with suppress(ConnectionError):
+            self.wfile.write(self.server.body)
 
     def log_message(self, *_):
         pass
 
 
-@pytest.mark.parametrize("status", [200, 404])
-def test_a_failed_or_partial_download_says_so_and_leaves_nothing(tmp_path, status):
-    with ThreadingHTTPServer(("127.0.0.1", 0), ShortHub) as server:
-        server.status = status
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        address = f"http://127.0.0.1:{server.server_port}"
-        settings = {
-            "HF_ENDPOINT": address,
-            "HF_HOME": str(tmp_path / "hub"),
-            "NO_PROXY": "127.0.0.1",
-            "no_proxy": "127.0.0.1",
-            "HF_HUB_OFFLINE": "0",
-        }
-        command = [
-            sys.executable,
-            "-m",
-            "playground",
-            "export",
-            "--network",
-            "resnet18",
-            "-o",
-            tmp_path / "out.png",
-        ]
-        result = subprocess.run(
-            command, env=os.environ | settings, capture_output=True, text=True, timeout=120, check=False
-        )
+@pytest.fixture
+def hub(monkeypatch):
+    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
+        server.status, server.body, server.length = 200, b"0" * 1000, 0
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
+        for name, value in (("NO_PROXY", "127.0.0.1"), ("no_proxy", "127.0.0.1"), ("HF_HUB_OFFLINE", "0")):
+            monkeypatch.setenv(name, value)
+        monkeypatch.delenv("HF_HUB_DISABLE_XET", raising=False)
+        yield server
         server.shutdown()
-    assert result.returncode == 1
-    assert "could not be downloaded" in result.stderr.splitlines()[-1]
-    assert "Traceback" not in result.stderr
+
+
+def python(*arguments):
+    return subprocess.run(
+        [sys.executable, *arguments], capture_output=True, text=True, timeout=120, check=False
+    )
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [({}, "not the whole of"), ({"status": 404}, "404 Not Found"), ({"length": 5000}, "broke off")],
+)
+def test_a_failed_download_names_its_cause_and_leaves_nothing(tmp_path, hub, fault, cause):
+    vars(hub).update(fault)
+    result = python("-m", "playground", "export", "--network", "resnet18", "-o", tmp_path / "out.png")
+    (line,) = result.stderr.splitlines()
+    assert (result.returncode, cause in line, "no connection" in line) == (1, True, False), line
     assert not pretrained.weights_file().parent.exists()
+
+
+DOWNLOAD = """
+from playground.files import pretrained
+def progress(part):
+    {}
+pretrained.download(progress)
+"""
+
+
+def test_only_a_server_that_cannot_be_reached_counts_as_no_connection(hub):
+    assert python("-c", DOWNLOAD.format("slip")).stderr.splitlines()[-1].startswith("NameError")
+    hub.shutdown()
+    hub.server_close()
+    assert "NoConnection" in python("-c", DOWNLOAD.format("pass")).stderr.splitlines()[-1]
+
+
+def test_cancel_stops_the_download_at_once(hub):
+    hub.body = bytes(pretrained.SIZE)
+    result = python("-c", DOWNLOAD.format("print(part); raise KeyError('cancelled')"))
+    assert result.stderr.splitlines()[-1] == "KeyError: 'cancelled'"
+    assert 0 < float(result.stdout) < 0.1
+
+
+def test_a_disk_that_refuses_is_not_blamed_on_the_connection(resnet18_file, hub):
+    hub.body = resnet18_file.read_bytes()
+    pretrained.weights_file().mkdir(parents=True)
+    last = python("-c", DOWNLOAD.format("pass")).stderr.splitlines()[-1]
+    assert ("Cannot write" in last, "onnection" in last) == (True, False)
+
+
+@pytest.fixture
+def needs_weights(resnet18, tmp_path, monkeypatch):
+    """A scene and a lesson made with ResNet-18, on a computer that lacks it."""
+    scene = Scene(load_example("Edge"), resnet18)
+    save_scene(tmp_path / "a.convscene", scene, Selection())
+    save_lesson(tmp_path / "a.convlesson", Lesson(steps=(Step(packed(scene, Selection())),)))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "empty"))
+
+
+def test_a_command_downloads_the_weights_that_a_scene_needs(needs_weights, resnet18_file, hub, tmp_path):
+    hub.body = resnet18_file.read_bytes()
+    result = python("-m", "playground", "export", tmp_path / "a.convscene", "-o", tmp_path / "out.png")
+    assert (result.returncode, (tmp_path / "out.png").exists()) == (0, True), result.stderr
+
+
+@pytest.mark.parametrize("name", ["a.convscene", "a.convlesson"])
+def test_the_window_offers_the_weights_that_a_file_needs(user, needs_weights, resnet18_file, tmp_path, name):
+    user.open(tmp_path / name)
+    box = QApplication.activeModalWidget()
+    assert "needs ResNet-18" in box.text()
+    user.will_pick_file(resnet18_file)
+    user.click(box.button(QMessageBox.StandardButton.Open))
+    wait_until(lambda: user.session.scene.network.name == "resnet18")
+    assert user.session.scene.picture.name == "Edge"

@@ -170,8 +170,9 @@ def test_a_lesson_refuses_wrong_answers_accepts_right_ones_and_gives_the_scene_b
     assert user.session.scene is own
     assert user.window.isWindowModified()
     assert "✓" in user.window.classroom.panel.lessons[number].words.text()
-    user.press("Ctrl+Z")
-    assert user.values[0, 7, 7] == 0
+    while user.window.toolbar.undo.isEnabled():  # through what was made in the lesson, and then their own
+        user.press("Ctrl+Z")
+    assert (user.session.scene.picture.name, user.values[0, 7, 7]) == ("Bar with a foot", 0)
 
 
 @pytest.mark.parametrize("number", range(len(built_in_lessons())))
@@ -301,6 +302,7 @@ def test_a_teacher_makes_a_lesson_and_a_student_plays_the_file(user, tmp_path):
     assert view.feedback.text().startswith("✗")
     give(student, view, "choice", "this & that")
     assert view.feedback.text() == "✓ Right: this & that."
+    user.window.close()
     student.choose("Teach", "Make a lesson")
     assert student.window.classroom.editor.lesson == editor.lesson  # the draft outlives the window
     student.leave()

@@ -7,11 +7,14 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 from PySide6.QtCore import QLocale, QMimeData, Qt, QUrl
-from PySide6.QtGui import QImage
+from PySide6.QtGui import QCursor, QImage
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from playground import load_picture
 from playground.files.grids import parse_grid
+from playground.files.resources import resource
+from playground.ui.picture_chooser import PictureChooser
+from playground.ui.settings import data_folder
 from tests.user import User, wait_until
 
 Choice = QMessageBox.StandardButton
@@ -29,6 +32,51 @@ def test_spreadsheet_cells_win_over_the_picture_of_them(user):
     data.setImageData(QImage(60, 40, QImage.Format.Format_RGB32))
     user.drop(data)
     assert_array_equal(user.values, [[[1, 2, 3], [4, 5, 6], [7, 8, 900]]])
+
+
+@pytest.mark.parametrize("text", ["5\r\n", "1\r\n-2\r\n0.5\r\n", "Weight\n1\n2\n", "1E-3\n"])
+def test_one_cell_or_one_column_wins_over_the_picture_of_it(user, text):
+    user.choose(user.window.toolbar.network, "digits")  # which takes a picture of any size
+    data = QMimeData()
+    data.setText(text)
+    data.setImageData(QImage(60, 40, QImage.Format.Format_RGB32))
+    user.drop(data, user.window.toolbar)
+    expected = [[float(cell)] for cell in text.split() if cell != "Weight"]
+    assert_array_equal(user.values[0], np.float32(expected))
+
+
+@pytest.mark.parametrize("text", ["https://example.org/2024/1.png", "IMG_0001.jpg", "Figure 2"])
+def test_an_image_wins_over_its_address_or_name(user, text):
+    data = QMimeData()
+    data.setText(text)
+    data.setImageData(QImage(60, 40, QImage.Format.Format_RGB32))
+    user.drop(data)
+    assert user.values.shape == (3, 40, 60)
+
+
+def test_paste_goes_to_the_kernel_if_the_pointer_rested_there_through_a_dialog(user, tmp_path):
+    (tmp_path / "grid.csv").write_text("1,2,3,4\n" * 4)
+    kernel = user.explore.kernel.slices[0]
+    user.point_at(kernel, (1, 1))
+    QCursor.setPos(kernel.mapToGlobal(kernel.rect().center()))
+    user.open(tmp_path / "grid.csv")
+    paste(user, "1 2 3\n4 5 6\n7 8 9")
+    assert_array_equal(user.kernel[0], np.arange(1, 10).reshape(3, 3))
+    assert user.values.shape == (1, 4, 4)
+
+
+def test_a_file_of_digits_in_rows_offers_each_as_the_picture(user, tmp_path):
+    with np.load(resource("data", "mnist.npz")) as mnist:
+        firsts = [mnist["labels"].tolist().index(digit) for digit in (7, 3, 5)]
+        pictures = mnist["pictures"][firsts]
+    table = np.column_stack([(7, 3, 5), pictures.reshape(3, -1)])
+    np.savetxt(tmp_path / "digits.csv", table, "%d", ",")
+    user.open(tmp_path / "digits.csv")
+    assert_array_equal(user.values[0], pictures[0])
+    gallery = user.window.findChild(PictureChooser).gallery
+    assert [name for name, _ in gallery.shelves] == ["7", "3", "5"]
+    user.click(gallery, gallery.slots()[2, 0])
+    assert_array_equal(user.values[0], pictures[2])
 
 
 @pytest.mark.parametrize("clicked", [False, True])
@@ -149,7 +197,7 @@ app = application()
 user = User()
 assert app.activeModalWidget() is None, "offered the scene of a window that is still running"
 user.click(user.explore.input.view, (7, int(sys.argv[1])))
-wait_until(user.window.recovery.path.exists)
+wait_until(lambda: user.window.recovery.copies)
 print("ready", flush=True)
 app.exec()
 """
@@ -180,15 +228,15 @@ def test_two_killed_windows_are_both_recovered(qapp):
         assert user.window.isWindowModified()
     finally:
         user.leave()
-    assert list(user.window.recovery.path.parent.iterdir()) == []
+    assert list((data_folder() / "recovery").iterdir()) == []
 
 
 def test_saving_removes_the_recovery_copy(user, tmp_path):
     user.press("I")
-    wait_until(user.window.recovery.path.exists)
+    wait_until(lambda: user.window.recovery.copies)
     user.will_pick_file(tmp_path / "a.convscene")
     user.press("Ctrl+S")
-    wait_until(lambda: not user.window.recovery.path.exists())
+    wait_until(lambda: not user.window.recovery.copies)
     assert (tmp_path / "a.convscene").exists()
 
 

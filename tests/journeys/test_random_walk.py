@@ -3,13 +3,18 @@
 import random
 import re
 import threading
+from contextlib import suppress
+from itertools import count, takewhile
 
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QAbstractButton, QApplication, QMessageBox, QWidget
 
-from playground.files.opening import starting_scene
+from playground import PlaygroundError
+from playground.files.examples import EXAMPLES
+from playground.files.networks import BUILT_IN
+from playground.files.opening import open_file, starting_scene
 from playground.files.scenes import save_scene
 from playground.ui.jobs import Job
 from playground.ui.widgets.canvas import Canvas
@@ -157,12 +162,91 @@ def assert_only_numbers_on_screen(user):
             assert not NOT_A_NUMBER.search(repr(shown))
 
 
+def reachable(history, direction):
+    steps = (history.neighbour(direction * distance) for distance in count(1))
+    return list(takewhile(bool, steps))
+
+
+class Auditor:
+    """Tells work by the names on screen, not by the history's marks, and checks that none is lost."""
+
+    def __init__(self, user):
+        self.user, self.session = user, user.session
+        self.replaced, self.checks = [], 0
+        self._look()
+        self.session.scene_changed.connect(self._scene_changed)
+
+    def _look(self):
+        self.history, self.scene = self.session.history, self.session.scene
+        self.steps = reachable(self.history, -1) + reachable(self.history, 1)
+
+    def _scene_changed(self):
+        history, scene = self.session.history, self.session.scene
+        travelled = history is self.history and history.current in self.steps
+        for part, untouched in (("picture", EXAMPLES), ("network", BUILT_IN)):
+            old, new = getattr(self.scene, part), getattr(scene, part)
+            # A lesson's step may open with an edited scene, which the user did not make.
+            given = getattr((reachable(self.history, -1) or [self.history.current])[-1].scene, part)
+            was_work = old.name.endswith(("edited", "trained")) and old is not given
+            if was_work and not travelled and new is not old and new.name in untouched:
+                self.replaced.append((part, old))
+        # Work that is back on screen may be built on, and what the user has undone may be given up.
+        ahead = [step.scene for step in reachable(history, 1)] if travelled else []
+        self.replaced = [
+            (part, work)
+            for part, work in self.replaced
+            if not any(getattr(each, part) is work for each in (scene, *ahead))
+        ]
+        self._look()
+
+    def check(self):
+        unsaved, own = self.session.unsaved, self.session.own_work[0]
+        by_undo = unsaved if self.session.own else reachable(own, -1) + reachable(own, 1)
+        for part, work in self.replaced:
+            self.checks += 1
+            assert any(getattr(step.scene, part) is work for step in unsaved), "closing would not ask"
+            assert any(getattr(step.scene, part) is work for step in by_undo), "undo cannot reach it"
+        assert self.user.window.isWindowModified() or not self.replaced
+
+    def check_recovery(self):
+        def on_disk():
+            with suppress(PlaygroundError):  # a copy may go as it is read
+                scenes = [open_file(path).scene for path in self.user.window.recovery.copies]
+                return all(
+                    any(numbers_of(getattr(scene, part)) == numbers_of(work) for scene in scenes)
+                    for part, work in self.replaced
+                )
+
+        wait_until(on_disk)
+
+
+def numbers_of(part):
+    fields = [value for each in getattr(part, "layers", [part]) for value in vars(each).values()]
+    return [value.tolist() for value in fields if isinstance(value, np.ndarray)]
+
+
+@pytest.mark.parametrize("seed", range(6, 9))
+def test_no_work_is_lost_when_memory_is_short(user, seed):
+    user.session.history.max_bytes = 2_000
+    walker, auditor, toolbar = Walker(user, seed), Auditor(user), user.window.toolbar
+    for turn in range(300):
+        walker.act()
+        if turn % 15 == 0 and toolbar.isVisible():
+            user.click(walker.rng.choice([toolbar.picture, toolbar.network, toolbar.lessons]))
+            walker.answer()
+        auditor.check()
+    user.session.trainer.stop()
+    auditor.check_recovery()
+    assert auditor.checks
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_nothing_breaks_and_undo_leads_back_to_the_start(user, seed):
-    first, walker = user.session.scene, Walker(user, seed)
+    first, walker, auditor = user.session.scene, Walker(user, seed), Auditor(user)
     for _ in range(500):
         walker.act()
         assert_only_numbers_on_screen(user)
+        auditor.check()
     user.session.trainer.stop()
     user.press("Esc", "Esc")
     assert not user.window.presentation

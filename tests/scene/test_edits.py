@@ -1,6 +1,3 @@
-from dataclasses import replace
-from pathlib import Path
-
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -9,7 +6,6 @@ from scipy import ndimage
 from playground import Picture, PlaygroundError, load_network
 from playground.files.examples import load_example
 from playground.scene import filter_edits, hiding, kernels, picture_edits, selection, viewport
-from playground.scene.history import Document, History, Step
 from playground.scene.scene import Scene
 from playground.scene.selection import Selection
 from playground.scene.stages import stage_at
@@ -115,27 +111,3 @@ def test_reveal_shows_a_pooled_cell_only_when_its_whole_block_is_known():
             place + 1,
             complete,
         ]
-
-
-def test_history_stays_within_its_bytes_and_spares_small_work():
-    first = lines(Picture(np.zeros((8, 8))))
-    history, drawing = History(Step(first), max_bytes=1_000_000), first.with_picture(Picture(np.eye(8)))
-    history.push(Step(drawing, unsaved_work=True))
-    for value in range(30):
-        history.push(Step(first.with_picture(Picture(np.full((200, 200), value))), replaces=True))
-        assert history.bytes <= 1_000_000
-    seen = []
-    while history.neighbour(-1):
-        history.move(-1)
-        seen.append(history.current.scene)
-    assert seen[-2:] == [drawing, first]
-
-
-def test_saving_one_file_does_not_excuse_unsaved_work_on_another():
-    scene, document = lines(Picture(np.eye(8))), Document()
-    history = History(Step(scene, document=document))
-    history.push(Step(replace(scene), unsaved_work=True, document=document))
-    history.push(Step(replace(scene), replaces=True, document=Document(Path("other"))))
-    history.mark_saved(Path("other"))
-    assert history.has_unsaved_work
-    assert history.has_replaced_work

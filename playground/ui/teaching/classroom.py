@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QBoxLayout
 
 from playground.files.lessons import Lesson, Step
 from playground.teach.lessons import built_in_lessons, check_lesson
+from playground.ui.downloads import with_weights
 from playground.ui.teaching.editor import LessonEditor
 from playground.ui.teaching.lesson_panel import WIDTH, LessonPanel
 from playground.ui.teaching.player import Player
@@ -62,9 +63,12 @@ class Classroom(QObject):
             self.panel.lay_out(as_band)
 
     def play(self, lesson: Lesson[Step], index: int | None = None) -> None:
-        check_lesson(lesson)
-        self.show_panel(True)
-        self.player.start(lesson, index, is_trial=index is not None)
+        def start() -> None:
+            check_lesson(lesson)
+            self.show_panel(True)
+            self.player.start(lesson, index, is_trial=index is not None)
+
+        with_weights(self._window, "This lesson", start)
 
     def play_first(self) -> None:
         self.play(built_in_lessons()[0])
@@ -76,6 +80,14 @@ class Classroom(QObject):
     def edit(self) -> None:
         self.editor.show()
         self.editor.activateWindow()
+
+    def may_close(self) -> bool:
+        """The draft is kept for next time, so there is a question only if that fails."""
+        return "editor" not in vars(self) or self.editor.drafts.flush() or self.editor.may_give_up()
+
+    def close(self) -> None:
+        if "editor" in vars(self):
+            self.editor.drafts.release()
 
     def make_worksheets(self) -> None:
         ask_for_worksheets(self._window)

@@ -1,13 +1,14 @@
 """Making a lesson. The draft is written to disk as it changes, so closing loses nothing."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from msgspec import structs
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import (
     QDialog,
@@ -19,34 +20,31 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from playground.files.access import make_folder, next_free, reading
 from playground.files.lessons import (
     SUFFIX,
     Lesson,
     Step,
+    load_lesson,
     packed,
-    read_lesson,
     save_lesson,
     unpacked,
 )
 from playground.files.opening import OpenedScene
+from playground.files.pretrained import MissingWeights
 from playground.nn.base import PlaygroundError
 from playground.scene.hiding import is_asking
 from playground.teach.lessons import check_lesson
+from playground.ui.downloads import with_weights
 from playground.ui.file_dialogs import choose_file, file_name
 from playground.ui.session import Session
-from playground.ui.settings import data_folder, remember, settings
+from playground.ui.settings import remember
+from playground.ui.teaching.drafts import Drafts
 from playground.ui.widgets.asking import may_discard
 from playground.ui.widgets.controls import Button, Dropdown, Menu, label, row
 from playground.ui.widgets.notice import attempt, say
 from playground.ui.widgets.panel import Tab
 
 _KINDS = [f"Lessons (*{SUFFIX})"]
-
-
-def _load(path: Path) -> Lesson[Step]:
-    with reading(path) as file:
-        return read_lesson(file)
 
 
 class LessonEditor(QDialog):
@@ -60,17 +58,12 @@ class LessonEditor(QDialog):
         super().__init__(window)
         self.setWindowTitle("Make a lesson")
         self._session, self._tab, self._play = session, tab, play
-        self._draft = data_folder() / f"draft{SUFFIX}"
-        self.lesson: Lesson[Step] = Lesson()
+        self.drafts = Drafts(self)
         self._earlier: list[Lesson[Step]] = []
         self._filling = False
         self._typing_in: object = None
-        self._saver = QTimer(self, singleShot=True, interval=800)
-        self._saver.timeout.connect(self._save_draft)
         self._build()
-        if self._draft.exists() and not attempt(window, lambda: setattr(self, "lesson", _load(self._draft))):
-            # A newer version may still read the old one.
-            self._draft = next_free(data_folder(), "draft", SUFFIX)
+        attempt(window, self.drafts.resume)
         self._fill(0)
         self.resize(400, min(640, window.height() - 110))
         self.move(window.geometry().right() - 408, window.geometry().top() + 76)
@@ -129,6 +122,10 @@ class LessonEditor(QDialog):
         self.steps.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
     @property
+    def lesson(self) -> Lesson[Step]:
+        return self.drafts.lesson
+
+    @property
     def _index(self) -> int:
         return self.steps.currentRow()
 
@@ -162,9 +159,7 @@ class LessonEditor(QDialog):
         self.undo.setEnabled(bool(self._earlier))
 
     def _change(self, lesson: Lesson[Step]) -> None:
-        self.lesson = lesson
-        settings().setValue("draft-unsaved", bool(lesson.steps))
-        self._saver.start()
+        self.drafts.change(lesson)
 
     def _set_steps(self, steps: list[Step], index: int) -> None:
         self._earlier.append(self.lesson)
@@ -225,14 +220,18 @@ class LessonEditor(QDialog):
 
     def _fill_cards(self, menu: Menu) -> None:
         step = self.lesson.steps[self._index]
-        if unpacked(step)[1].tab != self._session.selection.tab:
+        tab = None
+        with suppress(MissingWeights):  # showing the scene offers them
+            tab = unpacked(step)[1].tab
+        if tab != self._session.selection.tab:
             menu.add("Show this step's scene, to list its panels", self._show_scene)
             return
         for title in ("", *(card.title for card in self._tab().cards())):
             menu.add(title or "Nothing", partial(self._set, points_at=title), title == step.points_at)
 
     def _show_scene(self) -> None:
-        self._session.open(OpenedScene(*unpacked(self.lesson.steps[self._index])))
+        step = self.lesson.steps[self._index]
+        with_weights(self, "This step", lambda: self._session.open(OpenedScene(*unpacked(step))))
 
     def _fill_scene(self, menu: Menu) -> None:
         menu.add("Show it in the main window", self._show_scene)
@@ -241,39 +240,44 @@ class LessonEditor(QDialog):
     def _fill_file(self, menu: Menu) -> None:
         menu.add("New lesson", partial(self._begin, Lesson()))
         menu.add("Edit a saved lesson…", self._open)
+        for draft, written in self.drafts.others().items():
+            menu.add(f"Go on with the draft from {written:%d %B, %H:%M}", partial(self._take_up, draft))
 
     def _open(self) -> None:
         if path := choose_file(self, "Edit a lesson", _KINDS):
-            self._begin(_load(path))
+            self._begin(load_lesson(path))
+
+    def may_give_up(self) -> bool:
+        return not self.drafts.is_unsaved or may_discard(self, "Save this lesson first?", self._save)
 
     def _begin(self, lesson: Lesson[Step]) -> None:
-        unsaved = settings().value("draft-unsaved", False, bool)
-        if unsaved and not may_discard(self, "Save this lesson first?", self._save):
+        if not self.may_give_up():
             return
         self._earlier.clear()
         self._change(lesson)
-        settings().setValue("draft-unsaved", False)
+        self.drafts.mark_saved()
+        self._fill(0)
+
+    def _take_up(self, draft: Path) -> None:
+        self.drafts.take_up(draft)
+        self._earlier.clear()
         self._fill(0)
 
     def _try(self) -> None:
-        check_lesson(self.lesson)
+        with suppress(MissingWeights):  # playing offers them
+            check_lesson(self.lesson)
         self.hide()
         self._play(self.lesson, self._index)
 
     def _save(self) -> bool:
-        check_lesson(self.lesson)
+        with suppress(MissingWeights):
+            check_lesson(self.lesson)
         if path := choose_file(self, "Save the lesson", _KINDS, file_name(self.lesson.title, SUFFIX)):
             save_lesson(path, self.lesson)
             remember(path)
-            settings().setValue("draft-unsaved", False)
+            self.drafts.mark_saved()
             say(self.save, f"Saved {path.name}. Students open it like any other file.")
         return path is not None
 
-    def _save_draft(self) -> None:
-        self._saver.stop()
-        if attempt(self, partial(make_folder, self._draft.parent)):
-            attempt(self, partial(save_lesson, self._draft, self.lesson))
-
     def hideEvent(self, event: QHideEvent) -> None:
-        if self._saver.isActive():
-            self._save_draft()
+        self.drafts.flush()

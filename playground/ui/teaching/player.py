@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from playground.files.lessons import Lesson, Step
 from playground.files.opening import OpenedScene
+from playground.files.pretrained import MissingWeights
 from playground.nn.base import PlaygroundError
 from playground.nn.network import Network, Trace
 from playground.scene.hiding import is_asking, stop_asking
@@ -89,8 +90,9 @@ class Player(QObject):
         self.go_to(self._first)
 
     def restart_step(self, better: Network | None = None) -> None:
-        self._visits.pop(self.index, None)
-        self.go_to(self.index, better)
+        if self.lesson:  # it may have been left during a download
+            self._visits.pop(self.index, None)
+            self.go_to(self.index, better)
 
     def go_to(self, index: int, better: Network | None = None) -> None:
         assert self.lesson is not None
@@ -109,6 +111,9 @@ class Player(QObject):
         else:
             try:
                 visit = self._visits[index] = self._visit(staged(self.lesson.steps[index], better))
+            except MissingWeights:
+                visit = self._page("This step needs ResNet-18. Choose Redo step to download it.")
+                fetch_resnet18(self._window, lambda _: self.restart_step(), "This step")
             except PlaygroundError as error:  # the other steps may still be sound
                 visit = self._page(f"This step cannot be shown. {error}")
         self.now = visit
@@ -186,6 +191,7 @@ class Player(QObject):
         session = self._session
         session.trainer.stop()
         scene, selection = session.scene, stop_asking(session.selection, session.trace)
+        session.history.mark_saved(scene)  # it is kept here, so leaving need not keep it too
         # Untitled, or Save would overwrite their file.
         session.open(OpenedScene(scene, selection), is_work=True)
 

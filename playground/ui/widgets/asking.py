@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 Choice = QMessageBox.StandardButton
@@ -12,6 +13,7 @@ def question_box(
 ) -> QMessageBox:
     """The first button is the default. It deletes itself once answered."""
     box = QMessageBox(QMessageBox.Icon.Question, title, text, parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
     box.setInformativeText(more)
     for choice, words in buttons.items():
         box.addButton(choice).setText(words)
@@ -20,8 +22,8 @@ def question_box(
     return box
 
 
-def may_discard(parent: QWidget, text: str, save: Callable[[], bool], more: str = "") -> bool:
+def may_discard(parent: QWidget, text: str, save: Callable[[], bool]) -> bool:
     """True once the work is saved or given up."""
     buttons = {Choice.Save: "Save", Choice.Discard: "Discard", Choice.Cancel: "Cancel"}
-    answer = question_box(parent, "Unsaved work", text, buttons, more).exec()
+    answer = question_box(parent, "Unsaved work", text, buttons).exec()
     return answer == Choice.Discard or (answer == Choice.Save and save())

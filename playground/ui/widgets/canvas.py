@@ -1,7 +1,7 @@
 """A canvas is content: it draws itself on any painter, so a figure is the canvases without the buttons."""
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QMouseEvent, QPainter, QPaintEvent, QRegion
+from PySide6.QtGui import QEnterEvent, QFocusEvent, QMouseEvent, QPainter, QPaintEvent, QRegion
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from playground.nn.base import Array
@@ -77,6 +77,11 @@ class Canvas(QWidget):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self.pointer = event.position() if self.box.contains(event.position()) else None
+        self.pointed.emit()
+
+    def enterEvent(self, event: QEnterEvent) -> None:
+        """A dialog that closes leaves the pointer here without its having moved."""
+        self.pointer = event.position()
         self.pointed.emit()
 
     def leaveEvent(self, event: QEvent) -> None:
