@@ -11,7 +11,7 @@ from playground.scene.picture import Picture
 from playground.ui.widgets.controls import Button, label, row
 from playground.ui.widgets.gallery import Gallery
 
-_MOST_SHOWN = 1000
+_FEW, _MOST_SHOWN = 30, 1000
 
 
 class PictureChooser(QDialog):
@@ -27,8 +27,8 @@ class PictureChooser(QDialog):
         count, _, height, width = rows.values.shape
         shown = min(count, _MOST_SHOWN)
         by_label: dict[str, list[int]] = {}
-        for index in range(shown):
-            by_label.setdefault(rows.labels[index] if rows.labels else "", []).append(index)
+        for index in range(shown):  # of many, one label's shelf would fill the view
+            by_label.setdefault(rows.labels[index] if rows.labels and count <= _FEW else "", []).append(index)
         self._indices = list(by_label.values())
         self.gallery = Gallery(self._choose, tile=48)
         self.gallery.show_shelves(
