@@ -6,6 +6,7 @@ import json
 from contextlib import suppress
 
 from playground.files.access import PathLike, reading
+from playground.files.text import open_text
 from playground.nn.base import PlaygroundError
 
 
@@ -27,7 +28,7 @@ def parse_classes(text: str) -> tuple[str, ...]:
 
 def load_classes(path: PathLike, count: int) -> tuple[str, ...]:
     with reading(path) as file:
-        names = parse_classes(file.read(2**20).decode("utf-8-sig", errors="replace"))
+        names = parse_classes(open_text(file.read(2**20)).read())
         if len(names) != count:
             raise PlaygroundError(
                 f"It has {len(names)} names, and the network has {count} classes. Put one name on each line."

@@ -12,7 +12,8 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from playground.files.text import is_text, open_text
+from playground.files.grids.table import ragged
+from playground.files.text import is_table, open_table
 from playground.nn.base import Array, PlaygroundError
 from playground.scene.numbers import parse_number
 from playground.scene.picture import MAX_SIDE, Picture, white_for
@@ -53,10 +54,7 @@ class _Layout:
 
 def read_picture_rows(file: BinaryIO, name: str) -> PictureRows | None:
     """None, with the file rewound, if it holds anything else."""
-    head = file.read(4096)
-    data = head + file.read() if is_text(head) else b""
-    file.seek(0)
-    return parse_picture_rows(open_text(data), name) if data else None
+    return parse_picture_rows(open_table(file), name) if is_table(file) else None
 
 
 def parse_picture_rows(text: Iterable[str], name: str) -> PictureRows | None:
@@ -245,10 +243,7 @@ def _read_cell_by_cell(lines: list[Line], layout: _Layout) -> tuple[Array, list[
     for row, (n, line) in zip(pixels, lines, strict=True):
         cells = _cells(line, layout.separator)
         if len(cells) != layout.width:
-            raise PlaygroundError(
-                f"Row {n} ends at column {len(cells)}, but the other rows end at column {layout.width}. "
-                "Give every row the same number of cells."
-            )
+            raise ragged(n, len(cells), layout.width)
         for place, column in enumerate(layout.pixels):
             try:
                 row[place] = parse_number(cells[column], comma_is_decimal=True)

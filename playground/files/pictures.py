@@ -8,13 +8,14 @@ from typing import BinaryIO
 import numpy as np
 
 from playground.files.access import PathLike, as_path, reading
-from playground.files.grids import MAX_TEXT_BYTES, Table, parse_grid, refuse_too_many_rows
+from playground.files.grids import parse_grid
+from playground.files.grids.table import Table, table_of
 from playground.files.onnx_models import is_onnx
-from playground.files.picture_rows import PictureRows, read_picture_rows
+from playground.files.picture_rows import PictureRows, parse_picture_rows
 from playground.files.scenes import is_scene, read_scene
+from playground.files.text import is_table, open_table
 from playground.nn.base import PlaygroundError
-from playground.scene.numbers import LARGEST
-from playground.scene.picture import MAX_SIDE, Picture, white_for
+from playground.scene.picture import MAX_SIDE, Picture
 
 IMAGE_SUFFIXES = (
     ".png",
@@ -34,12 +35,9 @@ IMAGE_SUFFIXES = (
     ".pbm",
 )
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".npy", ".xlsx", ".xlsm", ".xls", ".ods", ".md", ".tex")
+MAX_TEXT_BYTES = 128 * 1024**2
 _NETPBM = re.compile(rb"P[1-6f]\s+(#.*\s+)*\d+\s+(#.*\s+)*\d+")
 _OTHER_KINDS = {
-    (b"\xff\xfe", b"\xfe\xff"): "It is UTF-16 text. Save it again as UTF-8 (in Excel: CSV UTF-8).",
-    (
-        b"\xd0\xcf\x11\xe0",
-    ): "It is an Office document. Copy its cells and paste them here, or save it as CSV.",
     (b"%PDF", b"%!PS"): "It is a PDF or PostScript document. Take a screenshot and paste that.",
     (
         b"<?xml",
@@ -61,7 +59,6 @@ def read_picture(file: BinaryIO, name: str) -> Picture:
     if is_scene(file):
         return read_scene(file)[0].picture
     head = file.read(4096)
-    size = file.seek(0, 2)
     file.seek(0)
     for starts, refusal in _OTHER_KINDS.items():
         if head.startswith(starts):
@@ -70,28 +67,29 @@ def read_picture(file: BinaryIO, name: str) -> Picture:
         raise PlaygroundError("It is an ONNX model, not a picture. Use it as the network.")
     if head.startswith(b"\x93NUMPY"):
         return _picture_of(_read_npy(file), name)
-    if re.search(rb"[\0-\x08\x0e-\x19]", head.rstrip(b"\0") or head) or _NETPBM.match(head):
+    if not is_table(file) or _NETPBM.match(head):
         from playground.files.images import read_image  # Pillow is slow to import
 
         return read_image(file, name)
-    if rows := read_picture_rows(file, name):
+    lines = open_table(file)
+    if rows := parse_picture_rows(lines, name):
         return _first_of(rows)
-    if size > MAX_TEXT_BYTES:
+    lines.seek(0)
+    text = lines.read(MAX_TEXT_BYTES + 1)
+    if len(text) > MAX_TEXT_BYTES:
         raise PlaygroundError(
             f"A text file can be {MAX_TEXT_BYTES >> 20} MB at most. Save the numbers as .npy."
         )
-    refuse_too_many_rows(file)
-    # A letter in another encoding can only be in a heading, which is skipped, or in a cell, which is refused.
-    text = file.read().decode("utf-8-sig", errors="replace")
     if name.lower().endswith(IMAGE_SUFFIXES) and not re.search(r"\d\W+\d", text[:4096]):
         raise PlaygroundError(
             "It is text, not an image, and has no grid of numbers. Save or download it again."
         )
-    return picture_from_text(text, name)
+    return _picture_of(parse_grid(text), name)
 
 
 def picture_from_text(text: str, name: str) -> Picture:
-    return _picture_of(parse_grid(text), name)
+    rows = parse_picture_rows(text.splitlines(), name)
+    return _first_of(rows) if rows else _picture_of(parse_grid(text), name)
 
 
 def _first_of(rows: PictureRows) -> Picture:
@@ -112,7 +110,7 @@ def _picture_of(table: Table, name: str) -> Picture:
     if len(changed):
         cell = tuple(changed[0])
         notes.append(f"Numbers keep about 7 digits here: {table.values[cell]:.0f} became {values[cell]:.0f}.")
-    return Picture(values, white_for(float(values.max())), name=name, note=" ".join(notes))
+    return Picture(values, name=name, note=" ".join(notes))
 
 
 def _read_npy(file: BinaryIO) -> Table:
@@ -132,22 +130,8 @@ def _read_npy(file: BinaryIO) -> Table:
         raise
     except Exception:  # the header is parsed as Python, which fails in many ways
         raise PlaygroundError("The .npy file is damaged or cut short. Save it again.") from None
-    while values.ndim > 3 and len(values) == 1:
-        values = values[0]
-    if values.ndim == 2:
-        values = values[None]
-    elif values.ndim == 3 and len(values) not in (1, 3):
-        values = values.transpose(2, 0, 1)
-    if values.ndim != 3 or len(values) not in (1, 3) or not values.size:
+    if values.ndim < 2:
         raise PlaygroundError(
             f"The array is {shape}. Save (rows, columns), with or without an axis of 3 colours."
         )
-    with np.errstate(all="ignore"):
-        numbers = values.astype(np.float64)
-    unfit = np.argwhere(~(np.abs(numbers) <= LARGEST))
-    if len(unfit):
-        _, row, column = unfit[0] + 1
-        raise PlaygroundError(
-            f"Row {row}, column {column} is {numbers[tuple(unfit[0])]}. Use numbers from −3.4e38 to 3.4e38."
-        )
-    return Table(numbers)
+    return table_of(values)

@@ -1,13 +1,28 @@
-"""Bytes as text."""
+"""Files as text."""
 
 import io
 import re
-from typing import TextIO
+from typing import BinaryIO, TextIO
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # what Notepad, Excel and PowerShell save
+from playground.files.workbooks import is_workbook, workbook_as_text
+
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # what Notepad, Excel and PowerShell save, likeliest first
 
 
-def is_text(head: bytes) -> bool:
+def is_table(file: BinaryIO) -> bool:
+    """Text or a workbook."""
+    head = file.read(4096)
+    file.seek(0)
+    return _is_text(head) or is_workbook(file)
+
+
+def open_table(file: BinaryIO) -> TextIO:
+    text = io.StringIO(workbook_as_text(file)) if is_workbook(file) else open_text(file.read())
+    file.seek(0)
+    return text
+
+
+def _is_text(head: bytes) -> bool:
     return head.startswith((b"\xff\xfe", b"\xfe\xff")) or not re.search(
         rb"[\0-\x08\x0e-\x19]", head.rstrip(b"\0") or head
     )
@@ -17,6 +32,6 @@ def open_text(data: bytes) -> TextIO:
     """A byte that fits no encoding becomes U+FFFD, which no reader takes for a number."""
     from charset_normalizer import from_bytes
 
-    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False).best()
-    encoding = match.encoding if match else "utf_8"
+    fits = from_bytes(data, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
+    encoding = min((fit.encoding for fit in fits), key=_ENCODINGS.index, default="utf_8")
     return io.TextIOWrapper(io.BytesIO(data), encoding.replace("utf_8", "utf_8_sig"), errors="replace")

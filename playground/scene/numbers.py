@@ -9,7 +9,7 @@ import numpy as np
 from playground.nn.base import PlaygroundError
 
 LARGEST, SMALLEST = 3.4028235e38, 1e-45  # float32's limits, as it writes them
-MINUS_SIGNS = str.maketrans({"−": "-", "–": "-", "\u2010": "-", "\u2011": "-", "\u2044": "/"})
+MINUS_SIGNS = str.maketrans({**dict.fromkeys("−–\u2010\u2011\u2012\u2014\ufe63\uff0d", "-"), "\u2044": "/"})
 
 _DECIMAL = r"(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:[eE][+-]?[0-9]{1,4})?"
 _NUMBER = re.compile(rf"([+-]?) ?({_DECIMAL})(?: ?/ ?([+-]?{_DECIMAL}))?")

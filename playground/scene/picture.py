@@ -7,6 +7,7 @@ from playground.nn.base import Array, Pair, PlaygroundError, frozen
 from playground.nn.prepare import Preparation
 
 MAX_SIDE = 2048
+_TO_SUIT = float("nan")  # known by its identity, so that any other NaN is still refused
 
 
 def white_for(largest: float) -> float:
@@ -20,8 +21,8 @@ def white_for(largest: float) -> float:
 class Picture:
     values: Array
     """float32 (channels, rows, columns), with 1 channel or 3. A plain grid gets its channel axis added."""
-    white: float = 9
-    """The value drawn as white."""
+    white: float = _TO_SUIT
+    """The value drawn as white. Left out, it suits the largest value."""
     _: KW_ONLY
     name: str = ""
     is_image: bool = False
@@ -40,6 +41,8 @@ class Picture:
                 "A picture needs the shape (rows, columns), or (channels, rows, columns) with 1 or 3 "
                 f"channels, not {values.shape}. If the colours come last, pass values.transpose(2, 0, 1)."
             )
+        if self.white is _TO_SUIT:
+            object.__setattr__(self, "white", white_for(float(values.max())))
         if not isinstance(self.white, Real) or not 0 < float(self.white) < 3.403e38:
             raise PlaygroundError(f"A picture's white must be a positive number, not {self.white!r}.")
         object.__setattr__(self, "values", values)

@@ -178,7 +178,6 @@ def test_a_truncated_image_is_refused_by_name(tmp_path, kind):
         (b"%!PS-Adobe-3.0 EPSF-3.0", "PostScript"),
         (b"<svg></svg>", "SVG"),
         (b"\x7fELF\0\0\1", "not a kind of file"),
-        ("1\t2\n3\t4".encode("utf-16"), "UTF-16"),
         (b"Dear class,\nwelcome.", "no grid of numbers"),
     ],
 )

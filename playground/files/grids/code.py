@@ -1,0 +1,279 @@
+"""A grid written in a programming language. Every statement must be understood, and none is run."""
+
+from dataclasses import dataclass
+from math import isqrt, prod
+
+import numpy as np
+
+from playground.files.grids import operations
+from playground.files.grids.expressions import Expressions, stack
+from playground.files.grids.operations import Value, reshaped, size_in_type
+from playground.files.grids.table import NO_GRID, Floats, Table, check_title, quoted, several_grids, table_of
+from playground.files.grids.tokens import CLOSERS, Token, fault, is_python, statements, written
+from playground.nn.base import PlaygroundError
+
+_UPDATES = ("*=", "/=", ".*=", "./=", "+=", "-=")
+_ASSIGNMENTS = ("=", "<-", ":=", "<<", *_UPDATES)
+_BLOCKS = ("for", "while", "if", "else", "elif")
+_MOST_STATEMENTS = 5000
+
+
+@dataclass(eq=False)
+class _Definition:
+    name: str
+    start: Token
+    value: Value
+    is_declared: bool = False
+    """With a type or a keyword before its name, as where flat arrays stand for grids."""
+    is_used: bool = False
+
+    @property
+    def place(self) -> str:
+        return quoted(self.name) if self.name else f"line {self.start.line}"
+
+
+def parse_code(text: str) -> Table:
+    program = _Program(is_python(text))
+    with np.errstate(all="ignore"):
+        for count, tokens in enumerate(statements(text)):
+            if count > _MOST_STATEMENTS:
+                raise PlaygroundError("It is too long. Keep only the lines that write the grid.")
+            program.read(tokens)
+        return program.result()
+
+
+def parse_factor(text: str) -> float:
+    with np.errstate(all="ignore"):
+        tokens = [token for statement in statements(text) for token in statement]
+        return float(_Program(python=False).evaluate(tokens).array)
+
+
+class _Program:
+    def __init__(self, python: bool) -> None:
+        self._python = python
+        self._definitions: list[_Definition] = []
+        self._named: dict[str, _Definition] = {}
+        self._sizes: dict[str, tuple[int, ...]] = {}
+
+    def _look_up(self, name: str) -> Value | None:
+        if name not in self._named:
+            return None
+        self._named[name].is_used = True
+        return self._named[name].value
+
+    def read(self, tokens: list[Token]) -> None:
+        if self._is_title(tokens):
+            check_title(tokens[0].line, written(tokens))
+            return
+        try:
+            self._read_statement(tokens)
+        except PlaygroundError as error:
+            raise fault(tokens[0], str(error)) from None
+        except (ValueError, IndexError, TypeError, OverflowError, RecursionError):
+            raise fault(
+                tokens[0], f"{quoted(written(tokens))} cannot be worked out. Write the numbers themselves."
+            ) from None
+
+    def _is_title(self, tokens: list[Token]) -> bool:
+        """Words, such as Sobel kernel (3×3):. A declaration with no numbers yet also tells a size."""
+        texts = [token.text for token in tokens]
+        names = [token.text for token in tokens if token.kind == "name"]
+        if texts[0] in _BLOCKS or not names or any(text in (*_ASSIGNMENTS, "[", "{") for text in texts):
+            return False
+        if any(token.kind == "numbers" for token in tokens):
+            return False
+        bracket = next((token for token in tokens if token.text == "("), None)
+        is_call = bracket is not None and (not bracket.spaced or texts.count(",") > 1)
+        if texts[-1] != ":" and (is_call or (names[0] in self._named and len(texts) > 1)):
+            return False
+        self._sizes[names[-1]] = self._declared_size(tokens)
+        return True
+
+    def _read_statement(self, tokens: list[Token]) -> None:
+        if tokens[0].text in _BLOCKS:
+            raise PlaygroundError("A loop or a condition would have to be run. Paste the grid that it gives.")
+        target, sign, source = _split(tokens)
+        if not source:
+            raise PlaygroundError("It stops before the numbers. Part of it may be missing.")
+        if len(source) == 1 and source[0].kind == "string":
+            return
+        name, size = _name_in(target), self._declared_size(target)
+        is_declared = (
+            len([token for token in _outermost(target) if token.kind == "name"]) > name.count(".") + 1
+        )
+        if name in self._named and not is_declared and sign != "<<" and target[-1].text in ("]", ")"):
+            raise PlaygroundError(
+                f"It changes cells of {quoted(name)} one by one. Write the whole grid, or paste it printed."
+            )
+        if sign == "(" and not size_in_type(written(target[:-1]).rpartition(":")[2].strip()):
+            if len(source) == 5 and (size := self._declared_size(source, "(")):  # MatrixXd k(3, 3);
+                self._sizes[name] = size
+                return
+            source = source if size else [*target[:-1], *source]
+        value = self.evaluate(source, is_flat=sign == "<<")
+        if sign in _UPDATES:
+            if (old := self._look_up(name)) is None:
+                raise operations.no_value(name)
+            value = operations.combine(old, sign[:-1], value, self._python)
+        size = size or (self._sizes.get(name, ()) if sign == "<<" else ())
+        definition = _Definition(
+            name, tokens[0], _sized(value, size), (is_declared and sign != ":") or sign == "<<"
+        )
+        self._add(definition, is_fraction="/" in written(source))
+
+    def evaluate(self, tokens: list[Token], is_flat: bool = False) -> Value:
+        parser = Expressions(tokens, self._look_up, self._python)
+        value = parser.flat_list() if is_flat else parser.value()
+        while parser.accept("="):
+            other = parser.value().laid_out()
+            if np.shape(other) != np.shape(value.laid_out()) or not np.allclose(
+                other, value.laid_out(), 0.02
+            ):
+                raise PlaygroundError("The two sides of = are different grids. Use one of them.")
+        parser.accept(".")
+        if parser.next.kind != "end":
+            raise parser.unexpected()
+        return value
+
+    def _declared_size(self, tokens: list[Token], opener: str = "[") -> tuple[int, ...]:
+        """From float k[3][3], k[N * N], Matrix<float, 3, 3> or Matrix3f. Empty unless all of it is known."""
+        sides: list[int] = []
+        depth = 0
+        for token, following in zip(tokens, [*tokens[1:], None], strict=False):
+            depth += (token.text in (opener, "<")) - (token.text in (CLOSERS[opener], ">"))
+            if size := size_in_type(token.text) if following and token.kind == "name" else ():
+                return size
+            if depth and token.text.isdecimal():
+                sides.append(int(token.text))
+            elif depth and (known := self._look_up(token.text)) is not None:
+                sides.append(int(known.array))
+            elif token.text == "[" and following and following.text == "]":
+                sides.append(-1)
+            elif depth and (token.text in "+-" or (token.text.isupper() and tokens[-1].text == "]")):
+                return ()
+        return () if 0 in sides or max(sides, default=0) < 1 or sides == [-1] else tuple(sides)
+
+    def _add(self, new: _Definition, is_fraction: bool) -> None:
+        last = self._definitions[-1] if self._definitions else None
+        if not new.value.array.ndim and not new.name and not is_fraction:
+            raise PlaygroundError("A number stands by itself. If it is a factor, write * after it.")
+        if last and not (last.name or last.is_used or last.value.array.ndim or new.name):
+            new.value = operations.combine(last.value, "*", new.value, self._python)  # 1/16 on the line above
+            last.is_used = True
+        self._definitions.append(new)
+        if new.name:
+            self._named[new.name] = new
+
+    def result(self) -> Table:
+        grids = [entry for entry in self._definitions if entry.value.array.ndim]
+        final = [entry for entry in grids if not entry.is_used]
+        if not final:
+            raise PlaygroundError(NO_GRID)
+        array, notes = self._rows(final) if _are_rows(final) else _folded(final[-1])
+        rivals = [
+            entry
+            for entry in grids
+            if entry is final[-1] or (not _are_rows(final) and _is_rival(entry, final[-1], array))
+        ]
+        if len(rivals) > 1:
+            raise several_grids([entry.place for entry in rivals])
+        for entry in self._definitions:
+            if not (entry.value.array.ndim or entry.is_used or entry.value.array in (0, 1, *array.shape)):
+                raise fault(
+                    entry.start,
+                    f"{quoted(entry.name or 'the number')} is never applied to the grid. "
+                    "Multiply or divide the grid by it, or remove it.",
+                )
+        return table_of(np.atleast_2d(array), notes)
+
+    def _rows(self, rows: list[_Definition]) -> tuple[Floats, tuple[str, ...]]:
+        """Lists one under another, with no brackets round them all."""
+        for row in rows:
+            if not row.value.brackets:
+                raise fault(row.start, "A factor stands beside one row only. Put all the rows in brackets.")
+        return stack([row.value.array for row in rows]), ()
+
+
+def _are_rows(final: list[_Definition]) -> bool:
+    names = sum(bool(entry.name) for entry in final)
+    return len(final) > 1 and names <= 1 and all(entry.value.array.ndim == 1 for entry in final)
+
+
+def _is_rival(entry: _Definition, last: _Definition, array: Floats) -> bool:
+    """Another grid; or the one that the last was turned or negated from, as with gy = gx.T."""
+    other = _folded(entry)[0].squeeze()
+    if other.shape == array.squeeze().shape and np.allclose(
+        other, array.squeeze(), 1e-3, 1e-4 * abs(array).max()
+    ):
+        return False
+    is_rearranged = other.ndim == array.squeeze().ndim and np.array_equal(
+        np.sort(np.abs(other), None), np.sort(np.abs(array), None)
+    )
+    return not entry.is_used or (is_rearranged and bool(last.name) and entry.name != last.name)
+
+
+def _folded(entry: _Definition) -> tuple[Floats, tuple[str, ...]]:
+    """C and JavaScript keep a 3×3 kernel as nine numbers in a row, however they fall over lines."""
+    array, side = entry.value.array, isqrt(entry.value.array.size)
+    lines = entry.value.per_line
+    if array.ndim > 1 or not entry.is_declared or side < 3 or side**2 != array.size:
+        return (array if entry.is_used else entry.value.laid_out()), ()
+    if len(set(lines)) == 1 and min(len(lines), lines[0]) > 1:
+        return entry.value.laid_out(), ()
+    middle = array.size // 2
+    if (np.diff(array[: middle + 1]) > 0).all() and (np.diff(array[middle:]) < 0).all():
+        raise fault(
+            entry.start,
+            f"These numbers could be one row or {side}×{side}. Put each row in brackets of its own.",
+        )
+    return array.reshape(side, side), (f"The {array.size} numbers were taken as {side}×{side}, row by row.",)
+
+
+def _sized(value: Value, size: tuple[int, ...]) -> Value:
+    array = value.array
+    if not size or not array.ndim:
+        return value
+    if len(size) > 1 and array.ndim == 1:
+        return Value(reshaped(array, size))
+    if prod(size) > 0 and prod(size) != array.size and len(size) >= array.ndim:
+        reshaped(array, size)  # for its refusal
+    return value
+
+
+def _outermost(tokens: list[Token]) -> list[Token]:
+    outermost, depth = [], 0
+    for token in tokens:
+        depth -= token.text in CLOSERS.values()
+        if not depth:
+            outermost.append(token)
+        depth += token.text in CLOSERS
+    return outermost
+
+
+def _split(tokens: list[Token]) -> tuple[list[Token], str, list[Token]]:
+    """What is named, the sign that joins them, and what it is set to."""
+    if tokens[0].kind not in ("name", "string") or tokens[0].text in ("return", "new"):
+        return [], "", tokens
+    outermost = _outermost(tokens)
+    for signs in (_ASSIGNMENTS, (":",), ("{", "(")):
+        token = next((token for token in outermost if token.text in signs), None)
+        place = next((i for i, other in enumerate(tokens) if other is token), 0)
+        if token and token.text in ("{", "("):  # float k[3][3]{…}, Matx33f k(…)
+            is_named = any(t.kind == "name" and t.spaced for t in _outermost(tokens[1:place]))
+            if is_named and not any(t.text in ("*", "/", "-") for t in _outermost(tokens[:place])):
+                return tokens[:place], token.text, tokens[place:]
+        elif token and not (token.text == "<<" and tokens[place - 1].text == ")"):
+            if token.text == ":":
+                check_title(token.line, written(tokens[:place]))
+            return tokens[:place], token.text, tokens[place + 1 :]
+    return [], "", tokens
+
+
+def _name_in(target: list[Token]) -> str:
+    name = ""
+    for token in _outermost(target):
+        if token.text == ":":
+            break
+        if token.kind in ("name", "string") or token.text == ".":
+            name = name + token.text if token.text == "." or name.endswith(".") else token.text.strip("'\"")
+    return name

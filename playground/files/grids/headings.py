@@ -1,0 +1,185 @@
+"""Tells titles, headings and row labels from the numbers under and beside them."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise, takewhile
+
+import numpy as np
+
+from playground.files.grids.table import NO_GRID, check_title, quoted, several_grids
+from playground.nn.base import PlaygroundError
+
+# Also what was meant as a number, such as 10% or a 1 behind a garbled minus, so that it is refused by name.
+_LOOKS_NUMERIC = re.compile(
+    r"[^\w#]*(?:[^\0-~]{0,3}[.,]?\d[\d\WeE]*f?|nan|inf|infinity|∞)\W*|#\S+[!?]|#?n/a|[-+.,]", re.I
+)
+_INDEX_NAME = re.compile(r"|#|unnamed.*|id|idx|index|rows?|no\.?|nr\.?|\w*[\\/]\w+|\.\.\.1", re.I)
+_TOO_LONG_FOR_CHANCE = 6
+
+Row = tuple[int, list[str]]
+"""Its number in the file, and its cells."""
+
+
+def indent(cells: list[str]) -> int:
+    return next((i for i, cell in enumerate(cells) if cell.strip()), 0)
+
+
+def width_of(cells: list[str]) -> int:
+    return len(cells) - indent(cells[::-1])
+
+
+def usual_width(rows: list[Row]) -> int:
+    """The commonest width, so that the odd row is the one reported. Of equals, the widest."""
+    numeric = [cells for _, cells in rows if cells and _is_numeric(cells[width_of(cells) - 1])]
+    widths = Counter(map(width_of, numeric or [cells for _, cells in rows]))
+    return max(widths, key=lambda width: (widths[width], width), default=1)
+
+
+def counts_from(cells: Sequence[str]) -> int | None:
+    """The first number, if they are whole numbers that count up by one."""
+    texts = [cell.strip() for cell in cells]
+    if len(texts) < 2 or not all(text.isdecimal() and len(text) < 9 for text in texts):
+        return None
+    return int(texts[0]) if all(int(b) == int(a) + 1 for a, b in pairwise(texts)) else None
+
+
+def split_headings(rows: list[Row], is_set_in: bool) -> tuple[list[Row], int, list[str]]:
+    """The rows of numbers, the column where they start, and notes on what was passed over.
+
+    `is_set_in` says that the row above the first number is indented or quoted, as R and pandas write it.
+    """
+    width = usual_width(rows)
+    count = len(list(takewhile(lambda row: _is_heading(row[1], width), rows)))
+    if count + 1 < len(rows) and _numbers_the_columns(rows[count], rows[count + 1 :], width):
+        count += 1
+    headings, body = rows[:count], rows[count:]
+    if not body:
+        raise PlaygroundError(NO_GRID)
+    for n, cells in headings:
+        _check_heading(n, cells)
+    _check_one_grid(body, width)
+    notes = [f"Row {n} was taken as a heading." for n, _ in headings[:1]]
+    if len(headings) > 1:
+        notes = [f"Rows {headings[0][0]} to {headings[-1][0]} were taken as headings."]
+    first = min(indent(cells) for _, cells in body)
+    above = next((cells for _, cells in reversed(headings) if width_of(cells) >= width - 1), [])
+    if above and width_of(above) == width - 1:
+        is_names = is_set_in or all(re.fullmatch(r"\D{0,8}\d+|\w", cell.strip()) for cell in above)
+        above = ["", *above] if is_names and _are_labels(_column(body, first), any_start=False) else []
+    while first < width - 1 and _holds_labels(above, body, first, width):
+        first += 1
+        notes.append(f"Column {first} was taken as row labels.")
+    return body, first, notes
+
+
+def _is_numeric(cell: str) -> bool:
+    return bool(_LOOKS_NUMERIC.fullmatch(cell.strip()[:60]))
+
+
+def _is_heading(cells: list[str], width: int) -> bool:
+    """Words, or a title with a number in it; never a row of numbers with a slip or a label in it."""
+    filled = [cell.strip() for cell in cells if cell.strip()]
+    numeric = sum(map(_is_numeric, filled))
+    if not numeric or re.match(r"(?:#+|%|//|>+|julia>)(?: |$)", filled[0]):
+        return True
+    if _is_numeric(filled[0]):
+        return width_of(cells) != width and numeric == 1 and len(filled) > 1  # 2024 results
+    if width_of(cells) != width:
+        return numeric < max(width - 1, 2) or len(filled) > 2 * numeric
+    return len(filled) > 2 * numeric or (len(filled[0]) > 3 and len(filled) > 2 and numeric == 1)
+
+
+def _check_heading(number: int, cells: list[str]) -> None:
+    text = " ".join(cells)
+    if re.match(r"\s*(?:>+|julia>) ", text):  # what follows is its result
+        return
+    if re.search(r"[\[{]\s*[\[{]\s*-?[\d.]|=\s*[\[{]\s*-?[\d.]", text):
+        raise PlaygroundError(
+            f"Line {number} has numbers in brackets, and later rows have none. Use one grid."
+        )
+    check_title(number, text)
+
+
+def _check_one_grid(body: list[Row], width: int) -> None:
+    for (n, cells), (_, below) in zip(body, [*body[1:], (0, [])], strict=True):
+        if width > 1 and not _is_numeric(cells[width_of(cells) - 1]) and not any(map(_is_numeric, cells)):
+            if any(map(_is_numeric, below)):
+                raise several_grids([f"row {body[0][0]}", f"row {n}"])
+            raise PlaygroundError(f"Row {n}, {quoted(' '.join(cells))}, has no numbers. Remove it.")
+
+
+def _column(rows: list[Row], column: int) -> list[str]:
+    return [cells[column] if column < len(cells) else "" for _, cells in rows]
+
+
+def _are_labels(cells: list[str], any_start: bool) -> bool:
+    start = counts_from(cells)
+    is_counted = start in (0, 1) or (any_start and start is not None) or cells in (["0"], ["1"])
+    return is_counted or _are_words(cells)
+
+
+def _are_words(cells: list[str]) -> bool:
+    return all(re.search(r"[^\W\d]", cell) and not _is_numeric(cell) for cell in cells)
+
+
+def _holds_labels(above: list[str], body: list[Row], column: int, width: int) -> bool:
+    cells = _column(body, column)
+    if len(cells) > 1 and _are_words(cells) and len({cell.strip() for cell in cells}) == len(cells):
+        return True
+    if width_of(above) != width or column >= len(above):
+        return False
+    name = above[column].strip()
+    is_index = _INDEX_NAME.fullmatch(name) or (
+        name == "X" and above[column + 1].strip() in ("V1", "X1", "X0")
+    )
+    is_corner = not _is_numeric(name) and counts_from(above[column + 1 : width]) is not None
+    return not name or (bool(is_index or is_corner) and _are_labels(cells, any_start=True))
+
+
+def _numbers_the_columns(row: Row, below: list[Row], width: int) -> bool:
+    """Whether it is a heading such as pandas' 0, 1, 2. Refuses where that cannot be told."""
+    n, cells = row
+    left = min(indent(cells) for _, cells in [row, *below])
+    cells, labels = cells[left : width_of(cells)], _column(below, left)
+    width -= left
+    corner = len(list(takewhile(lambda cell: not _is_numeric(cell), cells)))
+    if corner or len(cells) == width - 1:
+        start = counts_from(cells[corner:]) if cells[corner:] != ["0"] else 0
+        if start is None:
+            return False
+        if corner and not cells[0].strip() and start == 0:
+            return True
+        return (
+            _are_labels(labels, any_start=bool(corner) and len(labels) > 1)
+            and (start in (0, 1) or not cells[0].strip())
+            and not (corner and cells[0].strip() and _are_words(labels) and start == 1)
+        )
+    if len(cells) != width or counts_from(cells) != 0 or _carries_on(below[0][1][left : left + width]):
+        return False
+    rest = [cell.strip() for _, cells in below[:50] for cell in cells[left : left + width]]
+    if all(re.search(r"[.,]|e-", cell) for cell in rest) and any(cell[-2:] in (".0", ",0") for cell in rest):
+        return True  # the whole numbers under it are written another way
+    is_square, leaves_square = len(below) + 1 == width, len(below) == width
+    if (width >= _TOO_LONG_FOR_CHANCE and not is_square) or (width > 3 and leaves_square):
+        return True
+    if width < 3 or (width < _TOO_LONG_FOR_CHANCE and is_square) or (width == 3 and not leaves_square):
+        return False
+    raise PlaygroundError(
+        f"Row {n} counts from 0 to {width - 1}, so it could be a heading or numbers. "
+        "Remove it if it is a heading; otherwise write its 0 as 0.0."
+    )
+
+
+def _carries_on(cells: list[str]) -> bool:
+    """Whether the second row is a ramp too, so that the first belongs to a pattern."""
+    try:
+        values = np.array([cell.replace(",", ".") for cell in cells], np.float64)
+    except ValueError:
+        return False
+    if len(values) < 2 or not (np.abs(values) < 1e30).all():
+        return False
+    steps = np.diff(values)
+    if len(values) < _TOO_LONG_FOR_CHANCE:
+        return bool((steps > 0).all() and (len(values) > 2 or steps[0] == 1) and np.ptp(steps) <= 1)
+    return bool((np.abs(np.abs(steps) - 1) < 0.6).mean() > 0.7 or (steps > 0).all())

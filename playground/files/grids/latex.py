@@ -1,0 +1,80 @@
+"""LaTeX, rewritten in the brackets that the code reader knows. Each part stays on its line."""
+
+import re
+
+from playground.files.grids.table import SHORTENED, quoted
+from playground.nn.base import PlaygroundError
+
+_MATRIX = r"(?:[pbBvV]?(?:small)?matrix\*?|array|tabular)"
+_BEGIN = re.compile(
+    rf"\\begin\s*\{{{_MATRIX}\}}(?:\[[lcrtb]\])?(?:\s*\{{(?:[lcr|\s]|[*@p]\{{[^{{}}]*\}}|\{{[lcr|]+\}})+\}})?"
+)
+_END = re.compile(rf"\\end\s*\{{{_MATRIX}\}}")
+_ONLY_LOOKS = re.compile(
+    r"(?<![\\\d])%.*|\\(?:begin|end)\s*\{(?:equation|align|aligned|gather|displaymath|center|math)\*?\}"
+    r"|\\(?:[hv]?phantom|label|tag|hspace|color|cellcolor|textcolor|cline)\s*\{[^{}]*\}"
+    r"|\\(?:left|right|[bB]igg?[lr]?)\s*(?:[][().|]|\\[{}|]|\\[lr]brack)"
+    r"|\\(?:displaystyle|textstyle|hline|(?:top|mid|bottom)rule|nonumber|centering|mathbf|mathrm|mathsf"
+    r"|mathit|mathcal|boldsymbol|textbf|bf|bm|rm)(?![a-zA-Z])|(?<!\\)\\[][(),;:! ]|[$~]|</?math[^>]*>"
+)
+_GROUP = r"\s*(\{(?:[^{}]|\{[^{}]*\})*\}|\d)"
+_REWRITES = (
+    (r"\\\\(?:\[[\d.]+[a-z]{2}\])?|\\cr\b", r"\\\\"),
+    (r"\^\s*(?:\{\s*\{?(?:T|\\top|\\intercal)\}?\s*\}|T|\\top|\\intercal)", "'"),
+    (r"\{\s*([-+])\s*\}", r"\1"),
+    (r"\{,\}", "."),
+    (rf"\\sqrt{_GROUP}", r"{sqrt(\1)}"),
+    (rf"\\(?:[dtcs]|nice)?frac{_GROUP}{_GROUP}", r"((\1)/(\2))"),
+    (r"\\(?:cdot|times|ast)(?![a-zA-Z])", "*"),
+    (r"\\(?:div|over)(?![a-zA-Z])", "/"),
+    (r"\\pi(?![a-zA-Z])", "(pi)"),
+    (r"&?\s*(?:=|\\approx)", "="),
+    (r"[,.]?\s*(?:\\q?quad|\\(?:text|mbox)\s*\{\s*and\s*\})", ";"),
+)
+
+
+def latex_as_code(text: str) -> str:
+    if "\\begin" not in text:
+        text = f"\\begin{{matrix}}{text}\\end{{matrix}}"
+    if re.search(r"\\[clvd]?dots", text):
+        raise PlaygroundError(SHORTENED)
+    text = _ONLY_LOOKS.sub("", text.replace("\\\\", "\\\\ ").replace("\\\\ [", "\\\\["))
+    for pattern, replacement in _REWRITES:
+        text = re.sub(pattern, replacement, text)
+    if re.match(r"\s*\{(?:[^{}]|\{[^{}]*\})*=", text):  # Wikipedia puts braces round it all
+        text = "".join(text.replace("{", "", 1).rsplit("}", 1))
+    before, *rest = _BEGIN.split(text)
+    code = _between(before)
+    for part in rest:
+        inside, *after = _END.split(part)
+        if len(after) != 1:
+            raise PlaygroundError("Each \\begin needs its \\end. Part of the grid may be missing.")
+        rows = [row for row in inside.split("\\\\") if row.strip()]
+        cells = [",".join(_cell(cell) for cell in row.split("&")) for row in rows]
+        code += "[" + ";".join(cells) + "]" + _between(after[0])
+    if unknown := re.search(r"\\[a-zA-Z]*(?:\{\w+\*?\})?", code):
+        raise PlaygroundError(
+            f"{quoted(unknown[0])} is not understood here. Keep only the matrix and its factor."
+        )
+    return code.replace("{", "(").replace("}", ")")
+
+
+def _cell(text: str) -> str:
+    if re.search(r"[\d}]\s+\d|\d,\d", text):
+        raise PlaygroundError(
+            f"{quoted(text)} is not one number. Put & between cells, and write a half as 0.5."
+        )
+    return "".join(text.split())
+
+
+def _between(text: str) -> str:
+    """Outside a matrix. Whatever is named before =, such as G_{x} or \\omega(i, j), gets a plain name."""
+
+    def plain(match: re.Match[str]) -> str:
+        return re.sub(r"\W", "", match[0]) + "="
+
+    name = (
+        r"(?:\{?\s*\\?[A-Za-z]+\s*\}?|\{\\?[A-Za-z]+\})+(?:\s*[_^]\s*(?:\{(?:[^{}]|\{[^{}]*\})*\}|\\?\w+))*"
+    )
+    text = re.sub(rf"(?<![\\\w]){name}(?:[(\[][a-z, ]+[)\]])?\s*=", plain, text[:2000]) + text[2000:]
+    return re.sub(r"(?<=[)}])\s+(?=[({]|$)", "", text)
