@@ -4,6 +4,7 @@ import zipfile
 import zlib
 from collections.abc import Callable
 from dataclasses import fields
+from functools import partial
 from math import prod
 from typing import Annotated, Any, BinaryIO, Literal
 
@@ -12,19 +13,21 @@ import numpy as np
 
 from playground.files import pretrained
 from playground.files.access import PathLike, writing
+from playground.files.migrations import migrated
 from playground.files.workbooks import is_workbook
 from playground.nn.base import Array, PlaygroundError, as_float32, sealed
 from playground.nn.conv import Conv
 from playground.nn.head import Dense
-from playground.nn.network import LAYER_KINDS, MAX_LAYERS, Network
+from playground.nn.network import LAYER_KINDS, MAX_LAYERS, Network, Sides
 from playground.nn.prepare import Preparation
 from playground.scene.picture import MAX_SIDE, Picture
 from playground.scene.scene import Scene
 from playground.scene.selection import Selection
 
 SUFFIX = ".convscene"
-VERSION = 1
+VERSION = 2
 MAX_UNPACKED_BYTES = 1024**3
+MAX_NUMBER_BYTES = 2 * 1024**3  # in memory, where a drawing takes four times what it does in the file
 MAX_DESCRIPTION_BYTES = 8 * 1024**2
 _MOST_CHANGES = 5000  # to one borrowed array; with more it is stored whole
 
@@ -74,6 +77,8 @@ class StoredNetwork(msgspec.Struct):
     untrained: bool = False
     note: str = ""
     base: Literal["", "resnet18"] = ""
+    partly_trained: bool = False
+    sides: Sides = Sides()
 
     def build(self, read_array: ArrayReader) -> Network:
         if len(self.layers) > MAX_LAYERS:
@@ -104,7 +109,9 @@ def save_scene(path: PathLike, scene: Scene, selection: Selection, compress: boo
 
 
 def write_scene(file: BinaryIO, scene: Scene, selection: Selection, compress: bool = True) -> None:
+    """It refuses whatever `read_scene` would, by putting its own description through the same checks."""
     base = _base_arrays() if scene.network.base and pretrained.is_installed() else []
+    written: list[Array] = []
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
 
         def store(array: Array) -> _StoredArray | _BorrowedArray:
@@ -112,12 +119,13 @@ def write_scene(file: BinaryIO, scene: Scene, selection: Selection, compress: bo
                 return borrowed
             small = array.clip(0, 255).astype(np.uint8)
             whole = bool((small == array).all())
-            stored = _StoredArray(len(archive.filelist), list(array.shape), "uint8" if whole else "float32")
+            stored = _StoredArray(len(written), list(array.shape), "uint8" if whole else "float32")
             # Floats hardly compress, and trying takes most of the time.
             how = zipfile.ZIP_DEFLATED if whole and compress else zipfile.ZIP_STORED
             archive.writestr(
                 f"arrays/{stored.number}", (small if whole else array.astype("<f4")).tobytes(), how
             )
+            written.append(array)
             return stored
 
         layers = [
@@ -126,7 +134,15 @@ def write_scene(file: BinaryIO, scene: Scene, selection: Selection, compress: bo
         ]
         network = StoredNetwork(**{**vars(scene.network), "layers": layers})
         stored = _StoredScene(VERSION, scene.picture, network, scene.original, selection, scene.examples)
-        archive.writestr("scene.json", msgspec.json.format(msgspec.json.encode(stored, enc_hook=store)))
+        try:
+            description = msgspec.json.format(msgspec.json.encode(stored, enc_hook=store))
+            archive.writestr("scene.json", description)
+            _refuse_too_large(archive)
+            _decoded(description, lambda array: written[array.number])
+        except (PlaygroundError, msgspec.MsgspecError, ValueError) as error:
+            raise PlaygroundError(
+                f"Nothing was saved, because the scene could not be opened again. {str(error)[:200]}"
+            ) from None
 
 
 def is_scene(file: BinaryIO) -> bool:
@@ -139,18 +155,32 @@ def is_scene(file: BinaryIO) -> bool:
 def read_scene(file: BinaryIO) -> tuple[Scene, Selection]:
     try:
         with zipfile.ZipFile(file) as archive:
-            description = _description(archive)
-            read_array = _array_reader(archive)
-            stored = msgspec.json.decode(description, type=_StoredScene, dec_hook=read_array)
-            scene = Scene(stored.picture, stored.network.build(read_array), stored.original, stored.examples)
+            return _decoded(_description(archive), partial(_unpacked, archive))
     except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError):
         raise PlaygroundError("The file is damaged or cut short. Use another copy of it.") from None
     except (msgspec.MsgspecError, ValueError, LookupError, OverflowError) as error:
         raise PlaygroundError(f"The scene is damaged ({str(error)[:150]}). Use another copy of it.") from None
+
+
+def _decoded(description: bytes, unpack: Callable[[_StoredArray], Array]) -> tuple[Scene, Selection]:
+    read_array = _array_reader(unpack)
+    stored = msgspec.json.decode(description, type=_StoredScene, dec_hook=read_array)
+    scene = Scene(stored.picture, stored.network.build(read_array), stored.original, stored.examples)
     if max(*scene.picture.size, *(scene.original or scene.picture).size) > MAX_SIDE:
         raise PlaygroundError(f"Its picture has more than {MAX_SIDE} rows or columns, which is the limit.")
     scene.network.shapes(scene.input_shape)
-    return scene, stored.selection
+    return migrated(scene, stored.version), stored.selection
+
+
+def _refuse_too_large(archive: zipfile.ZipFile) -> None:
+    if (
+        sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES
+        or archive.getinfo("scene.json").file_size > MAX_DESCRIPTION_BYTES
+    ):
+        raise PlaygroundError(
+            f"Unpacked, the scene is over the limit: {MAX_UNPACKED_BYTES >> 30} GB in all, and "
+            f"{MAX_DESCRIPTION_BYTES >> 20} MB for its description. It needs fewer drawings or weights."
+        )
 
 
 def _description(archive: zipfile.ZipFile) -> bytes:
@@ -159,14 +189,7 @@ def _description(archive: zipfile.ZipFile) -> bytes:
             "It is a zip archive or an Office document, not a scene. For a spreadsheet, copy its cells and "
             "paste them here, or save it as CSV."
         )
-    if (
-        sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES
-        or archive.getinfo("scene.json").file_size > MAX_DESCRIPTION_BYTES
-    ):
-        raise PlaygroundError(
-            f"Unpacked, the scene is over the limit: {MAX_UNPACKED_BYTES >> 30} GB in all, and "
-            f"{MAX_DESCRIPTION_BYTES >> 20} MB for its description."
-        )
+    _refuse_too_large(archive)
     description = _member(archive, "scene.json")
     check_version(msgspec.json.decode(description, type=_Version).version, VERSION)
     return description
@@ -188,7 +211,7 @@ def _member(archive: zipfile.ZipFile, name: str) -> bytes:
         return member.read(info.file_size)
 
 
-def _array_reader(archive: zipfile.ZipFile) -> ArrayReader:
+def _array_reader(unpack: Callable[[_StoredArray], Array]) -> ArrayReader:
     total = 0
 
     def read(_: type, reference: Any) -> Array:
@@ -197,18 +220,23 @@ def _array_reader(archive: zipfile.ZipFile) -> ArrayReader:
         stored: Any = msgspec.convert(reference, _BorrowedArray if is_borrowed else _StoredArray)
         original = _base_arrays()[stored.borrowed] if is_borrowed else None
         total += 4 * prod(stored.shape if original is None else original.shape)
-        if total > MAX_UNPACKED_BYTES:
+        if total > MAX_NUMBER_BYTES:
             raise PlaygroundError(
-                f"Unpacked, its numbers are over the limit of {MAX_UNPACKED_BYTES >> 30} GB."
+                f"Unpacked, its numbers are over the limit of {MAX_NUMBER_BYTES >> 30} GB. "
+                "It needs fewer drawings or weights."
             )
         if original is not None:
             edited = original.copy() if stored.at else original
             if stored.at:
                 edited.reshape(-1)[stored.at] = as_float32(stored.values, "The weights")
             return sealed(edited)
-        name, dtype = f"arrays/{stored.number}", np.dtype(stored.type).newbyteorder("<")
-        if archive.getinfo(name).file_size != prod(stored.shape) * dtype.itemsize:
-            raise ValueError(f"{name} does not hold {stored.shape} numbers")
-        return sealed(np.frombuffer(_member(archive, name), dtype).reshape(stored.shape).astype(np.float32))
+        return unpack(stored)
 
     return read
+
+
+def _unpacked(archive: zipfile.ZipFile, stored: _StoredArray) -> Array:
+    name, dtype = f"arrays/{stored.number}", np.dtype(stored.type).newbyteorder("<")
+    if archive.getinfo(name).file_size != prod(stored.shape) * dtype.itemsize:
+        raise ValueError(f"{name} does not hold {stored.shape} numbers")
+    return sealed(np.frombuffer(_member(archive, name), dtype).reshape(stored.shape).astype(np.float32))

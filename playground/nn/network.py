@@ -1,9 +1,11 @@
 """A network is a list of layers. Running it is pure, and keeps every layer's output."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import takewhile
 from math import prod
+from typing import ClassVar
 
 import numpy as np
 
@@ -25,6 +27,30 @@ MAX_LAYERS = 500
 MAX_RUN_BYTES = 2 * 1024**3
 
 
+@dataclass(frozen=True)
+class Sides:
+    """The user's pictures that a network learned from, and those held out: their fingerprints, end to end."""
+
+    WIDTH: ClassVar[int] = 8
+    learned: bytes = b""
+    held_out: bytes = b""
+
+    def as_sets(self) -> tuple[set[bytes], set[bytes]]:
+        learned, held_out = (
+            {marks[start : start + self.WIDTH] for start in range(0, len(marks), self.WIDTH)}
+            for marks in (self.learned, self.held_out)
+        )
+        return learned, held_out
+
+    def adding(self, learned: Iterable[bytes], held_out: Iterable[bytes]) -> "Sides":
+        """What has once been learned is never held out again."""
+        old_learned, old_held_out = self.as_sets()
+        all_learned = old_learned.union(learned)
+        return Sides(
+            b"".join(sorted(all_learned)), b"".join(sorted(old_held_out.union(held_out) - all_learned))
+        )
+
+
 @dataclass(frozen=True, eq=False)
 class Network:
     layers: tuple[Layer, ...]
@@ -32,10 +58,14 @@ class Network:
     name: str = ""
     preparation: Preparation = field(default_factory=Preparation)
     untrained: bool = False
+    """It has random weights, so its answers mean nothing."""
     note: str = ""
     """What was done to it on the way in, for the window to say."""
     base: str = ""
     """The downloaded network that it was made from. A scene file stores only how it differs."""
+    partly_trained: bool = False
+    """Though it is untrained, not all of its weights are random."""
+    sides: Sides = Sides()
 
     def __post_init__(self) -> None:
         if not 1 <= len(self.layers) <= MAX_LAYERS:
@@ -57,6 +87,10 @@ class Network:
 
     def with_layer(self, index: int, layer: Layer) -> "Network":
         return replace(self, layers=(*self.layers[:index], layer, *self.layers[index + 1 :]))
+
+    def with_random_parts(self) -> "Network":
+        """Marked as having been given some random weights."""
+        return replace(self, untrained=True, partly_trained=self.partly_trained or not self.untrained)
 
     def shapes(self, input_shape: Shape) -> dict[int, Shape]:
         """Each layer's output shape, and the input's under PICTURE. Raises if the network cannot run."""

@@ -89,7 +89,7 @@ def add(scene: Scene, what: str, index: int, rng: np.random.Generator) -> Scene:
         )
     layer = TO_A_LIST.get(what) or NEW_LAYERS[what](scene.network.shapes(scene.input_shape)[index - 1], rng)
     scene = layer_edits.insert(scene, index, layer)
-    return scene.with_network(replace(scene.network, untrained=True)) if layer.parameter_count else scene
+    return scene.with_network(scene.network.with_random_parts()) if layer.parameter_count else scene
 
 
 def move(scene: Scene, index: int, direction: int) -> Scene:
@@ -146,13 +146,13 @@ def set_classes(scene: Scene, names: Sequence[str], rng: np.random.Generator) ->
         raise PlaygroundError("Classes need a dense layer and then a softmax at the end. Add them first.")
     layer = filter_edits.weighted_layer(scene, dense)
     weight, bias = random_weights((len(names), layer.weight.shape[1]), rng), np.zeros(len(names), np.float32)
-    untrained = scene.network.untrained
+    network = scene.network
     for row, name in enumerate(names):
         renamed = len(names) == len(old) and old[row] not in names
         if name in old or renamed:
             kept = old.index(name) if name in old and old[row : row + 1] != (name,) else row
             weight[row], bias[row] = layer.weight[kept], layer.bias[kept]
         else:
-            untrained = True
-    network = scene.network.with_layer(dense, replace(layer, weight=weight, bias=bias))
-    return scene.with_edited_network(replace(network, classes=tuple(names), untrained=untrained))
+            network = network.with_random_parts()
+    network = network.with_layer(dense, replace(layer, weight=weight, bias=bias))
+    return scene.with_edited_network(replace(network, classes=tuple(names)))

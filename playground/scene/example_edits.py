@@ -5,10 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from playground.nn.base import PlaygroundError
+from playground.nn.resample import resize_legibly
 from playground.scene import picture_edits
+from playground.scene.picture import Picture
 from playground.scene.scene import Scene
 
 _LARGEST_SIDE = 128
+_LARGEST_GRID, _SMALLEST_DRAWING = 256, 64
 
 
 def _new_name(scene: Scene, name: str) -> str:
@@ -45,12 +48,23 @@ def add_example(scene: Scene, name: str) -> Scene:
     example = picture
     if picture.is_image and max(picture.size) > _LARGEST_SIDE:
         example = picture_edits.resize(scene, (_LARGEST_SIDE, _LARGEST_SIDE)).picture
+    elif max(picture.size) > _LARGEST_GRID:
+        example = _shrunk(picture)
     blank = replace(
         picture, values=np.full_like(picture.values, picture_edits.paper(picture)), name="", note=""
     )
     return replace(
         scene.with_picture(blank), examples={**scene.examples, name: (*scene.examples[name], example)}
     )
+
+
+def _shrunk(grid: Picture) -> Picture:
+    """Dozens of huge grids would fill the memory. What is drawn stays larger than a network reads it."""
+    drawn = (grid.values != picture_edits.paper(grid)).any(axis=0)
+    extent = max(int(np.ptp(np.flatnonzero(drawn.any(axis=axis)))) + 1 for axis in (0, 1))
+    scale = max(_LARGEST_GRID / max(grid.size), _SMALLEST_DRAWING / extent)
+    rows, columns = (max(1, round(side * scale)) for side in grid.size)
+    return replace(grid, values=resize_legibly(grid.values, (rows, columns))) if scale < 0.5 else grid
 
 
 def remove_example(scene: Scene, name: str, index: int) -> Scene:

@@ -101,7 +101,7 @@ def refitted(scene: Scene, network: Network) -> Scene:
                 if not _reads_flattened_maps(network, index):
                     weight[:, :have] = layer.weight[:, : inputs[0][0]]
                 layer = replace(layer, weight=weight)
-                network = replace(network.with_layer(index, layer), untrained=True)
+                network = network.with_layer(index, layer).with_random_parts()
         shapes[index] = layer.output_shape(*inputs)
     network.shapes(shape)
     return scene.with_edited_network(network)

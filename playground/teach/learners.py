@@ -1,7 +1,6 @@
 """Getting a network ready to learn a data set."""
 
-from collections.abc import Iterator
-from contextlib import suppress
+import re
 from dataclasses import replace
 from math import prod
 
@@ -12,13 +11,12 @@ from playground.nn.base import Array, PlaygroundError, Shape
 from playground.nn.conv import Conv
 from playground.nn.head import Dense, Flatten, Share, Softmax
 from playground.nn.layer import Layer
-from playground.nn.network import Network
+from playground.nn.network import Network, Sides
 from playground.nn.pool import Pool
 from playground.nn.prepare import Preparation
 from playground.nn.training import learning_layers
 from playground.scene import building
 from playground.scene.layer_edits import random_weights
-from playground.scene.picture import Picture
 from playground.scene.scene import Scene
 from playground.teach.datasets import DataSet
 
@@ -68,7 +66,16 @@ def randomised(network: Network, rng: np.random.Generator) -> Network:
     # The usual rates suit values from 0 to 1. A frozen layer needs the values it had, and Share needs none.
     if not any(layer.frozen or isinstance(layer, Share) for layer in network.layers):
         network = replace(network, preparation=replace(network.preparation, white=1))
-    return replace(network, untrained=True, name=network.name and network.name.partition(",")[0] + ", random")
+    if any(layer.frozen and layer.parameter_count for layer in network.layers):
+        network = network.with_random_parts()
+    else:
+        network = replace(network, untrained=True, partly_trained=False, sides=Sides())
+    return replace(network, name=renamed(network.name, "random"))
+
+
+def renamed(name: str, state: str) -> str:
+    """With its new state in place of the old."""
+    return name and f"{re.sub(r'(, (edited|trained|random))+$', '', name)}, {state}"
 
 
 def adapted(network: Network, data: DataSet, rng: np.random.Generator) -> Network:
@@ -77,12 +84,10 @@ def adapted(network: Network, data: DataSet, rng: np.random.Generator) -> Networ
         raise PlaygroundError(
             "Training needs a dense layer and a softmax at the end. Add them on the Network tab."
         )
-    sample = next(_readable(data), None)
-    if sample is None:
-        raise PlaygroundError(f"None of the files in {data.name} is a picture that can be read.")
+    sample = data.picture(int(data.training[0]))
     scene = Scene(sample, network)
     preparation = network.preparation
-    alike = data.about != ""
+    alike = data.origins is None and not data.widening
     if preparation.channels is None:
         preparation = replace(preparation, channels=1 if data.is_drawing else 3)
     if preparation.white is None:
@@ -98,9 +103,3 @@ def adapted(network: Network, data: DataSet, rng: np.random.Generator) -> Networ
         kept = [name for name in data.classes if name in network.classes]
         scene = building.set_classes(building.set_classes(scene, [*kept, *spare], rng), data.classes, rng)
     return scene.network
-
-
-def _readable(data: DataSet) -> Iterator[Picture]:
-    for index in data.training.tolist():
-        with suppress(PlaygroundError):
-            yield data.picture(index)

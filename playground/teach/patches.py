@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 
 from playground.files.examples import PHOTOS, load_example
-from playground.files.pictures import load_picture
 from playground.nn.arithmetic import Add
 from playground.nn.base import Array, PlaygroundError, Shape
 from playground.nn.conv import Conv
@@ -16,7 +15,10 @@ from playground.nn.field import field_size, receptive_field
 from playground.nn.layer import PICTURE
 from playground.nn.network import Network
 from playground.scene.picture import Picture
-from playground.teach.datasets import BUILT_IN_DATA, visible_files
+from playground.teach.datasets import BUILT_IN_DATA
+from playground.teach.datasets.reading import read_file
+from playground.teach.datasets.sifting import sift
+from playground.teach.datasets.sources import open_source
 
 EXAMPLE_PHOTOS = "Example photos"
 MOST_PICTURES = 150
@@ -34,10 +36,11 @@ def source_pictures(source: str) -> Iterator[Picture]:
         for photo in map(load_example, PHOTOS):
             yield from _with_close_ups(photo)
     else:
-        files = visible_files(Path(source))
-        for path in files[:: 1 + len(files) // MOST_PICTURES]:
+        files = open_source(Path(source))
+        places = sift(files)[0]
+        for place in places[:: 1 + len(places) // MOST_PICTURES]:
             with suppress(PlaygroundError):
-                yield load_picture(path)
+                yield read_file(files, place)
 
 
 def _with_close_ups(photo: Picture) -> Iterator[Picture]:

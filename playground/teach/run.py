@@ -1,6 +1,6 @@
 """One training run. It holds no Qt object, so the window and the command line drive the same thing."""
 
-from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from math import ceil, cos, isfinite, pi, prod
 
@@ -14,8 +14,12 @@ from playground.nn.field import part_read
 from playground.nn.layer import PICTURE
 from playground.nn.network import Network
 from playground.nn.training import Labels, Method, Optimiser, PerWeight
+from playground.scene.picture import MAX_SIDE, Picture
 from playground.teach.augment import augment
-from playground.teach.datasets import DataSet, Indices
+from playground.teach.datasets import DataSet, Indices, Report, split_for
+from playground.teach.datasets.reading import READERS
+from playground.teach.datasets.sides import remembering
+from playground.teach.learners import renamed
 
 USUAL_RATES: dict[Method, float] = {"plain": 0.1, "momentum": 0.03, "adam": 0.005}
 MAX_DATA_BYTES = 2 * 1024**3
@@ -64,11 +68,11 @@ class Run:
         """`network` must already be adapted to the data."""
         if not training.learning_layers(network):
             raise PlaygroundError("Every layer is frozen, so nothing can learn. Unfreeze one.")
+        data = split_for(network, data)
         self.network, self.data, self.settings = network, data, settings
         self.steps, self.epochs_done = 0, 0.0
         self.checkpoints: list[Checkpoint] = []
         self.last_step: Step | None = None
-        self.unreadable: list[str] = []
         self.held_out, self.training = data.held_out, data.training
         self._optimiser = Optimiser(settings.method)
         self._prepared: dict[int, NDArray[np.floating]] = {}
@@ -77,36 +81,38 @@ class Run:
         self._rng = np.random.default_rng(seed)
         self._numbers_a_picture = self._epoch_size = 1
         self._read = 0, 0
+        self._prepared_bytes = 0
 
-    def prepare(self, progress: Callable[[float], object] = lambda _: None) -> None:
-        """Read the files, leaving out those that cannot be read, and measure where the network starts."""
-        wanted = self.held_out if self.data.about else np.concatenate([self.held_out, self.training])
-        for done, index in enumerate(wanted.tolist()):
-            progress(done / len(wanted))
-            try:
-                values = self.input(index)
-            except PlaygroundError as error:
-                self.unreadable.append(f"In {self.data.classes[self.data.labels[index]]}: {error}")
-                self.held_out, self.training = (
-                    part[part != index] for part in (self.held_out, self.training)
-                )
-                continue
-            if values.nbytes * len(wanted) > MAX_DATA_BYTES:
-                raise PlaygroundError(
-                    f"The pictures need over {MAX_DATA_BYTES >> 30} GB. Use fewer, or a smaller input."
-                )
-        for part in (self.held_out, self.training):
-            counts = np.bincount(self.data.labels[part], minlength=len(self.data.classes))
-            if not counts.sum() or (part is self.training and not counts.min()):
-                raise PlaygroundError(
-                    f"Too few pictures of “{self.data.classes[counts.argmin()]}” can be read. Add more."
-                )
+    def prepare(self, progress: Report = lambda _: None) -> None:
+        """Read the image files, and measure where the network starts."""
         shapes = self.network.shapes(self.input(int(self.held_out[0])).shape)
         self._numbers_a_picture = sum(map(prod, shapes.values()))
         self._read = part_read(self.network, shapes[PICTURE])
-        first = self._batch(self._rng.permutation(self.training)[:64])
-        self._recent = [self._measure(*first)[0]]
-        self.checkpoint()
+        self._refuse_large_batch()
+        files = [*self.held_out.tolist(), *self.training.tolist()] if self.data.reduced else []
+        if self._prepared_bytes * len(files) > MAX_DATA_BYTES:
+            raise PlaygroundError(
+                f"The pictures need over {MAX_DATA_BYTES >> 30} GB. Use fewer, or a smaller input."
+            )
+
+        def read(done: int) -> None:
+            progress(0.9 * done / len(files))
+            self.input(files[done])
+
+        with ThreadPoolExecutor(READERS) as pool:
+            list(pool.map(read, range(len(files))))
+        start = 0.9 if files else 0
+        first = self._rng.permutation(self.training)[:64]
+        self._recent = [self._measure(first, lambda _: progress(start))[0]]
+        self.checkpoint(lambda part: progress(start + (1 - start) * part))
+
+    def _refuse_large_batch(self) -> None:
+        most = _MAX_BATCH_BYTES // (12 * self._numbers_a_picture)
+        if self.settings.batch > most:
+            remedy = f"Use a batch of {most} or fewer." if most else "Use a smaller input or network."
+            raise PlaygroundError(
+                f"A batch of {self.settings.batch} needs over {_MAX_BATCH_BYTES >> 30} GB. {remedy}"
+            )
 
     @property
     def epochs(self) -> int:
@@ -131,10 +137,7 @@ class Run:
     def advance(self) -> None:
         """One batch. If that goes wrong, the last good weights come back and PlaygroundError says why."""
         settings = self.settings
-        if 12 * self._numbers_a_picture * settings.batch > _MAX_BATCH_BYTES:
-            raise PlaygroundError(
-                f"A batch of {settings.batch} needs over {_MAX_BATCH_BYTES >> 30} GB. Use a smaller one."
-            )
+        self._refuse_large_batch()
         while len(self._queue) < settings.batch:
             self._queue = np.concatenate([self._queue, self._next_epoch()])
         chosen, self._queue = self._queue[: settings.batch], self._queue[settings.batch :]
@@ -156,7 +159,7 @@ class Run:
             except PlaygroundError:
                 self._stop_if_diverged(float("inf"))
         if not self.steps:
-            after = _as_learned(after)
+            after = _as_learned(after, self.data)
         self.last_step = Step(self.network, gradients, directions, rate, settings.method, after)
         self.network, self._optimiser = after, optimiser
         self._recent.append((loss, np.count_nonzero(scores.argmax(axis=0) == labels) / len(labels)))
@@ -166,10 +169,10 @@ class Run:
         if self.finished or len(self._recent) >= max(1, self.steps // 7):
             self.checkpoint()
 
-    def checkpoint(self) -> None:
+    def checkpoint(self, progress: Report = lambda _: None) -> None:
         if not self._recent:
             return
-        held_out, answers = self._measure(*self._batch(self.held_out))
+        held_out, answers = self._measure(self.held_out, progress)
         if self.checkpoints:
             self._stop_if_diverged(held_out[0])
         loss, accuracy = np.mean(self._recent, axis=0).tolist()
@@ -200,32 +203,49 @@ class Run:
         raise PlaygroundError(
             f"Training diverged: the loss shot up {size}, because a rate of {self.settings.rate:g} "
             "makes each step overshoot. "
-            f"The last good weights, from step {self.steps}, are kept. Use a smaller rate."
+            f"The weights are back as they were at step {self.steps}. Use a smaller rate."
         )
 
     def input(self, index: int) -> Array:
         """A picture as the network gets it."""
-        if index not in self._prepared:
-            values = self.network.preparation.apply(self.data.picture(index)).values
+        values = self._prepared.get(index)
+        if values is None:
+            values = self.network.preparation.apply(self._picture(index)).values
             # Thousands of photos are kept, so in half the memory; that is still finer than their 256 levels.
-            is_large = values.size > 10_000 and np.abs(values).max() < 60_000
-            self._prepared[index] = values.astype(np.float16) if is_large else values
-        return self._prepared[index].astype(np.float32, copy=False)
+            if values.size > 10_000 and np.abs(values).max() < 60_000:
+                values = values.astype(np.float16)
+            if self._prepared_bytes < MAX_DATA_BYTES:  # a built-in set can make its pictures again
+                self._prepared[index] = values
+                self._prepared_bytes += values.nbytes
+        return values.astype(np.float32, copy=False)
+
+    def _picture(self, index: int) -> Picture:
+        """An image is read a few times finer than the network needs. Finding thin ink takes more."""
+        preparation = self.network.preparation
+        if self.data.reduced is None or preparation.size is None:
+            return self.data.picture(index)
+        least = 256 if preparation.drawing == "as it is" else 1024
+        return self.data.reduced(index, min(max(least, 3 * max(preparation.size)), MAX_SIDE))
 
     def _batch(self, indices: Indices) -> tuple[Array, Labels]:
         pictures = np.array([self.input(index) for index in indices.tolist()])
         return pictures.transpose(1, 2, 3, 0).copy(), self.data.labels[indices]
 
-    def _measure(self, batch: Array, labels: Labels) -> tuple[tuple[float, float], Labels]:
-        step = max(1, 1_000_000 // self._numbers_a_picture)
+    def _measure(self, indices: Indices, progress: Report) -> tuple[tuple[float, float], Labels]:
+        step, parts = max(1, 1_000_000 // self._numbers_a_picture), []
+        labels = self.data.labels[indices]
         with np.errstate(all="ignore"):
-            parts = (np.ascontiguousarray(batch[..., i : i + step]) for i in range(0, len(labels), step))
-            scores = np.concatenate([training.Pass(self.network, part).scores for part in parts], axis=1)
+            for start in range(0, len(indices), step):
+                progress(start / len(indices))
+                parts.append(
+                    training.Pass(self.network, self._batch(indices[start : start + step])[0]).scores
+                )
+            scores = np.concatenate(parts, axis=1)
             answers = scores.argmax(axis=0)
             return (training.cross_entropy(scores, labels)[0], float((answers == labels).mean())), answers
 
 
-def _as_learned(network: Network) -> Network:
+def _as_learned(network: Network, data: DataSet) -> Network:
     """The names that people gave to filters would now be false."""
     layers = (
         replace(layer, names=()) if isinstance(layer, Conv) and not layer.frozen else layer
@@ -235,5 +255,7 @@ def _as_learned(network: Network) -> Network:
         network,
         layers=tuple(layers),
         untrained=False,
-        name=network.name and network.name.partition(",")[0] + ", trained",
+        partly_trained=False,
+        sides=remembering(network.sides, data),
+        name=renamed(network.name, "trained"),
     )

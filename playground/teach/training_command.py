@@ -1,22 +1,21 @@
 """`playground train`: the window's run, with a progress bar."""
 
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from tqdm import tqdm
 
-from playground.files.access import check_writable
+from playground.files.access import check_writable, refuse_overwriting
 from playground.files.networks import save_model
-from playground.files.opening import starting_scene
+from playground.files.opening import OpenedScene, starting_scene
 from playground.files.scenes import save_scene
 from playground.nn.base import PlaygroundError
 from playground.nn.training import Method
-from playground.scene.scene import Scene
 from playground.scene.selection import Selection, first_look
+from playground.teach.advice import why_not_learning
 from playground.teach.blas import one_blas_thread
-from playground.teach.datasets import load_data
+from playground.teach.datasets import findings, load_data
 from playground.teach.learners import adapted, randomised, starter
 from playground.teach.run import USUAL_RATES, Run, Settings
 
@@ -34,18 +33,23 @@ def train(
     output: Path,
 ) -> None:
     check_writable(output)  # now, not after the training
-    scene, rng = (
-        starting_scene(network=None if network == "new" else network).scene,
-        np.random.default_rng(seed),
+    refuse_overwriting(output, data)
+    opened, rng = starting_scene(network=None if network == "new" else network), np.random.default_rng(seed)
+    if not opened.path or output.suffix.lower() == ".onnx":  # a scene may take in its own new weights
+        refuse_overwriting(output, network)
+    with tqdm(
+        desc="Reading the pictures", total=1, bar_format="{l_bar}{bar}|", delay=1, leave=False, disable=None
+    ) as reading:
+        data_set = load_data(data, opened.scene.examples, lambda part: reading.update(part - reading.n))
+    learner = (
+        starter(data_set.classes, data_set.is_drawing, rng) if network == "new" else opened.scene.network
     )
-    data_set = load_data(data, scene.examples)
-    learner = starter(data_set.classes, data_set.is_drawing, rng) if network == "new" else scene.network
     learner = adapted(learner, data_set, rng)
     settings = Settings(method, rate or USUAL_RATES[method], batch, not no_augment, epochs, settles=True)
     run = Run(randomised(learner, rng) if fresh else learner, data_set, settings, seed)
+    for line in findings(run.data):
+        print(line, file=sys.stderr)
     run.prepare()
-    for problem in run.unreadable:
-        print(f"Left out: {problem}", file=sys.stderr)
     try:
         with (
             one_blas_thread(),
@@ -59,21 +63,28 @@ def train(
                 run.advance()
                 bar.set_postfix_str(f"held out {run.checkpoints[-1].held_out[1]:.1%}", refresh=False)
                 bar.update(min(run.epochs_done, run.epochs) - bar.n)
-    except PlaygroundError:
-        if run.steps:
-            _save(scene, run, output)
-        raise
-    _save(scene, run, output)
+    except PlaygroundError as error:
+        if not run.steps:
+            raise PlaygroundError(f"{error} Nothing was learned, so nothing was saved.") from None
+        _save(opened, run, output)
+        raise PlaygroundError(f"{error} The weights from step {run.steps} are saved in {output}.") from None
+    _save(opened, run, output)
     right = round(run.checkpoints[-1].held_out[1] * len(run.held_out))
     total = len(run.held_out)
     print(f"{right} of {total} held-out pictures right ({right / total:.1%}). Saved {output}.")
+    if advice := why_not_learning(run):
+        print(advice, file=sys.stderr)
 
 
-def _save(scene: Scene, run: Run, output: Path) -> None:
-    if scene.network.classes != run.network.classes:
+def _save(opened: OpenedScene, run: Run, output: Path) -> None:
+    """A user's scene changes in nothing but its network. A network that came alone gets a picture to suit."""
+    scene = opened.scene
+    if not opened.path and scene.network.classes != run.network.classes:
         scene = scene.with_picture(run.data.picture(int(run.held_out[0])))
-    scene = replace(scene, network=run.network)
+    scene = scene.with_network(run.network)
     if output.suffix.lower() == ".onnx":
         save_model(output, scene)
+    elif opened.path:
+        save_scene(output, scene, opened.selection)
     else:
         save_scene(output, scene, first_look(Selection(), scene.network.run(scene.picture)))

@@ -7,9 +7,15 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from playground.teach.datasets import BUILT_IN_DATA, OWN
+from playground.teach.datasets import BUILT_IN_DATA, OWN, DataSet, load_data
+from playground.teach.datasets.findings import in_brief
+from playground.teach.progress import Progress
+from playground.ui.jobs import Job
 from playground.ui.settings import settings
 from playground.ui.widgets.controls import Menu
+from playground.ui.widgets.notice import say
+
+_DATA_FILES = ["Zips and tables (*.zip *.csv *.tsv *.txt)", "All files (*)"]
 
 
 def file_name(title: str, suffix: str) -> str:
@@ -39,10 +45,25 @@ def choose_file(parent: QWidget, title: str, kinds: list[str], save_as: str = ""
 
 
 def fill_data_menu(menu: Menu, anchor: QWidget, current: str, use: Callable[[str], object]) -> None:
-    def use_folder() -> None:
-        if folder := choose_folder(anchor, "A folder with one subfolder of images for each class"):
-            use(str(folder))
+    def read(path: Path | None) -> None:
+        def take(data: DataSet) -> None:
+            say(anchor, in_brief(data))
+            use(str(path))
+
+        if path:
+            progress = Progress()
+            work = partial(load_data, path, progress=progress.report)
+            Job(anchor.window(), f"Reading {path.name}…", work, take, progress)
 
     for name in (*BUILT_IN_DATA, OWN):
         menu.add(name, partial(use, name), name == current)
-    menu.add("Open a folder…", use_folder, tip="One subfolder of images for each class")
+    menu.add(
+        "Open a folder…",
+        lambda: read(choose_folder(anchor, "A folder of labelled pictures")),
+        tip="One subfolder of images for each class, perhaps inside train and val",
+    )
+    menu.add(
+        "Open a zip or CSV…",
+        lambda: read(choose_file(anchor, "A zip or table of labelled pictures", _DATA_FILES)),
+        tip="Such a folder as a zip, or a table with one picture and its label in each row",
+    )

@@ -19,7 +19,7 @@ from playground.scene.picture import Picture
 from playground.scene.scene import Scene
 from playground.teach import learners
 from playground.teach.blas import one_blas_thread
-from playground.teach.datasets import BUILT_IN_DATA, OWN, data_for, load_data
+from playground.teach.datasets import BUILT_IN_DATA, OWN, DataSet, already_read, data_for, load_data
 from playground.teach.hidden_kernel import KernelSearch
 from playground.teach.progress import Cancelled, Progress
 from playground.teach.run import Checkpoint, Run, Settings
@@ -40,11 +40,18 @@ def _has_weight(layer: Layer, cell: Cell) -> bool:
     )
 
 
+def _data_called(name: str) -> DataSet | None:
+    """Files were read, off this thread, when they were chosen."""
+    return None if name == OWN else already_read(name) or load_data(name)
+
+
 class _Work:
     """All that the thread and the window share. Plain data only."""
 
-    def __init__(self, scene: Scene, data: str) -> None:
+    def __init__(self, scene: Scene, data: str, settings: Settings) -> None:
         self.scene, self.data = scene, data
+        self.settings = settings
+        """The run gets them before each step, so those typed while it was being prepared count too."""
         self.run: Run | None = None
         self.progress = Progress()
         self.pause = 0.0
@@ -52,19 +59,21 @@ class _Work:
         """For the undo history, which would otherwise keep every run's pictures alive."""
         self.stop = threading.Event()
 
-    def go(self, settings: Settings, steps: int | None) -> None:
+    def go(self, steps: int | None) -> None:
         with one_blas_thread(), suppress(Cancelled):
-            run = self.run = self.run or self._begin(settings)
+            run = self.run = self.run or self._begin()
+            run.settings = self.settings
             while not run.finished:
+                run.settings = self.settings
                 run.advance()
                 if steps == 1 or self.stop.wait(self.pause):
                     break
             run.checkpoint()
 
-    def _begin(self, settings: Settings) -> Run:
-        data = load_data(self.data, self.scene.examples)
+    def _begin(self) -> Run:
+        data = load_data(self.data, self.scene.examples, self.progress.report)
         run = Run(
-            learners.adapted(self.scene.network, data, np.random.default_rng(0)), data, settings, seed=0
+            learners.adapted(self.scene.network, data, np.random.default_rng(0)), data, self.settings, seed=0
         )
         run.prepare(self.progress.report)
         return run
@@ -123,8 +132,8 @@ class Trainer(Workbench):
 
     def configure(self, **settings: Any) -> None:
         self.settings = replace(self.settings, **settings)
-        if self._work and self._work.run:
-            self._work.run.settings = replace(self._work.run.settings, **settings)
+        if self._work:
+            self._work.settings = replace(self._work.settings, **settings)
         self.set()
 
     def set_speed(self, speed: str) -> None:
@@ -136,8 +145,7 @@ class Trainer(Workbench):
         """True if an untouched built-in network, made for other data, gave way to a new one."""
         self.stop()
         scene = self._session.scene
-        if name != OWN:
-            load_data(name)  # for its refusal
+        _data_called(name)  # for its refusal
         swaps = name != self.data and (
             scene.network.name in BUILT_IN or scene.network.name == learners.STARTER
         )
@@ -151,7 +159,7 @@ class Trainer(Workbench):
         """Put a new network of 8 and 16 filters in the scene."""
         self.stop()
         scene = self._session.scene
-        data = None if name == OWN else load_data(name)
+        data = _data_called(name)
         classes = (
             data.classes
             if data
@@ -190,16 +198,16 @@ class Trainer(Workbench):
         self.stop()
         scene, run = self._session.scene, self.run
         if self._work is None or run is None or self._work.scene.examples is not scene.examples:
-            self._work, self._published = _Work(scene, self.data), scene.network
+            self._work, self._published = _Work(scene, self.data, self.settings), scene.network
             self.confused = None
         else:
             if self.looking_back is not None:
                 run.go_back_to(self.looking_back)
             if run.finished:
-                run.settings = replace(run.settings, epochs=2 * run.epochs)
+                self._work.settings = replace(self._work.settings, epochs=2 * run.epochs)
         self._work.stop.clear()
         self._work.pause = SPEEDS[self.speed]
-        self._task = Task(partial(self._work.go, self.settings, steps))
+        self._task = Task(partial(self._work.go, steps))
         self._timer.start()
         self.set(problem="", looking_back=None)
 

@@ -8,7 +8,7 @@ import numpy as np
 from playground.files.resources import resource
 from playground.scene.picture import Picture
 from playground.teach import road
-from playground.teach.datasets.data_set import OWN, DataSet, split
+from playground.teach.datasets.data_set import OWN, DataSet, every_fifth
 from playground.teach.shapes import LINES, SHAPES, draw_line, draw_shape
 
 _GENERATED_DIGITS = 30_000
@@ -22,7 +22,15 @@ def _generated(
     def picture(index: int) -> Picture:
         return draw(classes[labels[index]], np.random.default_rng([1, index]))
 
-    return split(name, classes, labels, picture, variety=variety, about="Drawn by the app.")
+    return DataSet(
+        name,
+        tuple(classes),
+        labels,
+        picture,
+        *every_fifth(labels),
+        variety=variety,
+        about="Drawn by the app.",
+    )
 
 
 @cache
@@ -31,11 +39,10 @@ def _digits() -> DataSet:
 
     with np.load(resource("data", "mnist.npz")) as stored:
         pictures, labels = stored["pictures"], stored["labels"].astype(np.intp)
-    mnist = split("digits", tuple("0123456789"), labels, lambda index: Picture(pictures[index], 255))
 
     def picture(index: int) -> Picture:
         return (
-            mnist.picture(index)
+            Picture(pictures[index], 255)
             if index < len(labels)
             else write_digit(index % 10, np.random.default_rng([1, index]))
         )
@@ -44,11 +51,10 @@ def _digits() -> DataSet:
     every_label = np.concatenate([labels, np.array(widening) % 10])
     return DataSet(
         "digits",
-        mnist.classes,
+        tuple("0123456789"),
         every_label,
         picture,
-        mnist.training,
-        mnist.held_out,
+        *every_fifth(labels),
         widening=widening,
         about="From MNIST.",
     )

@@ -1,18 +1,33 @@
-"""Data sets: labelled pictures, some of which are held out of training."""
+"""A data set: labelled pictures, some of which are held out of training."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from playground.nn.base import PlaygroundError
 from playground.nn.training import Labels
 from playground.scene.picture import Picture
 
 Indices = NDArray[np.intp]
+Report = Callable[[float], object]
+Side = Literal["training", "held out"]
 OWN = "Your drawings"
+
+
+class Origins(NamedTuple):
+    """What decides the sides of a user's pictures. Each field has one entry a picture."""
+
+    fingerprints: Sequence[bytes]
+    groups: Labels
+    """Copies and near-copies share a number."""
+    owner_holds_out: NDArray[np.bool_]
+
+
+class LeftOut(NamedTuple):
+    reason: str
+    files: Sequence[str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,31 +36,28 @@ class DataSet:
     classes: tuple[str, ...]
     labels: Labels
     picture: Callable[[int], Picture]
-    """Made or read when asked for. It raises PlaygroundError for a file that cannot be read."""
+    """Made or read when asked for. It raises PlaygroundError for a file that can no longer be read."""
     training: Indices
     held_out: Indices
     is_drawing: bool = True
     variety: float = 1
     """How strongly augmentation may bend a picture before it becomes another class."""
     widening: range = range(0)
-    """More training pictures, used only with augmentation."""
+    """More training pictures, used only with augmentation. They come in many sizes."""
     about: str = ""
-    """Where a built-in set comes from. Those need no checking, and their pictures are all one size."""
+    """Where a built-in set comes from. Its pictures are all one size."""
+    origins: Origins | None = None
+    """None for a built-in set, whose sides are fixed."""
+    reduced: Callable[[int, int], Picture] | None = None
+    """For image files: a picture shrunk to this many rows or columns at most, which is quicker to read."""
+    previews: Mapping[int, Picture] = field(default_factory=dict)
+    """A few of each class, small, so that showing them reads no file."""
+    left_out: Sequence[LeftOut] = ()
+    unreadable: Sequence[str] = ()
+    """For each damaged picture, what is wrong with it."""
 
 
-def split(
-    name: str, classes: Sequence[str], labels: Labels, picture: Callable[[int], Picture], **more: Any
-) -> DataSet:
-    """Every fifth picture of each class is held out, starting with its second."""
-    counts = np.bincount(labels, minlength=len(classes))
-    if len(classes) < 2:
-        raise PlaygroundError("Training needs at least two classes, with a few pictures of each.")
-    if counts.min() < 2:
-        raise PlaygroundError(
-            f"“{classes[int(counts.argmin())]}” needs at least two pictures: "
-            "one to learn from and one to be tested on. About ten work well."
-        )
-    held = np.sort(np.concatenate([np.flatnonzero(labels == label)[1::5] for label in range(len(classes))]))
-    return DataSet(
-        name, tuple(classes), labels, picture, np.setdiff1d(np.arange(len(labels)), held), held, **more
-    )
+def every_fifth(labels: Labels) -> tuple[Indices, Indices]:
+    """The training and held-out pictures, if every fifth of a class is held out, starting with its second."""
+    held = np.sort(np.concatenate([np.flatnonzero(labels == label)[1::5] for label in np.unique(labels)]))
+    return np.setdiff1d(np.arange(len(labels)), held), held

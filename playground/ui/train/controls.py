@@ -11,6 +11,7 @@ from playground.nn.training import Method
 from playground.scene import layer_edits
 from playground.scene.labels import layer_name
 from playground.scene.numbers import whole_number
+from playground.teach.advice import why_not_learning
 from playground.teach.learners import STARTER
 from playground.teach.run import USUAL_RATES
 from playground.ui.file_dialogs import fill_data_menu
@@ -131,6 +132,8 @@ class RunControls(Card):
             network = self.session.scene.network
             if frozen := [layer_name(network, i) for i, layer in enumerate(network.layers) if layer.frozen]:
                 return f"Frozen, and so left as they are: {', '.join(frozen)}. Start trains the other layers."
+            if network.untrained and network.partly_trained:
+                return "Some of the weights are random. Press Start to train them with the rest."
             if network.untrained:
                 return "The weights are random. Press Start, and watch the filters take shape."
             return "These weights are already set. To see them learned from nothing: Reset, then Start."
@@ -139,11 +142,12 @@ class RunControls(Card):
         score += " on held-out pictures, which it never learns from"
         if trainer.looking_back is not None:
             return f"Back at step {point.step:,}: {score}."
-        measured = f", at step {point.step:,}" * (point.step != run.steps)
+        measured = "" if point.step == run.steps else f", at step {point.step:,}"
         where = (
             "Finished after" if run.finished else f"Epoch {int(run.epochs_done) + 1} of {run.epochs}, after"
         )
-        return f"{where} {run.steps:,} step{'s' * (run.steps != 1)}. {score}{measured}."
+        steps = "1 step" if run.steps == 1 else f"{run.steps:,} steps"
+        return f"{where} {steps}. {score}{measured}. {why_not_learning(run)}".rstrip()
 
     def _set_rate(self, rate: float) -> None:
         if rate <= 0:

@@ -3,13 +3,17 @@
 from collections.abc import Sequence
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import QSize
 
 from playground.nn.base import Array, Pair, PlaygroundError
 from playground.scene import example_edits
-from playground.teach.datasets import BUILT_IN_DATA, OWN, DataSet, load_data
+from playground.teach.datasets import BUILT_IN_DATA, OWN, DataSet, already_read, findings
+from playground.teach.datasets.findings import classes_found, files_left_out
+from playground.teach.datasets.sides import dealt
 from playground.ui.help import show_text
 from playground.ui.session import Session
+from playground.ui.widgets.captions import Caption
 from playground.ui.widgets.controls import Button, Dropdown, Menu, ask, row
 from playground.ui.widgets.gallery import Gallery, Shelf
 from playground.ui.widgets.panel import Card
@@ -28,7 +32,10 @@ class DataCard(Card):
         self._data: DataSet | None = None
         self._indices: list[list[int]] = []
         self.gallery = Gallery(self._choose)
-        self.left_out = Button("", "Files that could not be read", self._list_left_out, "Files left out")
+        self.left_out = Button(
+            "", "What was found, and what was left out", self._list_findings, "What was found"
+        )
+        self.found = Caption(lines=None)
         self.back = Button("Back", "Go back to the data", partial(session.trainer.set, confused=None))
         self.new_class = Button("New class…", "Name something for the network to recognise", self._ask_class)
         self.classes = Dropdown(
@@ -41,7 +48,7 @@ class DataCard(Card):
         )
         self.more = Dropdown("More class edits", "Rename or remove", self._fill_more, "…")
         self._own_controls = row(self.new_class, None, self.add, "to", self.classes, self.more)
-        self.stack(row(self.heading, self.left_out, self.back), self.gallery, self._own_controls)
+        self.stack(row(self.heading, self.left_out, self.back), self.found, self.gallery, self._own_controls)
 
     @classmethod
     def applies_to(cls, session: Session) -> bool:
@@ -57,6 +64,8 @@ class DataCard(Card):
         if not self.is_new(
             trainer.data,
             run,
+            None if run else self.session.scene.network.sides,
+            already_read(trainer.data) if trainer.data not in BUILT_IN_DATA else None,
             trainer.confused and trainer.checkpoint,
             trainer.confused,
             examples,
@@ -65,12 +74,20 @@ class DataCard(Card):
             return
         self._own_controls.setVisible(self._shows_own and not self.figure)
         self.back.setVisible(bool(run and trainer.confused) and not self.figure)
-        self.left_out.setVisible(bool(run and run.unreadable) and not self.figure)
-        self.left_out.setText(f"{len(run.unreadable) if run else 0} left out…")
         if self._shows_own:
             self._show_own()
         else:
             self._show_data()
+        self._show_findings(None if self._shows_own or trainer.confused else self._data)
+
+    def _show_findings(self, data: DataSet | None) -> None:
+        is_users = data is not None and data.origins is not None
+        self.found.setVisible(is_users)
+        self.left_out.setVisible(is_users and not self.figure)
+        if data and is_users:
+            count = files_left_out(data)
+            self.found.show_text(classes_found(data, 10))
+            self.left_out.setText(f"{count:,} left out…" if count else "Details…")
 
     def _show_own(self) -> None:
         examples = self.session.scene.examples
@@ -90,14 +107,13 @@ class DataCard(Card):
 
     def _show_data(self) -> None:
         trainer, run, point = self._trainer, self._trainer.run, self._trainer.checkpoint
-        self._data = data = (
-            run.data if run else load_data(trainer.data) if trainer.data in BUILT_IN_DATA else None
-        )
+        data = run.data if run else already_read(trainer.data)
+        self._data = data = dealt(data, self.session.scene.network.sides) if data and not run else data
         if data is None:
             self.heading.show_text(self.title)
-            self.gallery.show_shelves([], "The folder is read when you press Start.")
+            self.gallery.show_shelves([], "The pictures are read when you press Start.")
             return
-        held_out = run.held_out if run else data.held_out
+        held_out = data.held_out
         if trainer.confused and point:
             true, answer = trainer.confused
             found = held_out[(data.labels[held_out] == true) & (point.answers == answer)].tolist()
@@ -107,8 +123,9 @@ class DataCard(Card):
                 f"{len(found)} held out" + "; click one to try it" * bool(found),
             )
         else:
+            on_show = np.array(list(data.previews), np.intp) if data.previews and not run else held_out
             self._indices = [
-                held_out[data.labels[held_out] == label][:_SAMPLE].tolist()
+                on_show[data.labels[on_show] == label][:_SAMPLE].tolist()
                 for label in range(len(data.classes))
             ]
             labels = list(data.classes)
@@ -120,8 +137,7 @@ class DataCard(Card):
             more = " plus generated ones" * bool(data.widening and trainer.settings.augment)
             self.heading.show_text(
                 self.title,
-                f"{len((run or data).training):,} to learn from{more}, "
-                f"{len(held_out):,} held out. {data.about}",
+                f"{len(data.training):,} to learn from{more}, {len(held_out):,} held out. {data.about}",
             )
         white = run.network.preparation.white if run else None
 
@@ -129,7 +145,7 @@ class DataCard(Card):
             """Files are not read again: the run has what the network gets."""
             if run and white and not data.about:
                 return run.input(index), white
-            picture = data.picture(index)
+            picture = data.previews.get(index) or data.picture(index)
             return picture.values, picture.white
 
         shelves: list[Shelf] = [
@@ -146,9 +162,9 @@ class DataCard(Card):
             self.session.open(self._data.picture(self._indices[shelf][index]))
         self.gallery.show_shelves(self.gallery.shelves, "", (shelf, index))
 
-    def _list_left_out(self) -> None:
-        if run := self._trainer.run:
-            show_text(self, "Files left out of training", "\n\n".join(run.unreadable))
+    def _list_findings(self) -> None:
+        if self._data:
+            show_text(self, f"What was found in {self._data.name}", "\n\n".join(findings(self._data, 50)))
 
     def add_drawing(self) -> None:
         if not self._class or not self._shows_own:

@@ -1,0 +1,128 @@
+"""The files of a folder or a zip, or one file alone. Nothing is unpacked outside memory."""
+
+import os
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from playground.files.access import MAX_FILE_BYTES, reading
+from playground.nn.base import PlaygroundError
+
+Place = tuple[str, ...]
+"""A file's folders, and then its name."""
+MOST_FILES = 500_000
+_OTHER_ARCHIVES = (".tar", ".gz", ".tgz", ".bz2", ".xz", ".7z", ".rar")
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    name: str
+    files: dict[Place, object]
+    """In order, each with something that changes when the file does."""
+    read: Callable[[Place], bytes]
+
+
+def open_source(path: Path, still_going: Callable[[], object] = lambda: None) -> Source:
+    if path.is_dir():
+        return _folder(path, still_going)
+    if zipfile.is_zipfile(path) or path.suffix.lower() == ".zip":
+        return _zip(path)
+    if path.suffix.lower() in _OTHER_ARCHIVES:
+        raise PlaygroundError(f"{path.name} is an archive, but not a zip. Unpack it, and choose its folder.")
+    return Source(path.name, {(path.name,): _stamp(path)}, lambda _: _contents(path))
+
+
+def _contents(path: Path) -> bytes:
+    with reading(path) as file:
+        return file.read()
+
+
+def _stamp(file: Path | os.DirEntry[str]) -> object:
+    with suppress(OSError):  # reading it will say what is wrong
+        info = file.stat()
+        return info.st_size, info.st_mtime_ns
+    return None
+
+
+def _folder(root: Path, still_going: Callable[[], object]) -> Source:
+    def walk(folder: str, place: Place, above: tuple[Path, ...]) -> Iterator[tuple[Place, object]]:
+        still_going()
+        real = Path(os.path.realpath(folder))
+        if any(each.is_relative_to(real) for each in above):  # a link that leads back up
+            return
+        try:
+            with os.scandir(folder) as found:
+                entries = sorted(found, key=lambda entry: entry.name)
+        except OSError as error:
+            if place and is_hidden(place):
+                return
+            raise PlaygroundError(f"Cannot read the folder {folder}. {error.strerror}.") from None
+        for entry in entries:
+            if not os.path.isdir(entry):  # noqa: PTH112 - making a Path for each of many files is slow
+                yield (*place, entry.name), _stamp(entry)
+            elif entry.name not in (".git", ".venv"):
+                yield from walk(entry.path, (*place, entry.name), (*above, real))
+
+    name, files = root.absolute().name or str(root), {}
+    for place, stamp in walk(str(root), (), ()):
+        files[place] = stamp
+        if len(files) > MOST_FILES:
+            raise PlaygroundError(f"{name} holds over {MOST_FILES:,} files. Choose a folder with fewer.")
+    return Source(name, files, lambda place: _contents(root.joinpath(*place)))
+
+
+def _zip(path: Path) -> Source:
+    try:
+        archive = zipfile.ZipFile(path)
+    except OSError as error:
+        raise PlaygroundError(f"Cannot open {path.name}. {error.strerror or error}.") from None
+    except (zipfile.BadZipFile, ValueError, NotImplementedError):
+        raise PlaygroundError(f"{path.name} is damaged or cut short. Download or zip it again.") from None
+    members = {
+        tuple(
+            part for part in info.filename.replace("\\", "/").split("/") if part not in ("", ".", "..")
+        ): info
+        for info in archive.infolist()
+        if not info.filename.endswith(("/", "\\"))
+    }
+    members.pop((), None)
+    if ("scene.json",) in members:
+        raise PlaygroundError(
+            f"{path.name} is a scene. To train on its drawings, open it and use them as the data."
+        )
+    if any(info.flag_bits & 1 for info in members.values()):
+        raise PlaygroundError(f"{path.name} needs a password. Unpack it, and choose its folder.")
+    # Other methods unpack without regard to the stated size.
+    if any(info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for info in members.values()):
+        raise PlaygroundError(
+            f"{path.name} is compressed in an unusual way. Unpack it, and choose its folder."
+        )
+
+    def read(place: Place) -> bytes:
+        info = members[place]
+        if info.file_size > MAX_FILE_BYTES:
+            raise PlaygroundError(
+                f"Cannot open {place[-1]}. It is over the limit of {MAX_FILE_BYTES >> 30} GB."
+            )
+        try:
+            with archive.open(info) as member:
+                return member.read(info.file_size)
+        except Exception:  # zipfile and zlib have many ways to say so
+            raise PlaygroundError(f"Cannot open {place[-1]}. That part of the zip is damaged.") from None
+
+    stamp = _stamp(path)
+    return Source(path.name, dict.fromkeys(sorted(members), stamp), read)
+
+
+def is_hidden(place: Place) -> bool:
+    return any(
+        (part.startswith((".", "$")) and len(part) > 1) or part in ("__MACOSX", "__pycache__", "@eaDir")
+        for part in place
+    )
+
+
+def is_litter(place: Place) -> bool:
+    """What operating systems leave in folders. Nobody needs to be told that it was left out."""
+    return place[-1].startswith("._") or place[-1].lower() in (".ds_store", "thumbs.db", "desktop.ini")
