@@ -15,7 +15,7 @@ from playground.nn.training import Method
 from playground.scene.selection import Selection, first_look
 from playground.teach.advice import why_not_learning
 from playground.teach.blas import one_blas_thread
-from playground.teach.datasets import findings, load_data
+from playground.teach.datasets import findings, load_data, scenes_in
 from playground.teach.learners import adapted, randomised, starter
 from playground.teach.run import USUAL_RATES, Run, Settings
 
@@ -33,7 +33,7 @@ def train(
     output: Path,
 ) -> None:
     check_writable(output)  # now, not after the training
-    refuse_overwriting(output, data)
+    refuse_overwriting(output, data, *(scenes_in(data) if output.exists() else ()))
     opened, rng = starting_scene(network=None if network == "new" else network), np.random.default_rng(seed)
     if not opened.path or output.suffix.lower() == ".onnx":  # a scene may take in its own new weights
         refuse_overwriting(output, network)

@@ -2,13 +2,16 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from playground.files.access import PathLike, as_path
+from playground.files.scenes import SUFFIX
 from playground.nn.base import PlaygroundError
 from playground.scene.picture import Picture
 from playground.teach.datasets.built_in import BUILT_IN_DATA, data_for
 from playground.teach.datasets.data_set import OWN, DataSet, Indices, Report
 from playground.teach.datasets.findings import findings
+from playground.teach.datasets.layouts import understand
 from playground.teach.datasets.reading import own_data, source_data
 from playground.teach.datasets.sides import split_for
 from playground.teach.datasets.sources import Source, open_source
@@ -24,6 +27,7 @@ __all__ = [
     "findings",
     "load_data",
     "own_data",
+    "scenes_in",
     "split_for",
 ]
 
@@ -56,6 +60,15 @@ def load_data(
         _read.pop(stale, None)
     _read[str(path.absolute())] = kept
     return kept[1]
+
+
+def scenes_in(name_or_path: PathLike) -> list[Path]:
+    """The scene files that a folder uses as pictures, and that a trained scene must not replace."""
+    root = as_path(name_or_path)
+    if name_or_path in (*BUILT_IN_DATA, OWN, "own") or not root.is_dir():
+        return []
+    places = (entry.place for entry in understand(open_source(root))[0])
+    return [root.joinpath(*place) for place in places if place[-1].lower().endswith(SUFFIX)]
 
 
 def already_read(name: str) -> DataSet | None:

@@ -1,12 +1,13 @@
 """Tables that give the class of each picture file, such as labels.csv or _classes.csv."""
 
 import csv
+import io
 import re
 from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from playground.files.text import open_text
+from playground.files.text import open_table
 from playground.nn.base import PlaygroundError
 from playground.teach.datasets import names
 from playground.teach.datasets.data_set import Side
@@ -88,7 +89,7 @@ def _read_table(
 
 def _rows(source: Source, table: Place) -> list[_Row]:
     try:
-        lines = [line for line in open_text(source.read(table)) if line.strip()]
+        lines = [line for line in open_table(io.BytesIO(source.read(table))) if line.strip()]
         separator = max(",;\t", key=lines[0].count) if lines and re.search("[,;\t]", lines[0]) else " "
         rows = [
             [cell.strip() for cell in row]

@@ -13,7 +13,7 @@ import numpy as np
 
 from playground.files.picture_rows import read_picture_rows
 from playground.files.pictures import IMAGE_SUFFIXES, read_picture
-from playground.files.text import is_text
+from playground.files.text import is_table
 from playground.nn.base import PlaygroundError
 from playground.nn.network import Sides
 from playground.nn.resample import resize_legibly
@@ -177,7 +177,7 @@ def read_file(source: Source, place: Place, side: int = MAX_SIDE) -> Picture:
 def _decoded(content: bytes, place: Place, side: int) -> Picture:
     from playground.files.images import read_image  # Pillow is slow to import
 
-    is_image = names.suffix_of(place[-1]) in IMAGE_SUFFIXES and not is_text(content[:4096])
+    is_image = names.suffix_of(place[-1]) in IMAGE_SUFFIXES and not is_table(io.BytesIO(content))
     read = partial(read_image, longest=side) if is_image else read_picture
     return _naming(place, partial(read, io.BytesIO(content), names.class_name(place[-1])))
 

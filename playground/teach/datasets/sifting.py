@@ -1,15 +1,16 @@
 """Telling a source's pictures from the files that only come with them."""
 
+import io
 from collections import Counter, defaultdict
 from contextlib import suppress
 
 from playground.files.pictures import IMAGE_SUFFIXES
-from playground.files.text import is_text
+from playground.files.text import is_table
 from playground.nn.base import PlaygroundError
 from playground.teach.datasets import names
 from playground.teach.datasets.sources import Place, Source, is_hidden, is_litter
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".ods")
 _GRID_SUFFIXES = (".csv", ".tsv", ".npy", ".xlsx", ".ods", ".convscene")
 _NOTES = {"readme", "license", "licence", "copying", "labels", "classes", "annotations", "metadata", "notes"}
 HIDDEN = "hidden, or in a hidden folder"
@@ -38,7 +39,7 @@ def _is_image(place: Place, source: Source) -> bool:
     suffix = names.suffix_of(place[-1])
     if not suffix[1:2].isalpha():  # downloads often have none
         with suppress(PlaygroundError):
-            return not is_text(source.read(place)[:4096])
+            return not is_table(io.BytesIO(source.read(place)))
     return suffix in (*IMAGE_SUFFIXES, ".jpe", ".mpo", ".pnm")
 
 

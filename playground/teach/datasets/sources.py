@@ -27,7 +27,9 @@ class Source:
 def open_source(path: Path, still_going: Callable[[], object] = lambda: None) -> Source:
     if path.is_dir():
         return _folder(path, still_going)
-    if zipfile.is_zipfile(path) or path.suffix.lower() == ".zip":
+    if path.suffix.lower() == ".zip" or (
+        zipfile.is_zipfile(path) and path.suffix.lower() not in (".xlsx", ".ods")
+    ):
         return _zip(path)
     if path.suffix.lower() in _OTHER_ARCHIVES:
         raise PlaygroundError(f"{path.name} is an archive, but not a zip. Unpack it, and choose its folder.")
