@@ -2,12 +2,13 @@
 
 import io
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from playground.files.access import check_writable, reading, refuse_overwriting
 from playground.files.opening import starting_scene
 from playground.teach.blas import one_blas_thread
-from playground.teach.datasets import data_for, load_data
+from playground.teach.datasets import data_for, findings, load_data
 from playground.teach.sweep import CSV_HEADING, levels_for, run_sweep
 
 
@@ -31,8 +32,8 @@ def evaluate(network: str, data: str | None, by: list[str], seed: int, output: P
             levels_for(by),
             seed,
         )
-    for problem in sweep.unreadable:
-        print(f"Left out: {problem}", file=sys.stderr)
+    for line in findings(replace(sweep.data, unreadable=sweep.unreadable)):
+        print(line, file=sys.stderr)
     if output:
         sweep.save_csv(output)
     else:

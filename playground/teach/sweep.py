@@ -18,7 +18,7 @@ from playground.nn.network import Network
 from playground.scene.picture import Picture
 from playground.teach import road
 from playground.teach.conditions import CONDITIONS
-from playground.teach.datasets import DataSet
+from playground.teach.datasets import DataSet, split_for
 from playground.teach.specimen import Specimen
 
 PER_CLASS = 50
@@ -130,6 +130,7 @@ def run_sweep(
             f"{data.name} has the class “{unknown[0]}”, which this network does not know. "
             "Choose other data, or train it on this first."
         )
+    data = split_for(network, data)
     rng, points = np.random.default_rng(seed), list(product(*levels.values()))
     each = PER_CLASS // len(levels)
     chosen = [
@@ -137,7 +138,7 @@ def run_sweep(
         for label in range(len(data.classes))
         for i in rng.permutation(data.held_out[data.labels[data.held_out] == label])[:each]
     ]
-    indices, answers, unreadable = [], [], []
+    indices, answers, unreadable = [], [], [*data.unreadable]
     for done, index in enumerate(chosen):
         try:
             specimen = Specimen(_clean(data, index, seed), network.preparation)

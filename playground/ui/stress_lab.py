@@ -28,7 +28,9 @@ Work = Literal["", "sweep", "experiment"]
 
 def _sweep(network: Network, data: str, examples: Any, levels: Any, progress: Progress) -> Sweep:
     with one_blas_thread():
-        return run_sweep(network, load_data(data, examples), levels, progress=progress.report)
+        return run_sweep(
+            network, load_data(data, examples, progress.report), levels, progress=progress.report
+        )
 
 
 class StressLab(Workbench):

@@ -1,6 +1,7 @@
 """ONNX in and out. The onnx package is slow to import, so these modules are imported only when used."""
 
 CLASSES_KEY, PREPARATION_KEY = "classes", "playground_preparation"
+SIDES_KEY = "playground_sides"
 SCALING_NODE = "scale_pixels"
 """Starts the names of an export's first nodes, which take pixels from 0…1 to what the network expects."""
 

@@ -15,14 +15,14 @@ from onnx import numpy_helper
 
 from playground.files.access import MAX_FILE_BYTES
 from playground.files.classes import parse_classes
-from playground.files.onnx_models import CLASSES_KEY, PREPARATION_KEY, SCALING_NODE
+from playground.files.onnx_models import CLASSES_KEY, PREPARATION_KEY, SCALING_NODE, SIDES_KEY
 from playground.files.onnx_models.graph import Graph, Tensor, in_order
 from playground.files.onnx_models.operators import EITHER_SIDE, OPERATORS
 from playground.nn.activation import Activation
 from playground.nn.base import PlaygroundError
 from playground.nn.head import Softmax
 from playground.nn.layer import PICTURE
-from playground.nn.network import Network
+from playground.nn.network import Network, Sides
 from playground.nn.prepare import Preparation
 
 _USUAL_SIDE = 224  # for a model that leaves its size open
@@ -45,9 +45,10 @@ _SHAPE_ARITHMETIC = {
 def read_onnx(file: BinaryIO, path: Path) -> Network:
     model = _load(file, path.parent)
     metadata = {str(entry.key).lower(): str(entry.value) for entry in model.metadata_props}
-    preparation = None
+    preparation, sides = None, Sides()
     with suppress(KeyError, msgspec.MsgspecError):
         preparation = msgspec.json.decode(metadata[PREPARATION_KEY], type=Preparation)
+        sides = msgspec.json.decode(metadata[SIDES_KEY], type=Sides)
     graph, output = convert(model, skip_scaling=preparation is not None)
     if len(graph.shapes[PICTURE]) != 3 or graph.shapes[PICTURE][0] not in (1, 3):
         raise PlaygroundError(f"Its input has {graph.shapes[PICTURE][0]} channels, and a picture has 1 or 3.")
@@ -70,7 +71,13 @@ def read_onnx(file: BinaryIO, path: Path) -> Network:
         preparation = Preparation(1 if channels == 1 else 3, (rows, columns), 1)
     note = "Batch norm is folded into the convolutions." * graph.folded_batch_norm
     return Network(
-        tuple(graph.layers), classes, path.name, preparation, metadata.get("untrained") == "true", note
+        tuple(graph.layers),
+        classes,
+        path.name,
+        preparation,
+        metadata.get("untrained") == "true",
+        note,
+        sides=sides,
     )
 
 

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from onnx import TensorProto, helper, numpy_helper
 
 from playground.files.access import PathLike, writing
-from playground.files.onnx_models import CLASSES_KEY, PREPARATION_KEY, SCALING_NODE
+from playground.files.onnx_models import CLASSES_KEY, PREPARATION_KEY, SCALING_NODE, SIDES_KEY
 from playground.nn.activation import Activation, ReLU
 from playground.nn.arithmetic import Add, Rescale
 from playground.nn.base import Shape
@@ -131,6 +131,7 @@ def save_onnx(path: PathLike, scene: Scene) -> None:
     metadata = {
         CLASSES_KEY: json.dumps(network.classes),
         PREPARATION_KEY: msgspec.json.encode(preparation).decode(),
+        SIDES_KEY: msgspec.json.encode(network.sides).decode(),
     }
     helper.set_model_props(model, metadata | ({"untrained": "true"} if network.untrained else {}))
     with writing(path) as file:
