@@ -169,9 +169,10 @@ def _are_pictures(rows: NDArray[np.float64], row_count: int) -> bool:
     if row_count > MAX_SIDE or count > MAX_SIDE or (row_count == 1 and count == _MNIST_PIXELS):
         return count == _MNIST_PIXELS or _fold_well(rows)
     between_rows = np.abs(np.diff(rows, axis=0)).mean() if len(rows) > 1 else np.inf
-    if between_rows <= 0.6 * _change(rows, _side(count)) or not between_rows:
-        return False
-    return _fold_well(rows) or (count == _MNIST_PIXELS and row_count < count / 4)
+    within_rows = _change(rows, _side(count))
+    if count == _MNIST_PIXELS and row_count < count / 4 and between_rows > 0.9 * within_rows:
+        return True
+    return bool(between_rows > 0.3 * within_rows) and _fold_well(rows)
 
 
 def _fold_well(rows: NDArray[np.float64]) -> bool:

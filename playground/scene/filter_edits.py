@@ -1,7 +1,9 @@
 """Pure edits of weights and filters. One that changes nothing returns its argument."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
+from operator import is_
 from typing import Any
 
 import numpy as np
@@ -55,7 +57,7 @@ def transform_kernel(scene: Scene, index: int, which: int, change: Callable[[Arr
 
 
 def set_kernel(scene: Scene, index: int, where: Cell, grid: Array) -> Scene:
-    """Put (1 or 3, rows, columns) into a filter or one slice of it. A larger grid enlarges every kernel."""
+    """Put (1 or 3, rows, columns) into a filter or one slice of it. The whole layer takes its size."""
     conv, (slices, rows, columns) = conv_layer(scene, index), grid.shape
     if slices not in (1, conv.weight.shape[1]):
         raise PlaygroundError(
@@ -66,10 +68,25 @@ def set_kernel(scene: Scene, index: int, where: Cell, grid: Array) -> Scene:
             f"These numbers make a grid of {rows}×{columns}, and a kernel can be "
             f"{MAX_KERNEL}×{MAX_KERNEL} at most. To use them as the picture, put them on the Input."
         )
-    size = max(conv.window.size[0], rows), max(conv.window.size[1], columns)
-    return set_weight(
-        set_kernel_size(scene, index, size), index, where, centred(grid[0] if slices == 1 else grid, size)
+    resized = _resized_in_place(scene, index, (rows, columns))
+    return set_weight(resized, index, where, grid[0] if slices == 1 else grid)
+
+
+def _resized_in_place(scene: Scene, index: int, size: tuple[int, int]) -> Scene:
+    """Where later layers need the maps at their size, the padding makes up the difference if it can."""
+    conv = conv_layer(scene, index)
+    rows, columns = (
+        (new - old) * gap for new, old, gap in zip(size, conv.window.size, conv.dilation, strict=True)
     )
+    change = (rows // 2, columns // 2, rows - rows // 2, columns - columns // 2)
+    padding = tuple(side + more for side, more in zip(conv.padding, change, strict=True))
+    if size == conv.window.size or min(padding) < 0:
+        return set_kernel_size(scene, index, size)
+    with suppress(PlaygroundError):
+        resized = set_kernel_size(scene, index, size)
+        if all(map(is_, resized.network.layers[index + 1 :], scene.network.layers[index + 1 :])):
+            return resized
+    return layer_edits.configure(scene, index, weight=centred(conv.weight, size), padding=padding)
 
 
 def set_kernel_size(scene: Scene, index: int, size: tuple[int, int]) -> Scene:

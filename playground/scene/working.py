@@ -18,7 +18,7 @@ from playground.nn.explain import (
     WeightedSum,
     WindowSum,
 )
-from playground.scene.numbers import show, show_in_sum, show_percent, value_as_written
+from playground.scene.numbers import LARGEST, show, show_in_sum, show_percent, value_as_written
 
 
 @dataclass(frozen=True)
@@ -118,7 +118,9 @@ def relu_line(cell: Rectified | Activated) -> Line:
 def pool_line(cell: Pooled) -> Line:
     count = cell.divisor if cell.mode == "average" else cell.block.size
     if cell.mode == "max" and count > 9:
-        return Line(f"largest of {count}", "=", show_in_sum(cell.result))
+        text = show_in_sum(cell.result)
+        is_exact = float(np.float32(min(abs(float(value_as_written(text))), LARGEST))) == abs(cell.result)
+        return Line(f"largest of {count}", "=" if is_exact else "≈", text)
     if count > 9:
         total = show_in_sum(float(cell.block.sum(dtype=np.float64)))
         return _line(f"sum {total} ÷ {count}", Fraction(value_as_written(total), count), cell.result)
@@ -162,12 +164,22 @@ def probability_line(cell: Probability) -> Line:
     return Line(f"{part} ÷ {total}", "=" if exact else "≈", percent)
 
 
-def sign_for(*grids: Array) -> str:
-    """The sign to put after grids of numbers: ≈ unless even their smallest print shows every one exactly."""
-    numbers = {value for grid in grids for value in grid.ravel().tolist()}
-    exact = (
-        value.is_integer()
-        or abs(float(value_as_written(show(value, 2, fractions=True))) - value) <= abs(value) * 1e-6
-        for value in numbers
-    )
-    return "=" if all(exact) else "≈"
+def sign_for(inputs: Array, weights: Array, total: float | None = None) -> str:
+    """The sign between two grids and their products, or their `total`: = only if true at any size of print."""
+    cells = zip(inputs.ravel().tolist(), weights.ravel().tolist(), strict=True)
+    products: list[Fraction | int] = []
+    for value, weight in cells:
+        x, w = _in_any_print(value, fractions=False), _in_any_print(weight, fractions=True)
+        if x is None or w is None or (total is None and _in_any_print(value * weight, False) != x * w):
+            return "≈"
+        products.append(x * w)
+    return "=" if total is None or value_as_written(show_in_sum(total)) == sum(products) else "≈"
+
+
+def _in_any_print(value: float, fractions: bool) -> Fraction | int | None:
+    """What a grid's cell says, or None if it may be rounded: a small cell keeps two digits, or hundredths."""
+    text = show(value, 2, fractions)
+    exact = value_as_written(text)
+    if abs(float(exact) - value) > (0 if value.is_integer() and abs(value) < 2**53 else abs(value) * 2e-7):
+        return None
+    return exact if abs(value) >= 0.1 or "/" in text or (exact * 100).denominator == 1 else None

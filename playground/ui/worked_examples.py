@@ -126,7 +126,10 @@ def _outlined(grid: Grid, colour: str) -> list[Mark]:
     return [Mark(grid.whole.rows, grid.whole.columns, colour)]
 
 
-def _times_kernel(cell: WindowSum, context: Context, channel: int, name: str, side: int) -> list[Piece]:
+def _times_kernel(
+    cell: WindowSum, context: Context, channel: int, name: str, side: int, total: float | None = None
+) -> list[Piece]:
+    """Up to the sign before the products, or before their `total` where only that is shown."""
     top, left, bottom, right = cell.padding
     _, rows, columns = cell.inputs.shape
     inside = cell.inputs[channel, top : rows - bottom, left : columns - right]
@@ -136,7 +139,7 @@ def _times_kernel(cell: WindowSum, context: Context, channel: int, name: str, si
         Cells(window, _outlined(window, "window"), side, caption=name),
         Symbol("×"),
         Cells(kernel, (), side, caption="kernel"),
-        Symbol(working.sign_for(cell.inputs[channel], cell.weights[channel])),
+        Symbol(working.sign_for(cell.inputs[channel], cell.weights[channel], total)),
     ]
 
 
@@ -156,7 +159,7 @@ def _convolution(cell: WindowSum, context: Context) -> list[Piece]:
     elif context.trace.input(context.layer) is context.trace.prepared.values:
         for channel, part in enumerate(parts):
             pieces += _times_kernel(
-                cell, context, channel, PLANES[channel], 87 if cell.weights.shape[1] <= 3 else 126
+                cell, context, channel, PLANES[channel], 87 if cell.weights.shape[1] <= 3 else 126, part
             )
             pieces.append(Result(show_in_sum(part), "outline", 17, caption="sum"))
         pieces.append(Lines(working.window_lines(cell), 17, caption="red + green + blue + bias"))
@@ -182,7 +185,12 @@ def _channel_shares(cell: WindowSum, context: Context, parts: list[float]) -> li
     total = working.total_line([value for _, value in items], cell.bias, working.window_total(cell))
     return [
         *_times_kernel(
-            cell, context, channel, channel_name(context.trace, context.source, cell.channels[channel]), 126
+            cell,
+            context,
+            channel,
+            channel_name(context.trace, context.source, cell.channels[channel]),
+            126,
+            parts[channel],
         ),
         Result(show_in_sum(parts[channel]), "outline", 17, caption="its part"),
         Contributions(

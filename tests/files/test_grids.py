@@ -147,8 +147,9 @@ def test_a_fault_is_named_with_its_place(data, message):
 @given(
     arrays(
         np.float32,
-        st.tuples(st.sampled_from([1, 3]), st.integers(1, 4), st.integers(2, 4)),
-        elements=st.floats(width=32, allow_nan=False, allow_infinity=False) | st.just(1.125),
+        st.tuples(st.sampled_from([1, 3]), st.integers(1, 4), st.integers(1, 4)),
+        elements=st.floats(width=32, allow_nan=False, allow_infinity=False)
+        | st.sampled_from([1.125, 0, 1, 2, 5]),
     ),
     st.sampled_from([("\t", "."), ("\t", ","), (",", ".")]),
 )

@@ -96,7 +96,7 @@ def test_a_file_of_numbers_opens_or_drops_as_the_kernel(user, tmp_path):
     data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(tmp_path / "small.csv")])
     user.drop(data, user.explore.kernel.slices[0])
-    assert_array_equal(user.kernel[0], np.pad(np.arange(1, 10).reshape(3, 3), 1))
+    assert_array_equal(user.kernel[0], np.arange(1, 10).reshape(3, 3))
 
 
 @pytest.mark.parametrize("locale", ["en_US", "de_DE"])

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from playground.files.grids.headings import Row, counts_from, split_headings, usual_width, width_of
+from playground.files.grids.headings import DATE, Row, counts_from, split_headings, usual_width, width_of
 from playground.files.grids.table import TOO_LARGE, Line, Table, quoted, ragged, several_grids
 from playground.nn.base import PlaygroundError
 from playground.scene.numbers import LARGEST, MAYBE_THOUSANDS, SMALLEST, parse_number
@@ -169,7 +169,7 @@ def _number(cell: str, row: int, column: int, decimal_comma: bool) -> float:
         raise PlaygroundError(f"{where} is empty. Write 0 if that is what it means.")
     if re.fullmatch(r"[-+]?[\d.]+[fF]", cell):  # as copied out of C
         cell = cell[:-1]
-    if re.fullmatch(r"\d{4}-\d\d-\d\d.*|\d\d?[-. ]+[A-Z][a-zä]{2}|[A-Z][a-z]{2}-\d\d", cell):
+    if DATE.fullmatch(cell):
         raise PlaygroundError(
             f"{where}: {quoted(cell)} is a date. In a spreadsheet, write a fraction as =1/9."
         )

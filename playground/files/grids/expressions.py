@@ -298,7 +298,7 @@ class Expressions:
         if opener == "(" and len(rows[0]) == 1 and not gap:
             return rows[0][0][1]
         joined = _joined(rows[0])
-        return Value(joined.array, opener, joined.per_line)
+        return Value(joined.array, opener, () if is_row else joined.per_line)
 
 
 def _numbers(value: Value | str) -> Value:

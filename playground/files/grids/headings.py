@@ -3,13 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import pairwise, takewhile
 
 import numpy as np
 
-from playground.files.grids.table import NO_GRID, check_title, quoted, several_grids
+from playground.files.grids.table import NO_GRID, Floats, check_title, quoted, several_grids
 from playground.nn.base import PlaygroundError
 
+DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[-. ]+[A-Z][a-zä]{2}|[A-Z][a-z]{2}-\d\d")  # what Excel makes of 1/9
 # Also what was meant as a number, such as 10% or a 1 behind a garbled minus, so that it is refused by name.
 _LOOKS_NUMERIC = re.compile(
     r"[^\w#]*(?:[^\0-~]{0,3}[.,]?\d[\d\WeE]*f?|nan|inf|infinity|∞)\W*|#\S+[!?]|#?n/a|[-+.,]", re.I
@@ -51,7 +53,13 @@ def split_headings(rows: list[Row], is_set_in: bool) -> tuple[list[Row], int, li
     """
     width = usual_width(rows)
     count = len(list(takewhile(lambda row: _is_heading(row[1], width), rows)))
-    if count + 1 < len(rows) and _numbers_the_columns(rows[count], rows[count + 1 :], width):
+    is_headed = count and width_of(rows[count - 1][1]) == width and _are_names(rows[count - 1][1])
+    is_headed = is_headed or (count and is_set_in and width_of(rows[count - 1][1]) == width - 1)
+    if (
+        not is_headed
+        and count + 1 < len(rows)
+        and _numbers_the_columns(rows[count], rows[count + 1 :], width)
+    ):
         count += 1
     headings, body = rows[:count], rows[count:]
     if not body:
@@ -65,7 +73,7 @@ def split_headings(rows: list[Row], is_set_in: bool) -> tuple[list[Row], int, li
     first = min(indent(cells) for _, cells in body)
     above = next((cells for _, cells in reversed(headings) if width_of(cells) >= width - 1), [])
     if above and width_of(above) == width - 1:
-        is_names = is_set_in or all(re.fullmatch(r"\D{0,8}\d+|\w", cell.strip()) for cell in above)
+        is_names = is_set_in or _are_names(above)
         above = ["", *above] if is_names and _are_labels(_column(body, first), any_start=False) else []
     while first < width - 1 and _holds_labels(above, body, first, width):
         first += 1
@@ -74,7 +82,7 @@ def split_headings(rows: list[Row], is_set_in: bool) -> tuple[list[Row], int, li
 
 
 def _is_numeric(cell: str) -> bool:
-    return bool(_LOOKS_NUMERIC.fullmatch(cell.strip()[:60]))
+    return bool(_LOOKS_NUMERIC.fullmatch(cell.strip()[:60]) or DATE.fullmatch(cell.strip()))
 
 
 def _is_heading(cells: list[str], width: int) -> bool:
@@ -119,6 +127,11 @@ def _are_labels(cells: list[str], any_start: bool) -> bool:
     return is_counted or _are_words(cells)
 
 
+def _are_names(cells: list[str]) -> bool:
+    """Such as V1 V2 or a b, and so no title."""
+    return all(re.fullmatch(r"\D{0,8}\d+|\w?", cell.strip()) for cell in cells)
+
+
 def _are_words(cells: list[str]) -> bool:
     return all(re.search(r"[^\W\d]", cell) and not _is_numeric(cell) for cell in cells)
 
@@ -138,48 +151,59 @@ def _holds_labels(above: list[str], body: list[Row], column: int, width: int) ->
 
 
 def _numbers_the_columns(row: Row, below: list[Row], width: int) -> bool:
-    """Whether it is a heading such as pandas' 0, 1, 2. Refuses where that cannot be told."""
-    n, cells = row
+    """Whether it is a heading such as pandas' 0, 1, 2."""
     left = min(indent(cells) for _, cells in [row, *below])
-    cells, labels = cells[left : width_of(cells)], _column(below, left)
-    width -= left
+    cells = row[1][left : width_of(row[1])]
     corner = len(list(takewhile(lambda cell: not _is_numeric(cell), cells)))
-    if corner or len(cells) == width - 1:
-        start = counts_from(cells[corner:]) if cells[corner:] != ["0"] else 0
-        if start is None:
-            return False
-        if corner and not cells[0].strip() and start == 0:
-            return True
-        return (
-            _are_labels(labels, any_start=bool(corner) and len(labels) > 1)
-            and (start in (0, 1) or not cells[0].strip())
-            and not (corner and cells[0].strip() and _are_words(labels) and start == 1)
-        )
-    if len(cells) != width or counts_from(cells) != 0 or _carries_on(below[0][1][left : left + width]):
+    start = 0 if cells[corner:] == ["0"] else counts_from(cells[corner:])
+    if start is None:
         return False
-    rest = [cell.strip() for _, cells in below[:50] for cell in cells[left : left + width]]
+    if not corner and len(cells) == width - left:
+        return start == 0 and _is_bare_numbering(row[0], [cells[left:width] for _, cells in below])
+    labels = _column(below, left)
+    if corner and not cells[0].strip():
+        return start == 0 or _are_labels(labels, any_start=len(labels) > 1)
+    if corner:  # the name of the row labels, or the first of them
+        return start in (0, 1) and not _are_words(labels) and _are_labels(labels, any_start=True)
+    return len(cells) == width - left - 1 and start in (0, 1) and _are_labels(labels, any_start=False)
+
+
+def _is_bare_numbering(number: int, below: list[list[str]]) -> bool:
+    """Whether 0, 1, 2 over these rows, which have no labels, is a heading. Refuses if that cannot be told."""
+    width, rest = len(below[0]), [cell.strip() for cells in below[:50] for cell in cells]
+    if width < 2:
+        return False
     if all(re.search(r"[.,]|e-", cell) for cell in rest) and any(cell[-2:] in (".0", ",0") for cell in rest):
         return True  # the whole numbers under it are written another way
     is_square, leaves_square = len(below) + 1 == width, len(below) == width
-    if (width >= _TOO_LONG_FOR_CHANCE and not is_square) or (width > 3 and leaves_square):
-        return True
-    if width < 3 or (width < _TOO_LONG_FOR_CHANCE and is_square) or (width == 3 and not leaves_square):
+    ramps = list(takewhile(lambda ramp: ramp.size == width, map(_as_ramp, below[:2])))
+    if ramps:
+        is_even = len(ramps) == 2 and np.allclose(ramps[0] - np.arange(width), ramps[1] - ramps[0], atol=0.5)
+        if is_even or not leaves_square or width == 2:
+            return False
+    elif width >= _TOO_LONG_FOR_CHANCE:
+        if not is_square:
+            return True
+    elif leaves_square and width > 2:
+        if width > 3 or not all(cell.isdecimal() for cell in rest):
+            return True
+    elif is_square or width <= 3:
         return False
     raise PlaygroundError(
-        f"Row {n} counts from 0 to {width - 1}, so it could be a heading or numbers. "
+        f"Row {number} counts from 0 to {width - 1}, so it could be a heading or numbers. "
         "Remove it if it is a heading; otherwise write its 0 as 0.0."
     )
 
 
-def _carries_on(cells: list[str]) -> bool:
-    """Whether the second row is a ramp too, so that the first belongs to a pattern."""
-    try:
+def _as_ramp(cells: list[str]) -> Floats:
+    """Its numbers if it rises as a numbering does, which makes both part of a pattern. Otherwise none."""
+    with suppress(ValueError), np.errstate(all="ignore"):
         values = np.array([cell.replace(",", ".") for cell in cells], np.float64)
-    except ValueError:
-        return False
-    if len(values) < 2 or not (np.abs(values) < 1e30).all():
-        return False
-    steps = np.diff(values)
-    if len(values) < _TOO_LONG_FOR_CHANCE:
-        return bool((steps > 0).all() and (len(values) > 2 or steps[0] == 1) and np.ptp(steps) <= 1)
-    return bool((np.abs(np.abs(steps) - 1) < 0.6).mean() > 0.7 or (steps > 0).all())
+        steps = np.diff(values)
+        if len(values) >= _TOO_LONG_FOR_CHANCE:
+            is_ramp = (steps > 0).all() or (np.abs(np.abs(steps) - 1) < 0.6).mean() > 0.7
+        else:
+            is_ramp = (steps > 0).all() and np.ptp(steps) <= 1
+        if is_ramp and np.abs(values).max() < 1e30:
+            return values
+    return np.empty(0)

@@ -36,6 +36,8 @@ def undressed(lines: list[Line]) -> list[Line]:
     for n, line in lines:
         line = line if line.isascii() else line.translate(_BARS)
         if _RULE.fullmatch(line):
+            if len(kept) == 1 and _numbers_a_square(kept[0][1], sum(m > n for m, _ in lines)):
+                kept.clear()
             continue
         if not _SIZE_NOTE.fullmatch(line.strip()):
             line = _END_COMMENT.sub("", _ROW_DRESS.sub("", line)).replace("//", "/", line[:2] != "//" and -1)
@@ -45,6 +47,12 @@ def undressed(lines: list[Line]) -> list[Line]:
     kept = _named_planes(_joined_blocks(kept))
     # The gaps that rules and indices leave are no blank rows.
     return kept if len(kept) == len(lines) else _closed_up(kept, lines)
+
+
+def _numbers_a_square(header: str, rows_below: int) -> bool:
+    """Markdown needs a header, so it may hold the first row of numbers, or only number the columns."""
+    cells = header.split("\t")
+    return counts_from(cells) in (0, 1) and len(cells) == rows_below and (cells[0] == "0" or len(cells) > 3)
 
 
 def _is_dressed(line: Line) -> bool:

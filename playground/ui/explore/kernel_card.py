@@ -1,7 +1,8 @@
 """The selected filter's weights and bias, and the convolution's settings."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from operator import ge
 
 import numpy as np
 from PySide6.QtCore import QSize, Qt
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from playground.files.pictures import picture_from_text
 from playground.nn.base import Array, Cell, times
+from playground.nn.conv import Conv
 from playground.scene import filter_edits, kernels, layer_edits
 from playground.scene.labels import channel_name
 from playground.scene.numbers import show, whole_number
@@ -36,6 +38,18 @@ TRANSFORMS: dict[str, tuple[Callable[[Array], Array], str]] = {
     "Negate": (kernels.negate, "Change every weight's sign"),
     "Normalise": (kernels.normalise, "Make the weights add up to 1; if they cancel, the positive ones"),
 }
+
+
+def _side_effects(before: Conv, after: Conv) -> Iterator[str]:
+    """A layer's kernels all have one size, so a pasted one changes the others."""
+    if before.window.size != after.window.size and after.weight[..., 0, 0].size > 1:
+        size = times(after.window.size)
+        if all(map(ge, after.window.size, before.window.size)):
+            yield f"The layer's other kernels gained zeros to become {size}."
+        else:
+            yield f"The layer's other kernels were cut to {size}. Undo brings them back."
+    if before.padding != after.padding:
+        yield "The padding changed too, since later layers need maps of this size."
 
 
 class KernelView(GridView):
@@ -65,13 +79,13 @@ class KernelView(GridView):
         self.take(picture_from_text(text, "Kernel"), (self.channel,))
 
     def take(self, table: Picture, slices: tuple[int, ...] = ()) -> None:
-        selection = self.session.selection
-        where = (selection.filter, *slices * (not table.is_colour))
+        selection, before = self.session.selection, self.session.conv
+        where = (selection.filter,) if table.is_colour else (selection.filter, *slices)
         self.session.edit(
             "Set the kernel", lambda s: filter_edits.set_kernel(s, selection.conv, where, table.values)
         )
-        if table.note:
-            say(self, table.note)
+        if note := " ".join(filter(None, [table.note, *_side_effects(before, self.session.conv)])):
+            say(self, note)
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         super().focusInEvent(event)
