@@ -6,14 +6,17 @@ from math import ceil
 import numpy as np
 
 from playground.nn.base import Array, Pair, Shape
+from playground.nn.neighbours import border_of, middle_of
+from playground.nn.page import writing_on
 from playground.nn.pool import pool
-from playground.nn.resample import resize, to_grey
+from playground.nn.resample import bicubic_matrix, resize, to_grey
 from playground.nn.window import Window
 
 Box = tuple[float, float, float, float]
 """Top, left, height, width."""
 
 _FAINTEST_INK = 0.1  # of white
+_SMALLEST_PHOTO = 64  # rows or columns
 _FILLED = 20 / 28  # of the input's side, as in MNIST
 _THINNEST_STROKE = 0.09  # of the drawing's size
 _TURNED, _BLACKENED = "turned light on dark", "with the paper made black"
@@ -28,10 +31,49 @@ class Ink:
 
 
 def find_ink(values: Array, white: float) -> Ink:
-    """values: (1 or 3, rows, columns). The paper is whatever the border mostly is."""
+    """values: (1 or 3, rows, columns)."""
+    page = values[len(values) // 2]  # of three colours, green is nearest to grey
+    if min(page.shape) < _SMALLEST_PHOTO:
+        return _on_plain_paper(values, white)
+    border = np.sort(border_of(page))
+    paper = border[len(border) // 2]
+    is_ruled = _is_crossed_often(page, white) or _is_crossed_often(page.T, white)
+    is_clean = border[0] == border[-1] or _is_close_up(page, white)
+    if paper == 0 or (is_clean and not is_ruled):
+        return _on_plain_paper(values, white)
+    writing = writing_on(values, white)
+    # On perfectly even paper, a line or two from edge to edge, with nothing else, were drawn there.
+    is_paper = border_of(page) == paper
+    if is_paper.mean() > 0.9 and np.diff(is_paper).sum() <= 8 and not (is_ruled or writing.values.any()):
+        return _on_plain_paper(values, white)
+    return Ink(writing.values, (*writing.steps, _TURNED if writing.was_dark else _BLACKENED))
+
+
+def _is_close_up(page: Array, white: float) -> bool:
+    """Whether bold ink fills much of the picture, leaving the corners."""
+    some, corners = (
+        page[:: len(page) // 32, :: page.shape[1] // 32],
+        page[:: len(page) - 1, :: page.shape[1] - 1],
+    )
+    change = (some - corners.mean()) / white
+    is_page_on_desk = (middle_of(change) > 0.3).mean() > 0.75
+    return bool(
+        (np.abs(change) > 0.6).mean() > 0.12 and np.ptp(corners) < 0.3 * white and not is_page_on_desk
+    )
+
+
+def _is_crossed_often(page: Array, white: float) -> bool:
+    """Whether most rows meet more strokes than a digit has, as on a ruled scan with a blank rim."""
+    some = page[:: len(page) // 9]
+    inked = np.abs(some - page[0, 0]) > _FAINTEST_INK * white
+    return bool((np.diff(inked).sum(axis=1) >= 8).mean() > 0.5)
+
+
+def _on_plain_paper(values: Array, white: float) -> Ink:
+    """For a clean drawing, a close-up or a small grid. The paper is whatever the border mostly is."""
     values = to_grey(values) if len(values) == 3 else values
     page = values[0]
-    border = np.sort(np.concatenate([page[0], page[-1], page[:, 0], page[:, -1]]))
+    border = np.sort(border_of(page))
     paper, darkest, lightest = float(border[len(border) // 2]), float(page.min()), float(page.max())
     was_dark = paper - darkest > lightest - paper
     strength = max(paper - darkest, lightest - paper)
@@ -46,7 +88,7 @@ def find_ink(values: Array, white: float) -> Ink:
 
 
 def _without_shade(ink: np.ndarray) -> np.ndarray:
-    """On a photographed page, take away the grain and the shadow: the slope that fits the border best."""
+    """On uneven paper, take away the grain and the shadow: the slope that fits the border best."""
     rows, columns = (np.linspace(-1, 1, side) for side in ink.shape[1:])
     edge = np.ones(ink.shape[1:], bool)
     edge[1:-1, 1:-1] = False
@@ -60,15 +102,17 @@ def _without_shade(ink: np.ndarray) -> np.ndarray:
 
 def centre_drawing(ink: Array, white: float, size: Pair) -> tuple[Array, Box]:
     """Crop to the ink, thicken thin strokes, scale to fill most of `size`, and centre its weight."""
-    drawn = ink[0] > 0.25 * ink.max()
-    rows, columns = np.flatnonzero(drawn.any(axis=1)), np.flatnonzero(drawn.any(axis=0))
-    cropped = ink[:, rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1] / ink.max()
+    strongest = ink[0].max(axis=1)
+    rows = np.flatnonzero(strongest > 0.25 * strongest.max())
+    band = ink[:, rows[0] : rows[-1] + 1]
+    columns = np.flatnonzero(band[0].max(axis=0) > 0.25 * strongest.max())
+    cropped = band[:, :, columns[0] : columns[-1] + 1] / strongest.max()
     shape = cropped.shape[1:]
     if _scale_to_fill(shape, size) < 0.9:
         cropped = _thickened(cropped)
     scale = _scale_to_fill(cropped.shape[1:], size)
     height, width = (max(1, round(side * scale)) for side in cropped.shape[1:])
-    small = resize(cropped, (height, width))[0]
+    small = (_enlarged if scale > 1.15 else resize)(cropped, (height, width))[0]
     corner = []
     for axis, side in enumerate((height, width)):
         weights = small.sum(axis=1 - axis)
@@ -87,6 +131,12 @@ def centre_drawing(ink: Array, white: float, size: Pair) -> tuple[Array, Box]:
 
 def _scale_to_fill(shape: Shape, size: Pair) -> float:
     return _FILLED * min(size[0] / shape[0], size[1] / shape[1])
+
+
+def _enlarged(ink: Array, size: Pair) -> Array:
+    """Smoothly, or the cells of a small drawing would become staircases, which no pen makes."""
+    down, across = (bicubic_matrix(old, new, 0, new) for old, new in zip(ink.shape[1:], size, strict=True))
+    return np.asarray((down @ ink @ across.T).clip(0, 1))
 
 
 def _thickened(ink: Array) -> Array:

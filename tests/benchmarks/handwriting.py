@@ -14,13 +14,14 @@ from PIL import Image, ImageDraw
 from playground import Picture, load_network
 from playground.scene.picture_edits import paint
 from playground.teach.datasets import load_data
+from tests.paper_photos import KINDS, photo
 
 
-def with_the_brush(strokes, side=56):
+def with_the_brush(strokes, side=56, brush=2):
     """On the grid that `digits` opens with, by the app's own brush, neither moved nor enlarged."""
     picture = Picture(np.zeros((side, side)))
     for stroke in strokes:
-        picture = paint(picture, (stroke[:, ::-1] * side / 501).astype(int).tolist(), 9, 2)
+        picture = paint(picture, (stroke[:, ::-1] * side / 501).astype(int).tolist(), 9, brush)
     return picture
 
 
@@ -29,6 +30,19 @@ def with_a_thin_pen(strokes):
     for stroke in strokes:
         ImageDraw.Draw(page).line((np.concatenate([stroke[:1], stroke]) * 1.5).ravel().tolist(), 30, 2)
     return Picture(np.asarray(page), 255)
+
+
+def photographed(kind, count=40):
+    """Pictures and labels. Along the rules, only 1s and 7s."""
+    rng = np.random.default_rng([2, list(KINDS).index(kind)])
+    suitable = np.isin(stored["labels"], (1, 7) if kind == "along the rules" else range(10))
+    chosen = rng.choice(np.flatnonzero(suitable), count, replace=False)
+    return (photo(fitted(digits[index]), kind, rng) for index in chosen), stored["labels"][chosen]
+
+
+def fitted(strokes):
+    points = np.concatenate(strokes)
+    return [(stroke - points.min(axis=0)) / np.ptp(points, axis=0).max() for stroke in strokes]
 
 
 def report(name, network, pictures, labels):
@@ -44,5 +58,8 @@ unprepared = replace(reader, preparation=replace(reader.preparation, drawing="as
 report("MNIST, held out", reader, map(mnist.picture, mnist.held_out), mnist.labels[mnist.held_out])
 report("the app's brush", reader, map(with_the_brush, digits), stored["labels"])
 report("the same brush on a 28×28 grid", reader, (with_the_brush(d, 28) for d in digits), stored["labels"])
+report("a brush of 1 on a 28×28 grid", reader, (with_the_brush(d, 28, 1) for d in digits), stored["labels"])
 report("a thin dark pen", reader, map(with_a_thin_pen, digits), stored["labels"])
 report("the brush, with no preparation", unprepared, map(with_the_brush, digits), stored["labels"])
+for kind in KINDS:
+    report(f"made-up photos: {kind}", reader, *photographed(kind))
