@@ -34,7 +34,7 @@ def preparation_in_words(trace: Trace) -> str:
 def doubt(trace: Trace) -> str:
     """Why the answer should not be believed, where the run itself shows it."""
     if trace.network.untrained and trace.network.partly_trained:
-        return "Untrained: some weights are new and random, so these mean nothing yet."
+        return "Untrained: some weights are random, so these mean nothing yet."
     if trace.network.untrained:
         return "Untrained: the weights are random, so these mean nothing yet."
     if trace.network.preparation.drawing != "as it is" and not trace.prepared.values.any():

@@ -16,7 +16,10 @@ from playground.nn.pool import Pool
 from playground.nn.prepare import Preparation
 from playground.nn.training import learning_layers
 from playground.scene import building
+from playground.scene.filter_edits import weighted_layer
+from playground.scene.labels import scores_layer
 from playground.scene.layer_edits import random_weights
+from playground.scene.picture import Picture
 from playground.scene.scene import Scene
 from playground.teach.datasets import DataSet
 
@@ -102,4 +105,20 @@ def adapted(network: Network, data: DataSet, rng: np.random.Generator) -> Networ
         spare = [f"\0{n}" for n in range(len(data.classes) + 1)]
         kept = [name for name in data.classes if name in network.classes]
         scene = building.set_classes(building.set_classes(scene, [*kept, *spare], rng), data.classes, rng)
+        return _undecided(scene.network, kept, sample)
     return scene.network
+
+
+def _undecided(network: Network, kept: list[str], sample: Picture) -> Network:
+    """Size the new classes' weights to what they read, so that their scores start near 0.
+
+    Hand-set filters give values in the hundreds. Wild scores would make the first steps silence them.
+    """
+    index = scores_layer(network)
+    assert index is not None
+    layer = weighted_layer(Scene(sample, network), index)
+    size = float(np.sqrt(np.mean(np.square(network.run(sample).input(index), dtype=np.float64))))
+    factors = np.array(
+        [[1 if name in kept else 1 / max(4 * size, 1)] for name in network.classes], np.float32
+    )
+    return network.with_layer(index, replace(layer, weight=layer.weight * factors))

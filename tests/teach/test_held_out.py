@@ -26,7 +26,9 @@ SAVED = Path(__file__).parents[1] / "files" / "saved"
 
 
 def noise(rng):
-    return Image.fromarray(rng.integers(0, 256, (6, 6, 3), np.uint8)).resize((48, 48), Image.Resampling.BICUBIC)
+    return Image.fromarray(rng.integers(0, 256, (6, 6, 3), np.uint8)).resize(
+        (48, 48), Image.Resampling.BICUBIC
+    )
 
 
 def as_jpeg(image):
@@ -41,7 +43,9 @@ def shifted(image):
 
 def noisy(image):
     values = np.asarray(image)
-    return Image.fromarray(np.uint8((values + np.random.default_rng(0).normal(0, 6, values.shape)).clip(0, 255)))
+    return Image.fromarray(
+        np.uint8((values + np.random.default_rng(0).normal(0, 6, values.shape)).clip(0, 255))
+    )
 
 
 CHANGES = {
@@ -92,7 +96,15 @@ def test_copies_of_noise_are_not_recognised(tmp_path, capsys):
         image = noise(rng)
         for copy in ("", " - Copy"):
             save(image, tmp_path / "set" / "ab"[n % 2] / f"{n}{copy}.png")
-    arguments = ["--data", str(tmp_path / "set"), "--no-augment", "--epochs", "30", "-o", str(tmp_path / "a.onnx")]
+    arguments = [
+        "--data",
+        str(tmp_path / "set"),
+        "--no-augment",
+        "--epochs",
+        "30",
+        "-o",
+        str(tmp_path / "a.onnx"),
+    ]
     assert main(["train", "new", *arguments]) == 0
     printed = capsys.readouterr()
     right, _, total = printed.out.split()[:3]
@@ -135,7 +147,9 @@ def test_one_burst_a_class_is_refused(tmp_path):
 
 def test_digits_and_plain_shapes_are_not_taken_for_copies():
     digits = load_data("digits")
-    examples = {name: [digits.picture(i) for i in np.flatnonzero(digits.labels == int(name))[:500]] for name in "17"}
+    examples = {
+        name: [digits.picture(i) for i in np.flatnonzero(digits.labels == int(name))[:500]] for name in "17"
+    }
     for name in ("rectangle", "ellipse"):
         examples[name] = []
         for side, left, top in np.ndindex(4, 5, 5):
@@ -209,7 +223,8 @@ def test_a_file_never_changes_sides(tmp_path, suffix, capsys):
 
 @pytest.mark.parametrize("in_lesson", [False, True])
 @pytest.mark.parametrize(
-    ("name", "held"), [("drawings/version-1", [("a", 1), ("a", 6), ("b", 1), ("b", 6)]), ("version-2", [("a", 0), ("b", 4)])]
+    ("name", "held"),
+    [("drawings/version-1", [("a", 1), ("a", 6), ("b", 1), ("b", 6)]), ("version-2", [("a", 0), ("b", 4)])],
 )
 def test_saved_drawings_keep_their_sides(name, held, in_lesson):
     path = SAVED / f"{name}.convscene"

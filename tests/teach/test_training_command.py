@@ -28,7 +28,9 @@ def train(network, data, output, *more):
 @pytest.fixture
 def mine(tmp_path):
     rng = np.random.default_rng(0)
-    examples = {name: tuple(Picture(9 * (rng.random((side, 20)) < 0.3)) for side in range(18, 23)) for name in "ab"}
+    examples = {
+        name: tuple(Picture(9 * (rng.random((side, 20)) < 0.3)) for side in range(18, 23)) for name in "ab"
+    }
     scene = Scene(Picture(9 * np.eye(11), name="mine"), load_network("lines"), examples=examples)
     scenes.save_scene(tmp_path / "mine.convscene", scene, Selection(filter=2, position=(1, 3), zoom=2))
     return tmp_path / "mine.convscene"
@@ -59,6 +61,11 @@ def test_every_built_in_network_trains_on_every_data_set(name, data_name, mine, 
 
 def test_lines_trains_on_past_the_generated_digits(tmp_path):
     assert train("lines", "digits", tmp_path / "a.convscene", "--epochs", "3", "--batch", "128") == 0
+
+
+def test_hand_set_filters_learn_other_classes(tmp_path, capsys):
+    assert train("shapes", "digits", tmp_path / "a.convscene", "--epochs", "2", "--rate", "0.02") == 0
+    assert int(capsys.readouterr().out.split()[0]) > 250  # of 1,000, where guessing gets 100
 
 
 def test_a_scene_trained_in_place_changes_only_in_its_network(mine):
@@ -106,13 +113,17 @@ def test_drawings_on_the_largest_grid_save_and_open(tmp_path):
     values[200:1800, 1000] = 9
     scene = example_edits.add_class(starting_scene().scene, "line")
     scene = example_edits.add_example(scene.with_picture(Picture(values)), "line")
-    scenes.save_scene(tmp_path / "a", replace(scene, examples={"line": scene.examples["line"] * 64}), Selection())
+    scenes.save_scene(
+        tmp_path / "a", replace(scene, examples={"line": scene.examples["line"] * 64}), Selection()
+    )
     drawings = open_file(tmp_path / "a").scene.examples["line"]
     assert len(drawings) == 64
     assert np.argwhere(drawings[63].values[0] > 8).tolist() == [[row, 125] for row in range(25, 225)]
 
 
-@pytest.mark.parametrize("limit", ["MAX_UNPACKED_BYTES", "MAX_NUMBER_BYTES", "MAX_DESCRIPTION_BYTES", "MAX_SIDE"])
+@pytest.mark.parametrize(
+    "limit", ["MAX_UNPACKED_BYTES", "MAX_NUMBER_BYTES", "MAX_DESCRIPTION_BYTES", "MAX_SIDE"]
+)
 def test_a_scene_that_would_not_open_is_not_saved(mine, monkeypatch, limit):
     scene, whole = open_file(mine).scene, mine.read_bytes()
     monkeypatch.setattr(scenes, limit, 10)
@@ -126,11 +137,14 @@ def test_a_scene_that_would_not_open_is_not_saved(mine, monkeypatch, limit):
 def test_captions_come_from_the_network():
     rng, scene = np.random.default_rng(0), starting_scene(network="digits").scene
     deeper = building.add(scene, "Convolution", 1, rng).network
-    assert "some weights are new" in doubt(deeper.run(scene.picture))
+    assert "some weights are random" in doubt(deeper.run(scene.picture))
     assert "the weights are random" in doubt(randomised(deeper, rng).run(scene.picture))
 
     scene = scene.with_network(starter(("a", "b"), True, rng))
     for _ in range(7):
         scene = filter_edits.remove_filter(scene, 0, 0)
     assert scene.network.name == "1 and 16 filters, edited"
-    assert renamed(building.add(scene, "Convolution", 3, rng).network.name, "trained") == "1, 4 and 16 filters, trained"
+    assert (
+        renamed(building.add(scene, "Convolution", 3, rng).network.name, "trained")
+        == "1, 4 and 16 filters, trained"
+    )

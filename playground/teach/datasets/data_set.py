@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from playground.nn.network import Sides
 from playground.nn.training import Labels
 from playground.scene.picture import Picture
 
@@ -48,6 +49,8 @@ class DataSet:
     """Where a built-in set comes from. Its pictures are all one size."""
     origins: Origins | None = None
     """None for a built-in set, whose sides are fixed."""
+    dealt_for: Sides | None = None
+    """What a network remembers, if `training` and `held_out` are true for it."""
     reduced: Callable[[int, int], Picture] | None = None
     """For image files: a picture shrunk to this many rows or columns at most, which is quicker to read."""
     previews: Mapping[int, Picture] = field(default_factory=dict)

@@ -19,10 +19,10 @@ Flags = NDArray[np.bool_]
 
 def dealt(data: DataSet, sides: Sides) -> DataSet:
     """With the sides that are true for a network that remembers `sides`. None may be left held out."""
-    if data.origins is None:
+    if data.origins is None or data.dealt_for == sides:
         return data
     training, held = _sides(data.origins, data.labels, sides)
-    return replace(data, training=np.flatnonzero(training), held_out=np.flatnonzero(held))
+    return replace(data, training=np.flatnonzero(training), held_out=np.flatnonzero(held), dealt_for=sides)
 
 
 def split_for(network: Network, data: DataSet) -> DataSet:
