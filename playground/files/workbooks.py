@@ -36,7 +36,9 @@ def workbook_as_text(file: BinaryIO) -> str:
         _check_size(file)
         book = CalamineWorkbook.from_filelike(file)
         sheets = {
-            sheet.name: book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+            sheet.name: book.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(
+                skip_empty_area=False
+            )
             for sheet in book.sheets_metadata
             if sheet.visible == SheetVisibleEnum.Visible
         }

@@ -165,7 +165,7 @@ def probability_line(cell: Probability) -> Line:
 
 
 def sign_for(inputs: Array, weights: Array, total: float | None = None) -> str:
-    """The sign between two grids and their products, or their `total`: = only if true at any size of print."""
+    """The sign before two grids' products, or their `total`: = only if true at any size of print."""
     cells = zip(inputs.ravel().tolist(), weights.ravel().tolist(), strict=True)
     products: list[Fraction | int] = []
     for value, weight in cells:

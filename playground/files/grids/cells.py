@@ -28,7 +28,7 @@ def parse_cells(lines: list[Line]) -> Table:
     if len(lines) > 2 * MAX_SIDE + 100 or any(len(line) > 100 * MAX_SIDE for _, line in lines):
         raise PlaygroundError(TOO_LARGE)
     present = {n for n, _ in lines}
-    lines = [(n, line) for n, line in lines if line.strip()]
+    lines = [(n, line) for n, line in lines if line.strip() and line.strip(' \t,;"')]
     top = next((i for i, (_, line) in enumerate(lines) if not _COMMENT.match(line)), 0)
     lines = lines[:top] + [(n, line) for n, line in lines[top:] if not _COMMENT.match(line)]
     separator = _separator([line for _, line in lines])

@@ -1,5 +1,6 @@
 """A grid written in a programming language. Every statement must be understood, and none is run."""
 
+import re
 from dataclasses import dataclass
 from math import isqrt, prod
 
@@ -15,6 +16,7 @@ from playground.nn.base import PlaygroundError
 _UPDATES = ("*=", "/=", ".*=", "./=", "+=", "-=")
 _ASSIGNMENTS = ("=", "<-", ":=", "<<", *_UPDATES)
 _BLOCKS = ("for", "while", "if", "else", "elif")
+_FACTOR_NAME = re.compile(r"div|fact|scal|norm|mul|sum|coef|gain", re.I)
 _MOST_STATEMENTS = 5000
 
 
@@ -53,6 +55,8 @@ class _Program:
         self._python = python
         self._definitions: list[_Definition] = []
         self._named: dict[str, _Definition] = {}
+        self._last_words: list[Token] | None = None
+        """A title that nothing has followed yet."""
         self._sizes: dict[str, tuple[int, ...]] = {}
 
     def _look_up(self, name: str) -> Value | None:
@@ -63,8 +67,10 @@ class _Program:
 
     def read(self, tokens: list[Token]) -> None:
         if self._is_title(tokens):
+            self._last_words = None if len(tokens) == 1 and tokens[0].text in self._named else tokens
             check_title(tokens[0].line, written(tokens))
             return
+        self._last_words = None
         try:
             self._read_statement(tokens)
         except PlaygroundError as error:
@@ -169,6 +175,9 @@ class _Program:
         final = [entry for entry in grids if not entry.is_used]
         if not final:
             raise PlaygroundError(NO_GRID)
+        if self._last_words:
+            words = quoted(written(self._last_words))
+            raise fault(self._last_words[0], f"{words} after the grid is not understood. Remove it.")
         array, notes = self._rows(final) if _are_rows(final) else _folded(final[-1])
         rivals = [
             entry
@@ -178,7 +187,10 @@ class _Program:
         if len(rivals) > 1:
             raise several_grids([entry.place for entry in rivals])
         for entry in self._definitions:
-            if not (entry.value.array.ndim or entry.is_used or entry.value.array in (0, 1, *array.shape)):
+            if entry.value.array.ndim or entry.is_used:
+                continue
+            is_a_size = entry.value.array in array.shape and not _FACTOR_NAME.search(entry.name)
+            if entry.value.array not in (0, 1) and not is_a_size:
                 raise fault(
                     entry.start,
                     f"{quoted(entry.name or 'the number')} is never applied to the grid. "

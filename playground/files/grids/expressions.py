@@ -91,8 +91,6 @@ class Expressions:
     def _product(self) -> Value | str:
         left = self._signed()
         while True:
-            if self._inside[-1:] == ["("] and self.next.kind == "newline" and self._ahead().text in _PRODUCTS:
-                self.take()
             if self.next.text in _PRODUCTS:
                 sign = self.take().text
             elif self._is_factor(left):
@@ -142,6 +140,8 @@ class Expressions:
 
     def _with_endings(self, value: Value | str) -> Value | str:
         while isinstance(value, Value):
+            if self.next.kind == "newline" and self._ahead().text in (".", *_PRODUCTS):
+                self.take()
             if self.accept("'", ".'"):
                 value = Value(np.atleast_2d(value.laid_out()).T)
             elif self.next.text == "." and self._ahead().kind == "name":

@@ -14,7 +14,7 @@ from playground.nn.base import PlaygroundError
 DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[-. ]+[A-Z][a-zä]{2}|[A-Z][a-z]{2}-\d\d")  # what Excel makes of 1/9
 # Also what was meant as a number, such as 10% or a 1 behind a garbled minus, so that it is refused by name.
 _LOOKS_NUMERIC = re.compile(
-    r"[^\w#]*(?:[^\0-~]{0,3}[.,]?\d[\d\WeE]*f?|nan|inf|infinity|∞)\W*|#\S+[!?]|#?n/a|[-+.,]", re.I
+    r"(?!\d+×\d)[^\w#]*(?:[^\0-~]{0,3}[.,]?\d[\d\WeE]*f?|nan|inf|infinity|∞)\W*|#\S+[!?]|#?n/a|[-+.,]", re.I
 )
 _INDEX_NAME = re.compile(r"|#|unnamed.*|id|idx|index|rows?|no\.?|nr\.?|\w*[\\/]\w+|\.\.\.1", re.I)
 _TOO_LONG_FOR_CHANCE = 6
@@ -75,6 +75,8 @@ def split_headings(rows: list[Row], is_set_in: bool) -> tuple[list[Row], int, li
     if above and width_of(above) == width - 1:
         is_names = is_set_in or _are_names(above)
         above = ["", *above] if is_names and _are_labels(_column(body, first), any_start=False) else []
+    if width < width_of(above) <= len(body[0][1]):
+        raise PlaygroundError(f"Column {width + 1} has a heading and no numbers. Fill it in, or remove it.")
     while first < width - 1 and _holds_labels(above, body, first, width):
         first += 1
         notes.append(f"Column {first} was taken as row labels.")
@@ -94,8 +96,9 @@ def _is_heading(cells: list[str], width: int) -> bool:
     if _is_numeric(filled[0]):
         return width_of(cells) != width and numeric == 1 and len(filled) > 1  # 2024 results
     if width_of(cells) != width:
-        return numeric < max(width - 1, 2) or len(filled) > 2 * numeric
-    return len(filled) > 2 * numeric or (len(filled[0]) > 3 and len(filled) > 2 and numeric == 1)
+        at_end = takewhile(re.compile(r"[-+]?[\d.][-+\d.,/eE]*").fullmatch, reversed(filled))
+        return len(list(at_end)) < max(width - 1, 2)
+    return max(map(len, filled)) > 1 and (len(filled) > 2 * numeric or (len(filled[0]) > 3 and numeric == 1))
 
 
 def _check_heading(number: int, cells: list[str]) -> None:
@@ -111,7 +114,7 @@ def _check_heading(number: int, cells: list[str]) -> None:
 
 def _check_one_grid(body: list[Row], width: int) -> None:
     for (n, cells), (_, below) in zip(body, [*body[1:], (0, [])], strict=True):
-        if width > 1 and not _is_numeric(cells[width_of(cells) - 1]) and not any(map(_is_numeric, cells)):
+        if width > 1 and not any(map(_is_numeric, cells)):
             if any(map(_is_numeric, below)):
                 raise several_grids([f"row {body[0][0]}", f"row {n}"])
             raise PlaygroundError(f"Row {n}, {quoted(' '.join(cells))}, has no numbers. Remove it.")

@@ -18,11 +18,16 @@ _ONLY_LOOKS = re.compile(
     r"|mathit|mathcal|boldsymbol|textbf|bf|bm|rm)(?![a-zA-Z])|(?<!\\)\\[][(),;:! ]|[$~]|</?math[^>]*>"
 )
 _GROUP = r"\s*(\{(?:[^{}]|\{[^{}]*\})*\}|\d)"
+_NAMING = re.compile(
+    r"(?<![\\\w])(?:\\?[A-Za-z]++|\{\\?[A-Za-z]++\})"
+    r"(?:\s*+[_^]\s*+(?:\{(?:[^{}]|\{[^{}]*+\})*+\}|\\?[^\W_]++))*+(?:[(\[][a-z, ]++[)\]])?\s*+="
+)
 _REWRITES = (
     (r"\\\\(?:\[[\d.]+[a-z]{2}\])?|\\cr\b", r"\\\\"),
     (r"\^\s*(?:\{\s*\{?(?:T|\\top|\\intercal)\}?\s*\}|T|\\top|\\intercal)", "'"),
     (r"\{\s*([-+])\s*\}", r"\1"),
     (r"\{,\}", "."),
+    (r"(?<![\w.])(\d++)\s*+(\\[dt]?frac\{\d+\}\{\d+\})", r"(\1+\2)"),  # two and a half
     (rf"\\sqrt{_GROUP}", r"{sqrt(\1)}"),
     (rf"\\(?:[dtcs]|nice)?frac{_GROUP}{_GROUP}", r"((\1)/(\2))"),
     (r"\\(?:cdot|times|ast)(?![a-zA-Z])", "*"),
@@ -51,7 +56,7 @@ def latex_as_code(text: str) -> str:
             raise PlaygroundError("Each \\begin needs its \\end. Part of the grid may be missing.")
         rows = [row for row in inside.split("\\\\") if row.strip()]
         cells = [",".join(_cell(cell) for cell in row.split("&")) for row in rows]
-        code += "[" + ";".join(cells) + "]" + _between(after[0])
+        code += "[" + ";".join(cells) + "]" + re.sub(r"^\s*(?=\(\()", "*", _between(after[0]))
     if unknown := re.search(r"\\[a-zA-Z]*(?:\{\w+\*?\})?", code):
         raise PlaygroundError(
             f"{quoted(unknown[0])} is not understood here. Keep only the matrix and its factor."
@@ -73,8 +78,5 @@ def _between(text: str) -> str:
     def plain(match: re.Match[str]) -> str:
         return re.sub(r"\W", "", match[0]) + "="
 
-    name = (
-        r"(?:\{?\s*\\?[A-Za-z]+\s*\}?|\{\\?[A-Za-z]+\})+(?:\s*[_^]\s*(?:\{(?:[^{}]|\{[^{}]*\})*\}|\\?\w+))*"
-    )
-    text = re.sub(rf"(?<![\\\w]){name}(?:[(\[][a-z, ]+[)\]])?\s*=", plain, text[:2000]) + text[2000:]
+    text = _NAMING.sub(plain, text[:2000]) + text[2000:]
     return re.sub(r"(?<=[)}])\s+(?=[({]|$)", "", text)

@@ -184,6 +184,9 @@ _CALLS: dict[str, Callable[..., Any]] = {
     "fliplr": lambda array: np.atleast_2d(array)[:, ::-1],
     "flipud": lambda array: array[::-1],
     "rot90": lambda array, k=1: np.rot90(array, int(k)),
+    "flip": lambda array: np.flip(array),
+    "multiply": lambda a, b: combine(Value(a), ".*", Value(b), python=True).array,
+    "divide": lambda a, b: combine(Value(a), "./", Value(b), python=True).array,
     "outer": _outer,
     "dot": _product,
     "matmul": _product,
@@ -242,6 +245,8 @@ def _meaning(
         return lambda side: _CALLS[last](side, side)
     if is_bare and last == "sum" and count == 1:
         return lambda array: array.sum(axis=0 if min(np.atleast_2d(array).shape) > 1 else None)
+    if is_bare and last == "flip":
+        return lambda array: array[::-1]
     if is_bare and last == "transpose":
         return _CALLS["t"]
     return _CALLS.get(last, _same)

@@ -14,8 +14,11 @@ _RULE = re.compile(r"[\s|:+]*(?:[-=─━═]{2}|\|[\s:]*-)[-=\s|:+─-╿]*|[\s
 _SIZE_NOTE = re.compile(r"\[\s*(?:\d+ rows x \d+ columns|torch\.\w+ of size [\dx]+|\w+Type\{[\d,]+\})\s*\]")
 _COLUMN_BLOCK = re.compile(r"Columns? \d+(?: (?:through|and|to) \d+)?:?|(?:\[,\s*\d+\]\s*)+")
 _PLANE = re.compile(r"\w+\(:,:,\d+\) =|, , \d+|\[:, :, \d+\] =")
-_ROW_DRESS = re.compile(r"^\s*\[\s*\d+,\]|^\s*[^\W\d][\w.]*\s*=(?=\s*[-+]?[\d.]+[\s,;]+[-+]?[\d.])")
+_ROW_DRESS = re.compile(
+    r"^\s*\[\s*\d+,\]|^\[1\](?= +-?\d)|^\s*[^\W\d][\w.]*\s*=(?=\s*[-+]?[\d.]+[\s,;]+[-+]?[\d.])"
+)
 _END_COMMENT = re.compile(r"(?<=[\d.,;])\s+(?:#|%|//) +[^\W\d].*")
+_LATEX_FRACTION = re.compile(r"\$+(-?)\\[dt]?frac\{(\d+)\}\{(\d+)\}\$+")
 _NUMBER = r"-?\s*(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?"
 _AMOUNT = rf"\(?\s*{_NUMBER}(?:\s*/\s*{_NUMBER})?\s*\)?"
 _NAMED = r"(?:[^\W\d][\w ]{0,40}[=:]\s*)?"
@@ -35,6 +38,7 @@ def undressed(lines: list[Line]) -> list[Line]:
     kept: list[Line] = []
     for n, line in lines:
         line = line if line.isascii() else line.translate(_BARS)
+        line = _LATEX_FRACTION.sub(r"\1\2/\3", line)
         if _RULE.fullmatch(line):
             if len(kept) == 1 and _numbers_a_square(kept[0][1], sum(m > n for m, _ in lines)):
                 kept.clear()
@@ -122,8 +126,20 @@ def _named_planes(lines: list[Line]) -> list[Line]:
     return [line for i, line in enumerate(lines) if i not in starts]
 
 
+def _factor_lifted(lines: list[Line]) -> list[Line]:
+    """A slide or a sheet has its one fraction to the left of a row. It gets a line of its own."""
+    if not 1 < len(lines) < 20 or sum(line.count("/") for _, line in lines) != 1:
+        return lines
+    place, (n, line) = next((i, line) for i, line in enumerate(lines) if "/" in line[1])
+    match = re.fullmatch(r" *\(?(\d+/\d+)\)?(?:\s*[*×·x])?([\s,;].*)", line)
+    rest = [*lines[:place], (n, match[2]), *lines[place + 1 :]] if match else []
+    widths = {len(re.findall(r"[^\s,;]+", text)) for _, text in rest}
+    return [(n, f"{match[1]} *"), *rest] if match and len(widths) == 1 and min(widths) > 1 else lines
+
+
 def without_factor(lines: list[Line]) -> tuple[list[Line], float]:
     """Lines such as 1/16 * and / 16 are taken out, and give the factor."""
+    lines = _factor_lifted(lines)
     texts = [line.strip(' \t,;"') if len(line) < 200 else "0 0" for _, line in lines]
     if any(re.search(r"(?:^|[\s,])(?:\.\.\.?|[…⋮⋯⋱])(?:[\s,]|$)", line[:500]) for _, line in lines[:70]):
         raise PlaygroundError(SHORTENED)

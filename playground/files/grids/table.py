@@ -19,6 +19,7 @@ SHORTENED = (
 )
 _SPEAKS_OF_A_FACTOR = re.compile(
     r"(?<![\d/])1(?:\.0*)?\s?/\s?\(?\d+(?![\d/])|[½¼⅛⅑÷]|(?<![\w*])(?<!\d\s)[*×/]\s?[\d.]"
+    r"|frac\b|^\W*(?:minus|negative|transposed?)\W*(?:of\W*)?$|\bone[- ](?:half|quarter|third|\w+th)\b"
     r"|\b(?:factor|divi[sd]|multipl|scale|times\b|normali[sz])[a-z]*\W*(?:(?:by|of|is|with)\W+)?\d(?!\s?[-x×])",
     re.I,
 )

@@ -84,6 +84,8 @@ def statements(text: str) -> Iterator[list[Token]]:
 def _ends(current: list[Token], token: Token, following: Token | None) -> bool:
     if token.text == ";" or not current or following is None:
         return True
+    if token.kind == following.kind == "newline":
+        return False
     if token.text == ",":
         is_done = current[-1].text[-1] in ")]}" or following.kind == "string"
         return is_done and all(earlier.text != "<<" for earlier in current)
