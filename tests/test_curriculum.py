@@ -139,7 +139,7 @@ def test_the_dense_layer_weighs_all_the_evidence():
 
 
 @pytest.mark.parametrize("shape", SHAPES)
-def test_shapes_names_nine_outlines_in_ten(shape):
+def test_shapes_names_nine_drawings_in_ten(shape):
     network, rng = load_network("shapes"), np.random.default_rng(2027)
     named = [
         network.classes[network.run(draw_shape(shape, 24, rng)).probabilities.argmax()] for _ in range(200)

@@ -19,7 +19,7 @@ from playground.teach.datasets import DataSet
 from playground.teach.heat_map import heat_map
 from playground.teach.learners import randomised
 from playground.teach.run import Run, Settings
-from playground.teach.shapes import draw_shape
+from playground.teach.shapes import draw_outline
 
 CLASSES = ("square", "circle")
 Marks = Literal["on squares", "on circles", "nowhere", "at random"]
@@ -33,7 +33,7 @@ def marked_data(marks: Marks, seed: int) -> DataSet:
 
     def picture(index: int) -> Picture:
         rng, values = np.random.default_rng([2, seed, index]), np.zeros((SIDE, SIDE), np.float32)
-        values[-22:, -22:] = draw_shape(CLASSES[labels[index]], 22, rng).values[0] * np.float32(4 / 9)
+        values[-22:, -22:] = draw_outline(CLASSES[labels[index]], 22, rng).values[0] * np.float32(4 / 9)
         if {
             "on squares": labels[index] == 0,
             "on circles": labels[index] == 1,

@@ -1,4 +1,4 @@
-"""Lines and outlines as a hand would draw them with the app's brush: any size, anywhere, a little crooked."""
+"""Lines and shapes as a hand would draw them with the app's brush: any size, anywhere, most crooked."""
 
 from itertools import pairwise
 
@@ -28,15 +28,39 @@ def _strokes(shape: str, rng: np.random.Generator) -> list[Path]:
     if shape == "cross":
         row, column = rng.uniform(-0.15, 0.15, 2)
         return [polyline((-1, column), (1, column)), polyline((row, -1), (row, 1))]
+    if shape == "fat cross":
+        return [_fat_cross(rng)]
     angles = np.linspace(0, 2 * np.pi, 33)
     return [np.stack([np.sin(angles), np.cos(angles)], axis=1)]
 
 
+def _fat_cross(rng: np.random.Generator) -> Path:
+    """Its outline: one arm, turned four times."""
+    half = rng.uniform(0.15, 0.45)
+    arm = np.array([(-half, -half), (-1, -half), (-1, half), (-half, half)])
+    quarter_turn = np.array([[0, -1], [1, 0]])
+    return polyline(*np.concatenate([arm @ np.linalg.matrix_power(quarter_turn, n) for n in range(4)]))
+
+
 def draw_shape(shape: str, side: int, rng: np.random.Generator) -> Picture:
-    turn = rng.uniform(-0.12, 0.12)
+    """Half are filled, and some are as neat as a drawing program's."""
+    draw = draw_filled if rng.random() < 0.5 else draw_outline
+    return draw(shape, side, rng, neat=rng.random() < 0.3)
+
+
+def draw_filled(shape: str, side: int, rng: np.random.Generator, neat: bool = False) -> Picture:
+    ink = draw_outline("fat cross" if shape == "cross" else shape, side, rng, neat).values[0]
+    # A cell is inside if it has ink above, below, left and right of it.
+    beyond = [np.rot90(np.maximum.accumulate(np.rot90(ink, quarters)), -quarters) for quarters in range(4)]
+    return Picture(np.min(beyond, axis=0), 9)
+
+
+def draw_outline(shape: str, side: int, rng: np.random.Generator, neat: bool = False) -> Picture:
+    turn = 0 if neat else rng.uniform(-0.12, 0.12)
     stretch = np.diag(rng.uniform(0.85, 1, 2)) @ [[np.cos(turn), np.sin(turn)], [-np.sin(turn), np.cos(turn)]]
     # A slow ripple over the page bends every stroke, and keeps closed shapes closed.
-    waves, phases, wobble = rng.normal(0, 2.2, (2, 2)), rng.uniform(0, 7, 2), rng.uniform(0, 0.08)
+    waves, phases = rng.normal(0, 2.2, (2, 2)), rng.uniform(0, 7, 2)
+    wobble = 0 if neat else rng.uniform(0, 0.08)
     strokes = [path @ stretch + wobble * np.sin(path @ waves + phases) for path in _strokes(shape, rng)]
     points = np.concatenate(strokes)
     low, extent = points.min(axis=0), np.ptp(points, axis=0)

@@ -103,13 +103,13 @@ def test_a_double_click_explores_a_deep_stage_with_the_largest_share_first(user)
     user.double_click(overview, cell_in(overview, 3, 0, row, column))
     assert user.explore.isVisible()
     assert user.explore.kernel.preset.choice == "Top left corner"
-    assert user.sums == ["54 + 54 + 0 + 0 + bias (−60) = 48"]
+    assert user.sums == ["45 + 45 + 0 + 0 + 0 + 0 + bias (−35) = 55"]
     user.enter(user.explore.kernel.slices[0], "2", (1, 0))
-    assert user.sums == ["81 + 54 + 0 + 0 + bias (−60) = 75"]
+    assert user.sums == ["72 + 45 + 0 + 0 + 0 + 0 + bias (−35) = 82"]
     user.press("PgDown")
     assert user.session.selection.position == (row, column + 1)
     user.click(user.window.toolbar.stages.buttons[0])
-    assert user.explore.kernel.heading.detail.endswith("of 4")
+    assert user.explore.kernel.heading.detail.endswith("of 8")
 
 
 def test_a_bar_shows_its_evidence_and_switching_a_filter_off_changes_the_answer(user):
@@ -118,8 +118,8 @@ def test_a_bar_shows_its_evidence_and_switching_a_filter_off_changes_the_answer(
     bars, overview = tab.softmax.bars, tab.layers.overview
     user.click(bars, bars.rects()[2])
     assert tab.details.heading.title == "Evidence: cross"
-    assert tab.details.arithmetic.pieces[0].clue.name == "Crossing"
-    user.click(overview, overview.map_rect(3, 4))
+    assert tab.details.arithmetic.pieces[0].clue.name == "Inner corner"
+    user.click(overview, overview.map_rect(3, 9))
     user.click(tab.layers.bar.switch)
     assert bars.classes[bars.probabilities.argmax()] != "cross"
     user.press("O")

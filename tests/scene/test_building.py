@@ -23,10 +23,10 @@ def answer(scene):
 
 def test_more_filters_keep_the_weights_and_the_answer():
     scene = scene_of("shapes", "Circle")
-    wider = filter_edits.set_outputs(filter_edits.set_outputs(scene, 0, 7, RNG), 3, 12, RNG)
-    assert wider.network.layers[3].weight.shape == (12, 7, 3, 3)
+    wider = filter_edits.set_outputs(filter_edits.set_outputs(scene, 0, 11, RNG), 3, 12, RNG)
+    assert wider.network.layers[3].weight.shape == (12, 11, 3, 3)
     assert_allclose(answer(wider), answer(scene), atol=1e-6)
-    back = filter_edits.set_outputs(filter_edits.set_outputs(wider, 0, 4, RNG), 3, 9, RNG)
+    back = filter_edits.set_outputs(filter_edits.set_outputs(wider, 0, 8, RNG), 3, 10, RNG)
     np.testing.assert_equal(asdict(back.network.layers[3]), asdict(scene.network.layers[3]))
     assert not back.network.untrained
 

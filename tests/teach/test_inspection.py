@@ -33,11 +33,12 @@ def test_what_an_edge_filter_detects_is_an_edge():
 
 def test_a_grown_picture_excites_its_filter_more_than_the_others():
     network = load_network("shapes")
+    in_place = replace(network, preparation=Preparation())
     for index in (0, 3, 4):
         (portrait,) = inspected(network, load_example("Cross"), "shapes", {3: index})[3]
         assert portrait.patches[0].shape == portrait.grown.shape == (1, 8, 8)
         page = np.pad(portrait.grown[0], [(7, 9), (7, 9)])
-        assert network.run(Picture(page * 9)).outputs[3][:5, 5, 5].argmax() == index
+        assert in_place.run(Picture(page * 9)).outputs[3][:5, 5, 5].argmax() == index
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -14,7 +14,7 @@ from playground.teach.handwriting import strokes_of
 from playground.teach.hidden_kernel import KernelSearch
 from playground.teach.learners import adapted, randomised, starter
 from playground.teach.run import USUAL_RATES, Run, Settings
-from playground.teach.shapes import SHAPES, draw_shape
+from playground.teach.shapes import SHAPES, draw_outline
 
 
 def run_of(data, network=None, seed=0, **settings):
@@ -87,10 +87,10 @@ def test_the_reported_accuracy_is_what_the_window_would_answer():
 def test_ten_drawings_a_class_are_enough():
     rng = np.random.default_rng(0)
     network = finish(
-        run_of(own_data({shape: [draw_shape(shape, 40, rng) for _ in range(10)] for shape in SHAPES}))
+        run_of(own_data({shape: [draw_outline(shape, 40, rng) for _ in range(10)] for shape in SHAPES}))
     ).network
     right = [
-        network.classes[network.run(draw_shape(shape, 40, rng)).probabilities.argmax()] == shape
+        network.classes[network.run(draw_outline(shape, 40, rng)).probabilities.argmax()] == shape
         for shape in SHAPES * 50
     ]
     assert np.mean(right) > 0.95
