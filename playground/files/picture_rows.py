@@ -2,10 +2,10 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import islice
 from math import isqrt
 from typing import Any, BinaryIO
 
@@ -19,8 +19,9 @@ from playground.scene.numbers import parse_number
 from playground.scene.picture import MAX_SIDE, Picture, white_for
 
 _MNIST_PIXELS = 28 * 28
+_FEWEST_PIXELS = 4 * 4
 _SMALLEST_UNNAMED = 8 * 8
-_SAMPLE_ROWS = 200
+_SAMPLE_ROWS = 40
 _CHUNK_ROWS = 1000
 _PIXEL_HEADING = re.compile(r"(?:pixel|pix|px)[\W_]*\d[\d\W_]*|\d+x\d+", re.I)
 _LABEL_HEADING = re.compile(r"\D*(?:label|class|target|digit|category|character|letter)\D*|y", re.I)
@@ -59,12 +60,14 @@ def read_picture_rows(file: BinaryIO, name: str) -> PictureRows | None:
 
 def parse_picture_rows(text: Iterable[str], name: str) -> PictureRows | None:
     lines = ((n, line.strip("\r\n ")) for n, line in enumerate(text, 1) if line.strip(' \t\r\n,;"\x1a'))
-    start = list(islice(lines, MAX_SIDE + 2))
-    found = _find_layout(start)
-    if found is None:
+    start = list(islice(lines, 10))
+    if not any(len(line) > 2 * _FEWEST_PIXELS - 2 for _, line in start):  # such as a long, narrow log
+        return None
+    every = [*start, *lines]
+    if (found := _find_layout(every)) is None:
         return None
     layout, first = found
-    chunks = [_read_chunk(chunk, layout) for chunk in _chunks(chain(start[first:], lines))]
+    chunks = [_read_chunk(every[i : i + _CHUNK_ROWS], layout) for i in range(first, len(every), _CHUNK_ROWS)]
     flat = np.concatenate([pixels for pixels, _ in chunks])
     labels = tuple(label for _, some in chunks for label in some)
     return PictureRows(_unflattened(flat), labels, white_for(float(flat.max())), name)
@@ -73,6 +76,8 @@ def parse_picture_rows(text: Iterable[str], name: str) -> PictureRows | None:
 def _find_layout(lines: list[Line]) -> tuple[_Layout, int] | None:
     """The columns' roles and the first line of data, if these lines begin a table of pictures."""
     last = lines[:_SAMPLE_ROWS][-1][1] if lines else ""
+    if "[" in last[:100]:
+        return None
     separator = next((mark for mark in "\t;," if mark in last.rstrip(",;")), " ")
     widths = [len(_cells(line, separator)) for _, line in lines[:5]]
     width = max(reversed(widths), key=widths.count, default=0) if len(widths) > 3 else max(widths, default=0)
@@ -86,7 +91,10 @@ def _find_layout(lines: list[Line]) -> tuple[_Layout, int] | None:
     above = rows[first - 1] if first else []
     heading = [""] * (width - len(above)) + above if 0 <= width - len(above) <= 1 else []  # R names no index
     sample = np.array([[_value(cell) for cell in row] for row in rows[first:] if len(row) == width])
-    pixels = _pixel_columns(heading, sample, count)
+    # Sorted by class, a file starts with labels that are all 0, like the pixels in a corner.
+    later = [_cells(line, separator) for _, line in lines[_SAMPLE_ROWS :: max(1, len(lines) // 10)]]
+    spread = [[_value(cell) for cell in row] for row in later if len(row) == width > count]
+    pixels = _pixel_columns(heading, np.vstack([sample[:10], *spread]) if spread else sample, count)
     label = _label_column(heading, sample, pixels)
     values = sample[:, pixels.start : pixels.stop]
     values = values[np.isfinite(values).all(axis=1)]
@@ -101,7 +109,14 @@ def _find_layout(lines: list[Line]) -> tuple[_Layout, int] | None:
 
 def _side(count: int) -> int:
     """Of a square picture, grey or in colour, with this many numbers; or 0."""
-    return next((isqrt(count // n) for n in (1, 3) if count >= 16 and n * isqrt(count // n) ** 2 == count), 0)
+    return next(
+        (
+            isqrt(count // n)
+            for n in (1, 3)
+            if count >= _FEWEST_PIXELS and n * isqrt(count // n) ** 2 == count
+        ),
+        0,
+    )
 
 
 def _cells(line: str, separator: str) -> list[str]:
@@ -192,11 +207,6 @@ def _unflattened(flat: NDArray[Any]) -> NDArray[Any]:
     if side**2 < flat.shape[1] and _change(sample, 3 * side) < _change(sample, side):
         return np.ascontiguousarray(flat.reshape(-1, side, side, 3).transpose(0, 3, 1, 2))
     return flat.reshape(len(flat), -1, side, side)
-
-
-def _chunks(lines: Iterator[Line]) -> Iterator[list[Line]]:
-    while chunk := list(islice(lines, _CHUNK_ROWS)):
-        yield chunk
 
 
 def _read_chunk(lines: list[Line], layout: _Layout) -> tuple[NDArray[Any], list[str]]:

@@ -63,6 +63,14 @@ def test_no_labels_are_made_up(form):
     assert rows.labels == ()
 
 
+def test_a_last_label_is_found_in_a_file_sorted_by_class():
+    pictures = np.pad(blobs(120, 1, 24, 24), [(0, 0), (0, 0), (2, 2), (2, 2)])
+    labels = np.arange(120) // 60
+    rows = read_picture_rows(table(np.column_stack([pictures.reshape(120, -1), labels]).tolist()), "d.csv")
+    assert_array_equal(rows.values, pictures)
+    assert rows.labels == tuple(map(str, labels))
+
+
 def test_text_labels_and_fractions_of_white():
     labels = ["T-shirt, top", "kočka"] * 15
     lines = [[*(row / 255), f'"{label}"'] for row, label in zip(np.array(FLAT), labels, strict=True)]

@@ -100,6 +100,8 @@ def test_the_heading_that_pandas_writes_is_no_row_of_pixels():
     opened = read_picture(io.BytesIO(joined([range(28), *picture]).encode()), "test")
     assert_array_equal(opened.values[0], picture)
     assert opened.white == 1
+    assert_array_equal(read(joined(labelled(picture))), picture)
+    assert_array_equal(read("0,1.0,0.5\n1,2.0,3.0"), [[1, 0.5], [2, 3]])
     assert_array_equal(read(joined([range(3), *SOBEL])), SOBEL)
     assert_array_equal(read("0,1\n1.0,0.5\n2.0,3.0"), [[1, 0.5], [2, 3]])
 
@@ -155,6 +157,7 @@ def test_what_cannot_be_told_is_refused(data, cause):
         [[0, 5]],
         [range(3), *SOBEL],
         [range(9), [0] * 9],
+        labelled([[7] * 6] * 6),
     ],
 )
 def test_what_is_copied_pastes_back_even_if_it_looks_like_something_else(grid, style):

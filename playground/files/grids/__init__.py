@@ -20,6 +20,7 @@ __all__ = ["Table", "format_grid", "parse_grid"]
 _SEPARATORS = ' \t,;"\xa0'
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\u2061\u2062"))
 _BARE_ROW = re.compile(r'[\s|"]*(?:[^\W\d][\w ]*"?[,;\t ]|[,;])?[-+\d./eE\s,;|"]*\d[-+\d./eE\s,;|"]*')
+_TWO_NUMBERS = re.compile(r'(?<!\w)[\d.]+[\s,;|"]+[-+]?\.?\d|e[-+]\d+[\s,;]+[-+]?\d')
 
 
 def parse_grid(text: str) -> Table:
@@ -61,8 +62,8 @@ def format_grid(values: Array, separator: str = "\t", decimal: str = ".") -> str
             texts = [f'"{text}"' if "," in text else text for text in texts]
     lines: list[str] = []
     for name, plane in zip(COLOUR_NAMES, np.array(texts, object)[where.reshape(planes.shape)], strict=False):
-        if len(plane) > 1 and counts_from(plane[0].tolist()) == 0:  # or it could number the columns
-            plane[0, 0] = f"0{decimal}0"
+        if min(plane.shape) > 1 and 0 in (counts_from(plane[0].tolist()), counts_from(plane[:, 0].tolist())):
+            plane[0, 0] = f"0{decimal}0"  # or it could number the columns or the rows
         rows = [separator.join(row) for row in plane.tolist()]
         if could_be_decimals(rows):
             rows = [row.replace(",", ", ") for row in rows]
@@ -80,18 +81,17 @@ def _numbered_text(lines: list[Line]) -> str:
 def _is_code(lines: list[Line]) -> bool:
     """It has brackets, and no row of numbers outside them, as a table under a title with brackets has."""
     depth, has_brackets, single_numbers = 0, False, 0
-    for _, line in lines[:200]:
-        line = line if len(line) < 2000 else re.sub(r"[^][(){}<]", "", line) or line[:200]
+    for _, whole in lines[:200]:
+        line = whole[:2000]
         if "<<" in line:
             return True
         if depth <= 0 and _BARE_ROW.fullmatch(line):
             single_numbers += 1
-            if single_numbers > 1 or re.match(
-                r"[^\d]*[\d.]+[\s,;|\"]+[-+]?\.?\d|\W*\w+\W+\d+[,;\t ]+-?\d", line
-            ):
+            if single_numbers > 1 or _TWO_NUMBERS.search(line):
                 return False
-        line = line.partition("# ")[0]
-        depth += sum(map(line.count, "([{")) - sum(map(line.count, ")]}"))
+        code = whole.partition("# ")[0]
+        depth += sum(map(code.count, "([{")) - sum(map(code.count, ")]}"))
+        line = code[:2000]
         has_brackets = has_brackets or bool(re.search(r"[][{}]|[\w)]\(|\(.*[,\s;].*\)|\($|^\(", line))
     return has_brackets
 

@@ -20,7 +20,7 @@ _PLAIN_NUMBERS = re.compile(r"[0-9eE+.\- ]*")
 _DOT_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}")
 _ONE_DECIMAL = re.compile(r"[+-]?(?:0|[1-9][0-9]*)(?:,([0-9]+))?")
 _PLAINLY_DECIMAL = re.compile(r"[+-]?(?:\d+,(?:[27]?5|0\d+|\d{4,})|0,\d\d+)")
-_COMMENT = re.compile(r"\s*(?:#|%|/) ")
+_COMMENT = re.compile(r"\s*(?:#|%|//) ")
 
 
 def parse_cells(lines: list[Line]) -> Table:
@@ -93,7 +93,8 @@ def _plain_table(lines: list[Line], separator: str) -> NDArray[np.float64] | Non
     if not lines or separator == ";":
         return None
     top = lines[0][1].split(separator.strip(" ") or None)
-    if len(top) <= 2 or counts_from(top) == 0:
+    left = [line[:20].replace(",", " ").split()[:1] for _, line in lines]
+    if len(top) <= 2 or 0 in (counts_from(top), counts_from([cell for first in left for cell in first])):
         return None
     try:
         values = np.loadtxt(

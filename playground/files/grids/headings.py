@@ -144,13 +144,25 @@ def _holds_labels(above: list[str], body: list[Row], column: int, width: int) ->
     if len(cells) > 1 and _are_words(cells) and len({cell.strip() for cell in cells}) == len(cells):
         return True
     if width_of(above) != width or column >= len(above):
-        return False
+        return counts_from(cells) == 0 and _is_bare_index(body, column, width)
     name = above[column].strip()
     is_index = _INDEX_NAME.fullmatch(name) or (
         name == "X" and above[column + 1].strip() in ("V1", "X1", "X0")
     )
     is_corner = not _is_numeric(name) and counts_from(above[column + 1 : width]) is not None
     return not name or (bool(is_index or is_corner) and _are_labels(cells, any_start=True))
+
+
+def _is_bare_index(body: list[Row], column: int, width: int) -> bool:
+    """Whether a column of 0, 1, 2 with no heading is told from the numbers beside it."""
+    rest = [cell.strip() for _, cells in body[:50] for cell in cells[column + 1 : width]]
+    leaves_square = _TOO_LONG_FOR_CHANCE <= len(body) == width - column - 1
+    return _are_written_as_decimals(rest) or (leaves_square and not _as_ramp(_column(body, column + 1)).size)
+
+
+def _are_written_as_decimals(cells: list[str]) -> bool:
+    """Even the whole numbers, unlike those that count rows or columns."""
+    return all(re.search(r"[.,]|e-", cell) for cell in cells) and any(c[-2:] in (".0", ",0") for c in cells)
 
 
 def _numbers_the_columns(row: Row, below: list[Row], width: int) -> bool:
@@ -176,8 +188,8 @@ def _is_bare_numbering(number: int, below: list[list[str]]) -> bool:
     width, rest = len(below[0]), [cell.strip() for cells in below[:50] for cell in cells]
     if width < 2:
         return False
-    if all(re.search(r"[.,]|e-", cell) for cell in rest) and any(cell[-2:] in (".0", ",0") for cell in rest):
-        return True  # the whole numbers under it are written another way
+    if _are_written_as_decimals(rest):
+        return True
     is_square, leaves_square = len(below) + 1 == width, len(below) == width
     ramps = list(takewhile(lambda ramp: ramp.size == width, map(_as_ramp, below[:2])))
     if ramps:

@@ -8,7 +8,7 @@ from playground.nn.base import PlaygroundError
 
 COLOUR_NAMES = ("Red", "Green", "Blue")
 
-_LONGEST = 20_000  # of a line that people or a console laid out
+_LONGEST = 1000  # of a line that people or a console laid out
 _BARS = str.maketrans(dict.fromkeys("│┃║⎡⎢⎣⎤⎥⎦⎛⎜⎝⎞⎟⎠", "|"))
 _RULE = re.compile(r"[\s|:+]*(?:[-=─━═]{2}|\|[\s:]*-)[-=\s|:+─-╿]*|[\s|─-╿]+")
 _SIZE_NOTE = re.compile(r"\[\s*(?:\d+ rows x \d+ columns|torch\.\w+ of size [\dx]+|\w+Type\{[\d,]+\})\s*\]")
@@ -31,12 +31,13 @@ _FACTOR_AFTER = re.compile(rf"(?:[*×·x/÷]|divided by)\s*{_AMOUNT}", re.I)
 
 
 def undressed(lines: list[Line]) -> list[Line]:
-    if any(len(line) > _LONGEST for _, line in lines[:3]) or not any(
-        map(_is_dressed, lines[:60] + lines[-3:])
-    ):
+    if not any(map(_is_dressed, lines[:60] + lines[-3:])):
         return lines
     kept: list[Line] = []
     for n, line in lines:
+        if len(line) > _LONGEST and "|" not in line:
+            kept.append((n, line))
+            continue
         line = line if line.isascii() else line.translate(_BARS)
         line = _LATEX_FRACTION.sub(r"\1\2/\3", line)
         if _RULE.fullmatch(line):
@@ -44,12 +45,12 @@ def undressed(lines: list[Line]) -> list[Line]:
                 kept.clear()
             continue
         if not _SIZE_NOTE.fullmatch(line.strip()):
-            line = _END_COMMENT.sub("", _ROW_DRESS.sub("", line)).replace("//", "/", line[:2] != "//" and -1)
+            line = _END_COMMENT.sub("", _ROW_DRESS.sub("", line))
+            line = re.sub(r"(?<=\d)//(?=\d)", "/", line)  # Julia's fractions
             kept += [(n, part) for part in _without_bars(line)]
-    if len(kept) == 1 and (rows := _rows_in_one_line(kept[0][1])):
+    if len(kept) == 1 and ";" in kept[0][1] and (rows := _rows_in_one_line(kept[0][1])):
         return list(enumerate(rows, 1))
     kept = _named_planes(_joined_blocks(kept))
-    # The gaps that rules and indices leave are no blank rows.
     return kept if len(kept) == len(lines) else _closed_up(kept, lines)
 
 
@@ -64,7 +65,7 @@ def _is_dressed(line: Line) -> bool:
 
 
 def _closed_up(kept: list[Line], lines: list[Line]) -> list[Line]:
-    """Keep a blank row, as an empty line, only where the text had one."""
+    """An empty line stands for each one that was taken out, so that it is not reported as a blank row."""
     present = {n for n, _ in lines}
     dropped = present - {n for n, _ in kept}
     return sorted([*kept, *((n, "") for n in dropped)], key=lambda line: line[0])

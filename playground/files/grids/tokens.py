@@ -57,7 +57,7 @@ def written(tokens: list[Token]) -> str:
 
 
 def is_python(text: str) -> bool:
-    return bool(re.search(r"\b(?:np|numpy|torch|tf|jnp|cv2)\.|\bimport\s", text))
+    return bool(re.search(r"\b(?:np|numpy|torch|tf|jnp|cv2)\.|\bimport\s", text[:20_000]))
 
 
 def statements(text: str) -> Iterator[list[Token]]:
@@ -106,6 +106,8 @@ def _unpaired(token: Token) -> PlaygroundError:
 
 
 def _plain(text: str) -> str:
+    if not re.search(r"[^-+0-9.,e[\]\s]", text):  # as a large picture is, which must stay quick
+        return text
     if ">>>" in text:
         text = re.sub(r"(?m)^\.\.\.(?= |$)", "", text)
     text = _NOT_CODE.sub(lambda match: "\n" * match[0].count("\n"), text)
