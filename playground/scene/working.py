@@ -80,9 +80,9 @@ def window_total(cell: WindowSum) -> float:
 
 def window_lines(cell: WindowSum) -> list[Line]:
     """A line for each row of a small one-channel kernel, then the total."""
-    channels, _, width = cell.weights.shape
+    channels, height, width = cell.weights.shape
     rows = zip(cell.weights[0].tolist(), cell.inputs[0].tolist(), strict=True)
-    lines = [products_line(*row) for row in rows] if channels == 1 and width <= 5 else []
+    lines = [products_line(*row) for row in rows] if channels == 1 and max(height, width) <= 5 else []
     if width > 3 and any(len(line.left) > 48 for line in lines):  # they would shrink everything to fit
         lines = []
     return [*lines, total_line(window_parts(cell), cell.bias, window_total(cell))]
