@@ -1,12 +1,12 @@
 """A few bytes that tell one picture from every other, whatever it is called. Scene files store them."""
 
-from hashlib import blake2b
-
 from playground.nn.network import Sides
 from playground.scene.picture import Picture
 
 
 def fingerprint(content: bytes) -> bytes:
+    from hashlib import blake2b  # slow to import
+
     return blake2b(content, digest_size=Sides.WIDTH).digest()
 
 

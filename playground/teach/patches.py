@@ -16,8 +16,6 @@ from playground.nn.layer import PICTURE
 from playground.nn.network import Network
 from playground.scene.picture import Picture
 from playground.teach.datasets import BUILT_IN_DATA
-from playground.teach.datasets.reading import read_file
-from playground.teach.datasets.sifting import sift
 from playground.teach.datasets.sources import open_source
 
 EXAMPLE_PHOTOS = "Example photos"
@@ -36,6 +34,10 @@ def source_pictures(source: str) -> Iterator[Picture]:
         for photo in map(load_example, PHOTOS):
             yield from _with_close_ups(photo)
     else:
+        # Imported here so that the window opens sooner.
+        from playground.teach.datasets.reading import read_file
+        from playground.teach.datasets.sifting import sift
+
         files = open_source(Path(source))
         places = sift(files)[0]
         for place in places[:: 1 + len(places) // MOST_PICTURES]:

@@ -1,6 +1,5 @@
 """One training run. It holds no Qt object, so the window and the command line drive the same thing."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from math import ceil, cos, isfinite, pi, prod
 
@@ -17,8 +16,8 @@ from playground.nn.training import Labels, Method, Optimiser, PerWeight
 from playground.scene.picture import MAX_SIDE, Picture
 from playground.teach.augment import augment
 from playground.teach.datasets import DataSet, Indices, Report, split_for
-from playground.teach.datasets.reading import READERS
 from playground.teach.datasets.sides import remembering
+from playground.teach.datasets.threads import for_each
 from playground.teach.learners import renamed
 
 USUAL_RATES: dict[Method, float] = {"plain": 0.1, "momentum": 0.03, "adam": 0.005}
@@ -99,8 +98,7 @@ class Run:
             progress(0.9 * done / len(files))
             self.input(files[done])
 
-        with ThreadPoolExecutor(READERS) as pool:
-            list(pool.map(read, range(len(files))))
+        for_each(len(files), read)
         start = 0.9 if files else 0
         first = self._rng.permutation(self.training)[:64]
         self._recent = [self._measure(first, lambda _: progress(start))[0]]
@@ -220,12 +218,13 @@ class Run:
         return values.astype(np.float32, copy=False)
 
     def _picture(self, index: int) -> Picture:
-        """An image is read a few times finer than the network needs. Finding thin ink takes more."""
+        """A photo is read only a few times finer than the network needs. Thin strokes need every pixel."""
         preparation = self.network.preparation
-        if self.data.reduced is None or preparation.size is None:
-            return self.data.picture(index)
-        least = 256 if preparation.drawing == "as it is" else 1024
-        return self.data.reduced(index, min(max(least, 3 * max(preparation.size)), MAX_SIDE))
+        if self.data.reduced and preparation.size and preparation.drawing == "as it is":
+            small = self.data.reduced(index, min(max(3 * max(preparation.size), 256), MAX_SIDE))
+            if (small.values[0] == np.median(small.values[0, ::4, ::4])).mean() < 0.5:
+                return small
+        return self.data.picture(index)
 
     def _batch(self, indices: Indices) -> tuple[Array, Labels]:
         pictures = np.array([self.input(index) for index in indices.tolist()])

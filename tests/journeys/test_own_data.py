@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QApplication, QTextBrowser
 from playground import Picture
 from playground.scene import example_edits
 from playground.teach.datasets import load_data
-from playground.ui.stress.measuring import SweepCard
 from tests.teach.test_folders import as_folder, as_zip, pets, write_digits
 from tests.user import wait_until
 
@@ -61,7 +60,8 @@ def test_the_stress_test_takes_digits_as_rows(user, tmp_path):
     write_digits(tmp_path / "rows.csv", load_data("digits").held_out[::20])
     user.choose(user.window.toolbar.network, "digits")
     user.click(user.window.toolbar.tabs["stress test"])
-    card = next(each for each in user.window.tab.findChildren(SweepCard) if each.isVisible())
+    user.click(user.window.tab.buttons["Measure"])
+    card = user.window.tab.sweep
     user.will_pick_file(tmp_path / "rows.csv")
     user.choose(card.data, "Open a zip or CSV")
     assert "Found 50 pictures in 10 classes" in user.notice

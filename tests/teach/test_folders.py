@@ -7,11 +7,14 @@ from collections import Counter
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from playground import PlaygroundError, load_network
 from playground.cli import main
+from playground.files.examples import load_example
 from playground.teach.datasets import findings, load_data
+from playground.teach.learners import starter
+from playground.teach.run import Run, Settings
 
 
 def png(rng):
@@ -78,6 +81,7 @@ LAYOUTS = {
             ("train/images", "val/images"),
             ("train/train", "test"),
             ("1_train", "2_test"),
+            ("train2017", "held_out"),
         ]
     },
     "sides inside classes": (pets("*/train/{}.png") | pets("*/test/{}.png", 3), SPLIT),
@@ -91,6 +95,27 @@ LAYOUTS = {
     "test named by file": (pets("train/*/{}.png") | pets("test/*_{}.png", 3), SPLIT),
     "unlabelled test": (pets("train/*/{}.png") | {"test/{}.png": 9}, POOL),
     "unlabelled test in a folder": (pets("train/*/{}.png") | {"test/unknown/{}.png": 9}, POOL),
+    "unlabelled test beside the classes": (pets("*/{}.png") | {"test/{}.png": 9}, POOL),
+    "test labelled by a table": (
+        pets("Train/*/{}.png")
+        | {
+            "Test/{}.png": 6,
+            "Test.csv": table("Width,ClassId,Path\n", lambda n, pet: f"9,{pet},Test/{n}.png", 6),
+        },
+        SPLIT,
+    ),
+    "a second tree inside": (
+        pets("x/train/*/{}.png", 3)
+        | pets("x/test/*/{}.png", 2)
+        | pets("x/x/train/*/{}.png", 2)
+        | pets("x/x/val/*/{}.png", 1),
+        SPLIT,
+    ),
+    "a training table does not label test": (
+        pets("train/*/{}.png")
+        | {"test/{}.png": 5, "train.csv": table("id,label\n", lambda n, pet: f"{n}.png,{pet}")},
+        POOL,
+    ),
     "only train": (pets("train/*/{}.png"), POOL),
     "only test": (pets("test/*/{}.png"), POOL),
     "train and samples": (pets("train/*/{}.png") | {"samples/{}.png": 9}, POOL),
@@ -309,3 +334,19 @@ def test_the_command_says_what_it_found_and_left_out(tmp_path, capsys):
     assert "hidden folder: 2 files" in printed.err
     assert "label files and notes: 5 files (train/cat/0.txt" in printed.err
     assert " of 6 held-out" in printed.out
+
+
+def test_training_reads_large_images_as_the_window_does(tmp_path):
+    cat = Image.fromarray(np.uint8(load_example("Cat").values.transpose(1, 2, 0))).resize((1200, 800))
+    for n in range(3):
+        for label in ("photo", "line"):
+            (tmp_path / label).mkdir(exist_ok=True)
+        cat.rotate(90 * n).save(tmp_path / f"photo/{n}.jpg")
+        page = Image.new("L", (900, 900), 255)
+        ImageDraw.Draw(page).line([100, 100 + 300 * n, 800, 500], 0, 2)
+        page.save(tmp_path / f"line/{n}.png")
+    data = load_data(tmp_path)
+    run = Run(starter(data.classes, False, np.random.default_rng(0)), data, Settings(), 0)
+    for index in range(6):
+        whole = run.network.run(data.picture(index)).prepared.values
+        assert np.abs(run.input(index) - whole).mean() < (0.01 if data.labels[index] else 1e-6)

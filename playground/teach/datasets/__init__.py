@@ -1,4 +1,7 @@
-"""Data sets: labelled pictures, some of which are held out of training."""
+"""Data sets: labelled pictures, some of which are held out of training.
+
+The readers of a user's pictures are imported when first used, so that the window opens sooner.
+"""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -11,8 +14,6 @@ from playground.scene.picture import Picture
 from playground.teach.datasets.built_in import BUILT_IN_DATA, data_for
 from playground.teach.datasets.data_set import OWN, DataSet, Indices, Report
 from playground.teach.datasets.findings import findings
-from playground.teach.datasets.layouts import understand
-from playground.teach.datasets.reading import own_data, source_data
 from playground.teach.datasets.sides import split_for
 from playground.teach.datasets.sources import Source, open_source
 
@@ -52,6 +53,8 @@ def load_data(
             f"There is no data set, folder or file called “{name_or_path}”. Use {', '.join(BUILT_IN_DATA)}, "
             "own, a folder or zip with one subfolder of images a class, or a CSV file with one picture a row."
         )
+    from playground.teach.datasets.reading import source_data
+
     source = open_source(path, lambda: progress(0))
     kept = _read.get(str(path.absolute()))
     if kept is None or kept[0].files != source.files:
@@ -62,11 +65,19 @@ def load_data(
     return kept[1]
 
 
+def own_data(examples: Mapping[str, Sequence[Picture]]) -> DataSet:
+    from playground.teach.datasets.reading import drawings_data
+
+    return drawings_data(examples)
+
+
 def scenes_in(name_or_path: PathLike) -> list[Path]:
     """The scene files that a folder uses as pictures, and that a trained scene must not replace."""
     root = as_path(name_or_path)
     if name_or_path in (*BUILT_IN_DATA, OWN, "own") or not root.is_dir():
         return []
+    from playground.teach.datasets.layouts import understand
+
     places = (entry.place for entry in understand(open_source(root))[0])
     return [root.joinpath(*place) for place in places if place[-1].lower().endswith(SUFFIX)]
 

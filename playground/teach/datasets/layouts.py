@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 from playground.nn.base import PlaygroundError
@@ -27,6 +28,8 @@ class Entry(NamedTuple):
 class _Placed(NamedTuple):
     folders: Place
     """Without those that only name a side."""
+    inside: Place
+    """The folders within the last that names a side."""
     side: Side | None
 
 
@@ -40,8 +43,14 @@ def understand(source: Source) -> tuple[list[Entry], Omissions]:
         placed = {place: each for place, each in placed.items() if each.side}
     sides = {place: each.side for place, each in placed.items()}
     tables = [p for p in (*omitted[NOT_PICTURES], *pictures) if names.suffix_of(p[-1]) in TABLE_SUFFIXES]
-    labels = _by_folders(placed, _held(sides))
-    if not labels:
+    held = _held(sides)
+    labels = _by_folders({place: each.inside for place, each in placed.items()}, held)
+    labels = labels or _by_folders({place: each.folders for place, each in placed.items()}, held)
+    if labels and (unsorted := held - set(labels)):
+        theirs = [table for table in tables if "held out" in map(names.side_named, table)]
+        with suppress(PlaygroundError):  # they are then left out, as an unlabelled test folder is
+            labels |= _by_tables(source, theirs, dict.fromkeys(unsorted, "held out"), omitted)
+    elif not labels:
         labels = _by_tables(source, tables, sides, omitted) or _by_file_names(sides)
     if labels:
         held, accounted = _held(sides), set(omitted[_MANY_CLASSES])
@@ -74,55 +83,54 @@ def _children(folders: Iterable[Place]) -> defaultdict[Place, set[str]]:
 
 def _sides(folders: set[Place]) -> dict[Place, _Placed]:
     children = _children(folders)
-
-    def side_of(parent: Place, name: str) -> Side | None:
-        """train is a side beside val, but a class beside bus."""
-        side, rest = names.side_named(name), children[parent] - {name}
-        if side is None:
-            return None
-        topic = names.without_side(name)
-        if any(
-            names.side_named(other) and names.without_side(other) in (topic, "")
-            for other in rest
-            if not topic or names.without_side(other)
-        ):
-            return side
-        has_classes = len(children[(*parent, name)]) > 1
-        if has_classes and any(names.side_named(other) for other in rest):
-            return side
-        if rest:
-            return (
-                side
-                if has_classes and not any(len(children[(*parent, other)]) > 1 for other in rest)
-                else None
-            )
-        # Alone in its folder: cat/train, or the inner one of seg_test/seg_test. But val/train is a class.
-        return side if name in parent or not any(map(names.side_named, parent[-1:])) or has_classes else None
-
     placed = {}
     for folder in folders:
-        sides = [side_of(folder[:depth], name) for depth, name in enumerate(folder)]
-        kept = (names.without_side(name) if side else name for name, side in zip(folder, sides, strict=True))
-        placed[folder] = _Placed(tuple(filter(None, kept)), next(filter(None, reversed(sides)), None))
+        sides = [_side_of(folder[:depth], name, children) for depth, name in enumerate(folder)]
+        kept = [names.without_side(name) if side else name for name, side in zip(folder, sides, strict=True)]
+        inside = max((depth + 1 for depth, side in enumerate(sides) if side), default=0)
+        placed[folder] = _Placed(
+            tuple(filter(None, kept)), folder[inside:], sides[inside - 1] if inside else None
+        )
     return placed
 
 
-def _by_folders(placed: Mapping[Place, _Placed], held: set[Place]) -> dict[Place, str]:
-    taught = Counter(each.folders for place, each in placed.items() if place not in held)
-    class_of = _class_folders(taught)
+def _side_of(parent: Place, name: str, children: defaultdict[Place, set[str]]) -> Side | None:
+    """train is a side beside val, but a class beside bus."""
+    side = names.side_named(name)
+    if side is None:
+        return None
+
+    def has_classes(folder: str) -> bool:
+        return len(children[(*parent, folder)]) > 1
+
+    topic, siblings = names.without_side(name), children[parent] - {name}
+    if not siblings:  # cat/train, or the inner one of seg_test/seg_test; but val/train is a class
+        is_side = name in parent or has_classes(name) or not any(map(names.side_named, parent[-1:]))
+    elif partners := list(filter(names.side_named, siblings)):
+        is_side = has_classes(name) or topic in map(names.without_side, partners)
+    elif has_classes(name):
+        is_side = not any(map(has_classes, siblings))
+    else:
+        is_side = len(siblings) > 1 and not topic and "test" in names.words(name)
+    return side if is_side else None
+
+
+def _by_folders(paths: Mapping[Place, Place], held: set[Place]) -> dict[Place, str]:
+    """`paths` has the folders, for each picture, that may name its class."""
+    class_of = _class_folders(Counter(path for place, path in paths.items() if place not in held))
+    exact = set(class_of.values())
     classes = {name.casefold(): name for name in class_of.values()}
     if len(classes) < 2:
         return {}
-    depth = {folder: folder.index(name) for folder, name in class_of.items()}
-    wrappers = {name.casefold() for folder in class_of for name in folder[: depth[folder]]} - set(classes)
+    wrappers = {above.casefold() for path, name in class_of.items() for above in path[: path.index(name)]}
+    wrappers -= set(classes)
     labels = {}
-    for place, each in placed.items():
-        if place not in held:
-            label = class_of.get(each.folders)
-        else:
-            inner = [name for name in each.folders if name.casefold() not in wrappers]
-            inner.append(names.class_in_file_name(place[-1]) or "")
-            known = (name if name in class_of.values() else classes.get(name.casefold()) for name in inner)
+    for place, path in paths.items():
+        label = class_of.get(path)
+        if place in held:
+            hints = [name for name in path if name.casefold() not in wrappers]
+            hints.append(names.class_in_file_name(place[-1]) or "")
+            known = (name if name in exact else classes.get(name.casefold()) for name in hints)
             label = next(filter(None, known), None)
         if label:
             labels[place] = label

@@ -28,7 +28,7 @@ _PICTURE_WORDS = {
     "pictures",
     "pics",
 }
-_FILLERS = _PICTURE_WORDS | {"set", "data", "dataset", "split", "dir", "folder", "files"}
+_FILLERS = _PICTURE_WORDS | {"set", "data", "daten", "dataset", "split", "dir", "folder", "files"}
 _CAMERA_WORDS = _PICTURE_WORDS | {
     "dsc",
     "dscn",
@@ -55,14 +55,14 @@ _ANNOTATIONS = {
     "segmentations",
     "annotation",
 }
-_GLUED = re.compile(r"(train(?:ing)?|test(?:ing)?|val(?:id(?:ation)?)?)(set|data|images)")
+_GLUED = re.compile(r"(train(?:ing)?|test(?:ing)?|val(?:id(?:ation)?)?)s?(set|data|daten|images)")
 
 
 @lru_cache(maxsize=4096)
 def words(name: str) -> tuple[str, ...]:
     """TrainingSet_2 is training, set, 2."""
     spaced = _GLUED.sub(r"\1 \2", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
-    return tuple(re.findall(r"[^\W\d_]+|\d+", spaced))
+    return tuple(re.findall(r"[^\W\d_]+|\d+", re.sub(r"(h[eo]ld)[\W_]out", r"\1out", spaced)))
 
 
 def stem_of(name: str) -> str:

@@ -1,10 +1,8 @@
 """A user's pictures as a data set: drawings, or the files of a folder, a zip or a table."""
 
 import io
-import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
@@ -26,10 +24,9 @@ from playground.teach.datasets.layouts import NO_CLASS, Entry, no_classes, under
 from playground.teach.datasets.sides import dealt
 from playground.teach.datasets.sifting import NOT_PICTURES, TABLE_SUFFIXES, Omissions
 from playground.teach.datasets.sources import Place, Source
+from playground.teach.datasets.threads import for_each
 
 T = TypeVar("T")
-READERS = min(4, os.cpu_count() or 1)
-"""Threads that decode images at once."""
 _PREVIEWS = 10
 _UNLABELLED = "tables of pictures with no labels"
 
@@ -44,7 +41,7 @@ class _Found(NamedTuple):
     place: Place = ()
 
 
-def own_data(examples: Mapping[str, Sequence[Picture]]) -> DataSet:
+def drawings_data(examples: Mapping[str, Sequence[Picture]]) -> DataSet:
     if len(examples) < 2:
         raise PlaygroundError("Training needs at least two classes, with a few pictures of each.")
     fewest = min(examples, key=lambda name: len(examples[name]))
@@ -125,8 +122,8 @@ def _data_set(
 def _read_all(
     source: Source, entries: list[Entry], omitted: Omissions, progress: Report
 ) -> tuple[list[_Found], list[str]]:
-    def read(numbered: tuple[int, Entry]) -> list[_Found] | str:
-        number, entry = numbered
+    def read(number: int) -> list[_Found] | str:
+        entry = entries[number]
         try:
             return list(
                 _pictures_in(source, entry, omitted, lambda part: progress((number + part) / len(entries)))
@@ -137,8 +134,7 @@ def _read_all(
             return f"In {names.class_name(entry.label)}: {names.class_name(str(error))}"
 
     # Tables are Python's work, which threads do not share.
-    with ThreadPoolExecutor(1 if entries[0].label is None else READERS) as pool:
-        results = list(pool.map(read, enumerate(entries)))
+    results = for_each(len(entries), read, 1) if entries[0].label is None else for_each(len(entries), read)
     found = [each for result in results if not isinstance(result, str) for each in result]
     return found, [result for result in results if isinstance(result, str)]
 
