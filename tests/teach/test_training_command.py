@@ -64,8 +64,8 @@ def test_lines_trains_on_past_the_generated_digits(tmp_path):
 
 
 def test_hand_set_filters_learn_other_classes(tmp_path, capsys):
-    assert train("shapes", "digits", tmp_path / "a.convscene", "--epochs", "2", "--rate", "0.02") == 0
-    assert int(capsys.readouterr().out.split()[0]) > 250  # of 1,000, where guessing gets 100
+    assert train("shapes", "digits", tmp_path / "a.convscene", "--epochs", "2") == 0
+    assert int(capsys.readouterr().out.split()[0]) > 600  # of 1,000, where guessing gets 100
 
 
 def test_a_scene_trained_in_place_changes_only_in_its_network(mine):
