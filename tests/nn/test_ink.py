@@ -131,6 +131,17 @@ def test_any_numbers_give_ink_between_black_and_white(size, scale):
     assert 0 <= ink.min() <= ink.max() <= 255
 
 
+@pytest.mark.parametrize("brush", [1, 2])
+def test_small_digits_on_a_28_grid_are_read(digits, brush):
+    rng, right = np.random.default_rng(8), []
+    for digit in list(range(10)) * 40:
+        picture, side, corner = Picture(np.zeros((28, 28))), rng.uniform(7, 12), rng.uniform(2, 14, 2)
+        for stroke in strokes_of(digit, rng):
+            picture = paint(picture, (stroke[:, ::-1] * side + corner).astype(int).tolist(), 9, brush)
+        right.append(answer(digits, picture) == digit)
+    assert np.mean(right) >= 0.95
+
+
 def test_a_small_drawing_is_enlarged_without_stairs():
     slope = paint(Picture(np.zeros((28, 28))), [(10, 10), (14, 14)], 9)
     centred = centre_drawing(slope.values, 9, (28, 28))[0][0]
