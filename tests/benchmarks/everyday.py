@@ -17,6 +17,7 @@ from playground.files.networks import BUILT_IN
 from playground.files.opening import starting_scene
 from playground.scene import picture_edits
 from playground.scene.scene import Scene
+from playground.teach.datasets import load_data
 from playground.teach.lessons import built_in_lessons
 from playground.ui.app import open_window
 from playground.ui.explore.tab import CloseUp
@@ -107,7 +108,11 @@ def in_the_window(folder):
     timed("present, and return", *[window.classroom.toggle_presenting] * 2)
     show_tab(session, "train")
     trainer = session.trainer
-    timed("choose a folder of 5,000 images", partial(trainer.choose_data, str(folder / "5000")))
+    many = str(folder / "5000")
+    timed(
+        "choose a folder of 5,000 images",
+        lambda: Job(window, "Reading", partial(load_data, many), lambda _: trainer.choose_data(many)),
+    )
     timed("  read them, and take the first step", trainer.one_step, busy=lambda: trainer.running)
 
 

@@ -64,7 +64,7 @@ def test_lines_trains_on_past_the_generated_digits(tmp_path):
 
 
 def test_hand_set_filters_learn_other_classes(tmp_path, capsys):
-    assert train("shapes", "digits", tmp_path / "a.convscene", "--epochs", "2") == 0
+    assert train("shapes", "digits", tmp_path / "a.convscene", "--epochs", "6", "--no-augment") == 0
     assert int(capsys.readouterr().out.split()[0]) > 600  # of 1,000, where guessing gets 100
 
 

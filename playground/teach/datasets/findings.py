@@ -17,7 +17,7 @@ def _listed(items: list[str], most: int) -> str:
     return f"{', '.join(items[:most])} and {len(items) - most:,} more"
 
 
-def classes_found(data: DataSet, most: int = 40) -> str:
+def classes_found(data: DataSet, most: int = 200) -> str:
     counts = np.bincount(data.labels, minlength=len(data.classes))
     each = [f"{name} ({count:,})" for name, count in zip(data.classes, counts, strict=True)]
     return f"{len(data.labels):,} pictures in {len(data.classes):,} classes: {_listed(each, most)}."

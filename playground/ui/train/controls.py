@@ -108,7 +108,7 @@ class RunControls(Card):
         trainer, run = self.trainer, self.trainer.run
         self.status.show_text(trainer.problem or self._status(), bool(trainer.problem))
         self.bar.setValue(
-            int(1000 * (run.epochs_done / run.epochs if run else trainer.prepared * trainer.running))
+            int(1000 * (min(run.epochs_done / run.epochs, 1) if run else trainer.prepared * trainer.running))
         )
         count = len(run.checkpoints) if run else 1
         self.slider.blockSignals(True)
