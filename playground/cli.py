@@ -154,8 +154,9 @@ def _train(arguments: Sequence[str]) -> int:
     parser.add_argument(
         "--data",
         required=True,
-        metavar="NAME_OR_FOLDER",
-        help="lines, shapes, digits, road, own (the scene's drawings), or a folder of class folders",
+        metavar="NAME_OR_PATH",
+        help="lines, shapes, digits, road, own (the scene's drawings), a folder or zip of labelled pictures, "
+        "or a CSV with one picture a row",
     )
     parser.add_argument("--epochs", type=_whole(1, 100_000), metavar="N", help="passes through the data")
     parser.add_argument(
@@ -190,9 +191,7 @@ def _evaluate(arguments: Sequence[str]) -> int:
         prog="playground evaluate", description="Count how often each class is found, level by level."
     )
     parser.add_argument("network", metavar="NETWORK", help=f"{', '.join(BUILT_IN)}, or a scene or ONNX file")
-    parser.add_argument(
-        "--data", metavar="NAME_OR_FOLDER", help="the default is what the network was made for"
-    )
+    parser.add_argument("--data", metavar="NAME_OR_PATH", help="the default is what the network was made for")
     parser.add_argument(
         "--by", required=True, action="append", choices=list(CONDITIONS), help="give it twice for a table"
     )

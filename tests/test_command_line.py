@@ -9,7 +9,8 @@ from hatchling.builders.wheel import WheelBuilder
 from numpy.testing import assert_array_equal
 from PIL import Image
 
-from playground.cli import VIEWS, main
+from playground.cli import main
+from playground.ui.views import VIEWS
 
 ROOT = Path(__file__).parents[1]
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="about X11 and shared libraries")

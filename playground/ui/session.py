@@ -102,7 +102,7 @@ class Session(QObject):
             and reads_picture(self.selection, self.trace)
         )
         cells = max(self.scene.picture.size) / (max(self.selection.zoom, 1) if zoomed else 1)
-        return self.brush.size or (1 if cells < 24 else max(2, int(cells / 60)))
+        return self.brush.size or (1 if cells < 32 else max(2, int(cells / 60)))
 
     @property
     def field(self) -> dict[int, Reach]:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from playground.files.access import make_folder, next_free, writing
 from playground.files.grids import format_grid
+from playground.files.pictures import MAX_TEXT_BYTES
 from playground.nn.base import Array, PlaygroundError, times
 from playground.ui.figures.encoding import png_bytes
 from playground.ui.figures.still import SCALES, Figure
@@ -62,7 +63,7 @@ def copy_numbers(anchor: QWidget, numbers: Array | None) -> None:
 def save_numbers(anchor: QWidget, title: str, numbers: Array) -> None:
     path = choose_file(anchor, "Save the numbers", ["CSV files (*.csv)"], file_name(title, ".csv"))
     if path:
-        with writing(path) as file:
+        with writing(path, MAX_TEXT_BYTES) as file:
             file.write(format_grid(numbers, ",").encode())
         say(anchor, f"Saved {path.name}.")
 
