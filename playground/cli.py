@@ -10,11 +10,11 @@ from pathlib import Path
 from types import ModuleType
 from typing import NoReturn
 
+from playground.errors import PlaygroundError
 from playground.files import pretrained
 from playground.files.access import refuse_overwriting
 from playground.files.networks import BUILT_IN, load_network
 from playground.files.opening import starting_scene
-from playground.nn.base import PlaygroundError
 from playground.scene.numbers import parse_number, parse_whole
 from playground.ui.views import MOST_FRAMES, USUAL_FRAMES, VIEWS
 

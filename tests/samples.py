@@ -3,14 +3,20 @@
 import numpy as np
 
 from playground import Picture
-from playground.nn.activation import Activation, ReLU
-from playground.nn.arithmetic import Add, Rescale
-from playground.nn.conv import Conv
-from playground.nn.head import Dense, Flatten, Share, Softmax
+from playground.nn.layers.activation import Activation
+from playground.nn.layers.add import Add
+from playground.nn.layers.conv import Conv
+from playground.nn.layers.dense import Dense
+from playground.nn.layers.flatten import Flatten
+from playground.nn.layers.global_pool import GlobalPool
+from playground.nn.layers.pool import Pool
+from playground.nn.layers.relu import ReLU
+from playground.nn.layers.rescale import Rescale
+from playground.nn.layers.share import Share
+from playground.nn.layers.softmax import Softmax
 from playground.nn.network import Network
-from playground.nn.pool import GlobalPool, Pool
 from playground.nn.prepare import Preparation
-from playground.scene.layer_edits import random_weights
+from playground.nn.weighted import random_weights
 
 VERTICAL_EDGE = [[-1, 0, 1]] * 3
 

@@ -6,10 +6,10 @@ from numpy.testing import assert_array_equal
 
 from playground import Picture, conv2d, load_network, max_pool2d
 from playground.files.examples import load_example
-from playground.nn.conv import Conv
 from playground.nn.field import field_size, receptive_field
+from playground.nn.layers.conv import Conv
+from playground.nn.layers.pool import Pool
 from playground.nn.network import Network
-from playground.nn.pool import Pool
 from playground.nn.prepare import Preparation
 from playground.scene.evidence import evidence
 from playground.scene.summary import fully_connected, summarise

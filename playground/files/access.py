@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from playground.nn.base import PlaygroundError
+from playground.errors import PlaygroundError
 
 PathLike = str | os.PathLike[str]
 Stamp = tuple[int, int, int]

@@ -10,8 +10,8 @@ import numpy as np
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
+from playground.errors import PlaygroundError
 from playground.files.access import writing
-from playground.nn.base import PlaygroundError
 
 _LAST_FRAME_MS = 2000
 _MAKER = "Convolution Playground frames"

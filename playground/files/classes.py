@@ -5,9 +5,9 @@ import csv
 import json
 from contextlib import suppress
 
+from playground.errors import PlaygroundError
 from playground.files.access import PathLike, reading
 from playground.files.text import open_text
-from playground.nn.base import PlaygroundError
 
 
 def parse_classes(text: str) -> tuple[str, ...]:

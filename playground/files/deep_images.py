@@ -10,8 +10,9 @@ from PIL import Image
 from PIL.ImageFile import ImageFile
 from PIL.TiffImagePlugin import PHOTOMETRIC_INTERPRETATION, SAMPLEFORMAT
 
+from playground.errors import PlaygroundError
 from playground.files import deep_tiffs
-from playground.nn.base import Array, PlaygroundError
+from playground.nn.arrays import Array
 
 _USUAL_WHITES = (1, 255, 65535)
 

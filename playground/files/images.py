@@ -10,10 +10,11 @@ import numpy as np
 from PIL import Image, UnidentifiedImageError
 from PIL.TiffImagePlugin import ICCPROFILE, IMAGELENGTH, IMAGEWIDTH
 
+from playground.errors import PlaygroundError
 from playground.files.colour_spaces import Codes, declared_codes, in_srgb
 from playground.files.deep_images import load_pixels, load_unusual_tiff
 from playground.files.deep_tiffs import unusual_tags
-from playground.nn.base import Array, PlaygroundError, sealed, times
+from playground.nn.arrays import Array, sealed, times
 from playground.nn.resample import LUMA
 from playground.scene.picture import MAX_SIDE, Picture
 

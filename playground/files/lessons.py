@@ -6,9 +6,9 @@ from typing import Annotated, BinaryIO, Generic, TypeVar
 
 import msgspec
 
+from playground.errors import PlaygroundError
 from playground.files.access import PathLike, reading, writing
 from playground.files.scenes import check_version, read_scene, write_scene
-from playground.nn.base import PlaygroundError
 from playground.scene.scene import Scene
 from playground.scene.selection import Selection
 

@@ -8,14 +8,15 @@ from typing import Any, BinaryIO, NamedTuple
 import msgspec
 import numpy as np
 
+from playground.errors import PlaygroundError
 from playground.files import pretrained
 from playground.files.access import PathLike, as_path, reading
 from playground.files.onnx_models import is_onnx
 from playground.files.resources import resource
 from playground.files.scenes import StoredNetwork, is_scene, read_scene
-from playground.nn.base import Array, PlaygroundError
+from playground.nn.arrays import Array
 from playground.nn.network import Network
-from playground.scene.layer_edits import random_weights
+from playground.nn.weighted import random_weights
 from playground.scene.scene import Scene
 
 DEFAULT_NETWORK = "lines"

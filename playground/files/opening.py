@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from playground.errors import PlaygroundError
 from playground.files.access import PathLike, Stamp, as_path, reading, stamp_of
 from playground.files.examples import load_example
 from playground.files.lessons import Lesson, Step, is_lesson, read_lesson
@@ -10,7 +11,6 @@ from playground.files.networks import BUILT_IN, DEFAULT_NETWORK, is_model, load_
 from playground.files.picture_rows import PictureRows, read_picture_rows
 from playground.files.pictures import read_picture
 from playground.files.scenes import is_scene, read_scene
-from playground.nn.base import PlaygroundError
 from playground.nn.network import Network
 from playground.scene.picture import Picture
 from playground.scene.scene import Scene

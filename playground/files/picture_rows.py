@@ -12,9 +12,10 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
+from playground.errors import PlaygroundError
 from playground.files.grids.table import ragged
 from playground.files.text import is_table, open_table
-from playground.nn.base import Array, PlaygroundError
+from playground.nn.arrays import Array
 from playground.scene.numbers import parse_number
 from playground.scene.picture import MAX_SIDE, Picture, white_for
 

@@ -7,6 +7,7 @@ from typing import BinaryIO
 
 import numpy as np
 
+from playground.errors import PlaygroundError
 from playground.files.access import PathLike, as_path, reading
 from playground.files.grids import parse_grid
 from playground.files.grids.table import Table, table_of
@@ -14,7 +15,6 @@ from playground.files.onnx_models import is_onnx
 from playground.files.picture_rows import PictureRows, parse_picture_rows
 from playground.files.scenes import is_scene, read_scene
 from playground.files.text import is_table, open_table
-from playground.nn.base import PlaygroundError
 from playground.scene.picture import MAX_SIDE, Picture
 
 IMAGE_SUFFIXES = (

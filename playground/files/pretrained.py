@@ -8,16 +8,18 @@ from pathlib import Path
 
 import numpy as np
 
+from playground.errors import PlaygroundError
 from playground.files.access import PathLike, make_folder, reading, writing
 from playground.files.resources import resource
-from playground.nn.activation import ReLU
-from playground.nn.arithmetic import Add
-from playground.nn.base import PlaygroundError
-from playground.nn.conv import Conv
-from playground.nn.head import Dense, Softmax
 from playground.nn.layer import Layer
+from playground.nn.layers.add import Add
+from playground.nn.layers.conv import Conv
+from playground.nn.layers.dense import Dense
+from playground.nn.layers.global_pool import GlobalPool
+from playground.nn.layers.pool import Pool
+from playground.nn.layers.relu import ReLU
+from playground.nn.layers.softmax import Softmax
 from playground.nn.network import Network
-from playground.nn.pool import GlobalPool, Pool
 from playground.nn.prepare import IMAGENET_MEAN, IMAGENET_SPREAD, Preparation
 
 NAME = "resnet18"

@@ -11,14 +11,15 @@ from typing import Annotated, Any, BinaryIO, Literal
 import msgspec
 import numpy as np
 
+from playground.errors import PlaygroundError
 from playground.files import pretrained
 from playground.files.access import PathLike, writing
 from playground.files.migrations import migrated
 from playground.files.workbooks import is_workbook
-from playground.nn.base import Array, PlaygroundError, as_float32, sealed
-from playground.nn.conv import Conv
-from playground.nn.head import Dense
-from playground.nn.network import LAYER_KINDS, MAX_LAYERS, Network, Sides
+from playground.nn.arrays import Array, as_float32, sealed
+from playground.nn.layer import Layer
+from playground.nn.layers import KINDS
+from playground.nn.network import MAX_LAYERS, Network, Sides
 from playground.nn.prepare import Preparation
 from playground.scene.picture import MAX_SIDE, Picture
 from playground.scene.scene import Scene
@@ -53,12 +54,7 @@ class _BorrowedArray(msgspec.Struct):
 
 
 def _base_arrays() -> list[Array]:
-    return [
-        array
-        for layer in pretrained.load().layers
-        if isinstance(layer, Conv | Dense)
-        for array in (layer.weight, layer.bias)
-    ]
+    return [array for layer in pretrained.load().layers for array in layer.parameters.values()]
 
 
 def _borrow(array: Array, base: list[Array]) -> _BorrowedArray | None:
@@ -87,7 +83,7 @@ class StoredNetwork(msgspec.Struct):
             )
         layers = []
         for stored in self.layers:
-            kind = LAYER_KINDS.get(str(stored.get("kind")))
+            kind = KINDS.get(str(stored.get("kind")))
             if kind is None:
                 raise ValueError(f"no layer is of the kind {stored.get('kind')!r:.40}")
             layers.append(msgspec.convert(stored, kind, dec_hook=read_array))
@@ -101,6 +97,10 @@ class _StoredScene(msgspec.Struct):
     original: Picture | None = None
     selection: Selection = Selection()
     examples: dict[str, tuple[Picture, ...]] = {}
+
+
+def _fields_of(record: Layer | Network) -> dict[str, Any]:
+    return {field.name: getattr(record, field.name) for field in fields(record)}
 
 
 def save_scene(path: PathLike, scene: Scene, selection: Selection, compress: bool = True) -> None:
@@ -128,11 +128,8 @@ def write_scene(file: BinaryIO, scene: Scene, selection: Selection, compress: bo
             written.append(array)
             return stored
 
-        layers = [
-            {"kind": layer.kind, **{field.name: getattr(layer, field.name) for field in fields(layer)}}
-            for layer in scene.network.layers
-        ]
-        network = StoredNetwork(**{**vars(scene.network), "layers": layers})
+        layers = [{"kind": layer.kind, **_fields_of(layer)} for layer in scene.network.layers]
+        network = StoredNetwork(**{**_fields_of(scene.network), "layers": layers})
         stored = _StoredScene(VERSION, scene.picture, network, scene.original, selection, scene.examples)
         try:
             description = msgspec.json.format(msgspec.json.encode(stored, enc_hook=store))

@@ -3,13 +3,14 @@
 `result` is the cell as the network computed it; the other fields are enough to work it out again.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from playground.nn.base import Array, Cell, Pair
+from playground.nn.arrays import Array, Cell, Pair
 from playground.nn.window import Padding
 
 PoolMode = Literal["max", "average"]
@@ -51,35 +52,25 @@ class WindowSum(WeightedSum):
 
 
 @dataclass(frozen=True, eq=False)
-class Rectified(Explanation):
-    """result = max(0, input)."""
+class Formula(Explanation):
+    """result = rule(*numbers), for any layer that works cell by cell. The input is the first number."""
 
-    input: float
+    numbers: tuple[float, ...]
+    written: str
+    """With {0}, {1}… for the numbers. {0:term} puts a negative one in brackets."""
+    rule: Callable[..., Any]
+    """It also works on fractions, to tell whether the written line is exact."""
+    caption: str = ""
+    meaning: str = ""
 
-
-@dataclass(frozen=True, eq=False)
-class Activated(Explanation):
-    """result = function(input, *settings)."""
-
-    input: float
-    function: str
-    settings: tuple[float, ...]
-
-
-@dataclass(frozen=True, eq=False)
-class Added(Explanation):
-    """result = the sum of two layers' cells."""
-
-    terms: tuple[float, float]
+    @property
+    def input(self) -> float:
+        return self.numbers[0]
 
 
 @dataclass(frozen=True, eq=False)
-class Rescaled(Explanation):
-    """result = input × scale + shift."""
-
-    input: float
-    scale: float
-    shift: float
+class Rectified(Formula):
+    """ReLU's, which is drawn with its graph."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,6 +96,9 @@ class Copied(Explanation):
     """result = one input cell, unchanged."""
 
     source: Cell
+    meaning: str
+    input: int = 0
+    """Which of the layer's inputs the cell is in."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from playground.nn.base import Cell, Pair, Shape
-from playground.nn.head import Flatten
+from playground.nn.arrays import Cell, Pair, Shape
 from playground.nn.layer import PICTURE, Reach
 from playground.nn.network import Network
 
@@ -14,8 +13,9 @@ def receptive_field(network: Network, shapes: dict[int, Shape], layer: int, cell
     for index in range(layer, PICTURE, -1):
         if index not in field:
             continue
-        for source in network.sources(index):
-            reach = network.layers[index].reach_back(field[index], shapes[source])
+        sources = network.sources(index)
+        reaches = network.layers[index].reach_back(field[index], *(shapes[source] for source in sources))
+        for source, reach in zip(sources, reaches, strict=True):
             if all(len(indices) for indices in reach):
                 field[source] = tuple(map(np.union1d, reach, field.get(source, reach)))
     return field
@@ -39,7 +39,7 @@ def field_size(network: Network, shapes: dict[int, Shape], layer: int, seen_in: 
 
     Going back through a window, n cells need (n − 1) × stride + span. None where a cell sees everything.
     """
-    if isinstance(network.layers[layer], Flatten):
+    while layer != PICTURE and network.layers[layer].needs_fixed_size:  # each number is still one cell
         layer = network.sources(layer)[0]
     if layer != PICTURE and len(shapes[layer]) != 3:
         return None
@@ -51,6 +51,8 @@ def field_size(network: Network, shapes: dict[int, Shape], layer: int, seen_in: 
                 rows, columns = (
                     (n - 1) * window.stride[i] + window.span[i] for i, n in enumerate((rows, columns))
                 )
+            elif shapes[index][1:] != shapes[source][1:]:
+                raise NotImplementedError(f"{network.layers[index].title} resizes maps, but has no window.")
             known = sizes.get(source, (0, 0))
             sizes[source] = max(rows, known[0]), max(columns, known[1])
     return sizes.get(seen_in)

@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from playground.nn.base import Array, Pair, PlaygroundError, as_float32
-from playground.nn.conv import conv_shape
-from playground.nn.pool import Pool
-from playground.nn.products import convolve
+from playground.errors import PlaygroundError
+from playground.nn.arrays import Array, Pair, as_float32
+from playground.nn.fast import quick
+from playground.nn.fast.products import convolve
+from playground.nn.layers.conv import conv_shape
+from playground.nn.layers.pool import Pool
 from playground.nn.window import Padding, Window
 
 Size = int | Sequence[int]
@@ -53,7 +55,7 @@ def max_pool2d(x: ArrayLike, size: Size = 2, stride: Size | None = None) -> Arra
     layer = Pool(size=_pair(size, "size"), stride=_pair(size if stride is None else stride, "stride"))
     layer.output_shape(maps.shape[-3:])
     # Pooling treats every map alike, so a batch is just more maps.
-    pooled = layer.forward(maps.reshape(-1, *maps.shape[-2:]))
+    pooled = quick(layer).forward(maps.reshape(-1, *maps.shape[-2:]))
     return pooled.reshape(*maps.shape[:-2], *pooled.shape[1:])
 
 

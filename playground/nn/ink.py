@@ -5,10 +5,10 @@ from math import ceil
 
 import numpy as np
 
-from playground.nn.base import Array, Pair, Shape
+from playground.nn.arrays import Array, Pair, Shape
+from playground.nn.fast.pool import pool
 from playground.nn.neighbours import border_of, middle_of
 from playground.nn.page import writing_on
-from playground.nn.pool import pool
 from playground.nn.resample import bicubic_matrix, resize, to_grey
 from playground.nn.window import Window
 

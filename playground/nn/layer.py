@@ -1,97 +1,225 @@
-"""What every kind of layer provides.
+"""What every kind of layer must answer, so that nothing else need ask what kind it is.
 
-A layer is immutable and caches nothing. Its input is a stack of maps (channels, rows, columns) or a
-list of numbers (features,). A batch of pictures adds one axis at the end, where it keeps rows of
-memory long, and the same code serves both.
+A layer is immutable and remembers nothing. It reads a stack of maps (channels, rows, columns) or a list of
+numbers (features,); in a list, each number counts as a channel. A method whose last parameter is `x`
+or `shapes` gets one of them for each of the layer's inputs.
 """
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
-from math import inf
-from typing import ClassVar
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from playground.nn.base import Array, Cell, PlaygroundError, Shape
+from playground.errors import PlaygroundError
+from playground.nn.arrays import Array, Cell, Shape
 from playground.nn.explain import Explanation
 from playground.nn.window import Window
 
-Reach = tuple[NDArray[np.intp], ...]
-"""A set of cells: for each axis, the indices that it includes."""
 PICTURE = -1
 """Stands for the prepared picture where a layer's index is expected."""
+Channels = NDArray[np.intp]
+Reach = tuple[NDArray[np.intp], ...]
+"""A set of cells: for each axis, the indices that it includes."""
+NEW = -1
+"""Stands for a channel that was not there before."""
 
 
 def everything(shape: Shape) -> Reach:
     return tuple(np.arange(size) for size in shape)
 
 
+class Setting(NamedTuple):
+    """A whole number that the user can change."""
+
+    name: str
+    tip: str
+    least: int
+    most: int
+    read: Callable[[Any], int]
+    write: Callable[[Any, int, Shape], "Layer"] | None
+    """Of the layer, the value and its input's shape. None for its number of outputs."""
+
+
+def same_all_round(field: str, name: str, tip: str, least: int) -> Setting:
+    """For a field that has a number for each axis or side."""
+
+    def write(layer: Any, value: int, _: Shape) -> "Layer":
+        changed: Layer = replace(layer, **{field: (value,) * len(getattr(layer, field))})
+        return changed
+
+    return Setting(name, tip, least, 32, lambda layer: getattr(layer, field)[0], write)
+
+
+STRIDE = same_all_round("stride", "Stride", "How many cells the window moves each step", 1)
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Layer(ABC):
     inputs: tuple[int, ...] = ()
     """The layers that this one reads; empty for the one before it."""
-
     frozen: bool = False
-    """Training leaves its weights alone."""
+    """Training leaves its parameters alone."""
 
     kind: ClassVar[str]
-    """Its name in files."""
-    input_count: ClassVar[int] = 1
+    """Its id in files."""
+    reads: ClassVar[Literal["maps", "list", "either"]]
+    signs: ClassVar[Literal["any", "as its input", "never negative"]]
+    parameter_names: ClassVar[tuple[str, ...]] = ()
+    settings: ClassVar[Mapping[str, Setting]] = {}
+    offers: ClassVar[Mapping[str, str]] = {}
+    """Its entries in the Add menu, by id."""
+
+    is_activation: ClassVar[bool] = False
+    acts_only_in_training: ClassVar[bool] = False
+    joins: ClassVar[bool] = False
+    """It reads two layers."""
+    makes_a_list: ClassVar[bool] = False
+    needs_fixed_size: ClassVar[bool] = False
+    """The layers after it have a weight for each place on its maps."""
+    gives_answer: ClassVar[bool] = False
+    """Its outputs are the classes' probabilities, so it comes last."""
+
+    # The rule and its gradient. They are written for one picture; fast/ runs a batch, as an extra last axis.
+
+    @abstractmethod
+    def output_shape(self, *shapes: Any, **_: Any) -> Shape:
+        """Raises PlaygroundError, saying why, if the layer cannot read such an input."""
+
+    @abstractmethod
+    def forward(self, *x: Any, **_: Any) -> Array: ...
+
+    @abstractmethod
+    def backward(self, dy: Array, y: Array, *x: Any, **_: Any) -> tuple[Array, ...]:
+        """The loss's gradient for each input, from its gradient `dy` for the output `y`."""
+
+    def gradients(self, dy: Array, *x: Any, **_: Any) -> dict[str, Array]:
+        """The loss's gradient for each parameter."""
+        return {}
+
+    @abstractmethod
+    def explain(self, cell: Cell, result: float, *x: Any, **_: Any) -> Explanation: ...
+
+    # Training
+
+    @property
+    def parameters(self) -> dict[str, Array]:
+        return {name: getattr(self, name) for name in self.parameter_names}
+
+    def with_parameters(self, parameters: Mapping[str, Any]) -> Self:
+        return replace(self, **parameters)
+
+    @property
+    def parameter_count(self) -> int:
+        return sum(getattr(self, name).size for name in self.parameter_names)
+
+    def multiply_adds(self, shape: Shape) -> int:
+        return 0
+
+    def in_training(self, rng: np.random.Generator) -> Self:
+        """The layer as it acts on one training batch."""
+        return self
+
+    def unnamed(self) -> Self:
+        """Without the names that people gave to its outputs, which learning would make false."""
+        return self
+
+    # Where its outputs come from
+
+    @abstractmethod
+    def origin(self, channels: Channels, *shapes: Any, **_: Any) -> Channels | None:
+        """The input channel that each of these carries on, or None if the layer makes channels of its own.
+
+        The channels of several inputs are numbered on from one input to the next.
+        """
+
+    @abstractmethod
+    def reach_back(self, reach: Reach, *shapes: Any, **_: Any) -> tuple[Reach, ...]:
+        """The cells of each input that can change the output cells `reach`."""
+
+    def window_on(self, shape: Shape) -> Window | None:
+        """How it slides over maps of this shape. Without a window, maps must keep their size."""
+        return None
+
+    # Editing
+
+    def channels_expected(self, shape: Shape) -> int:
+        """How many input channels its own numbers are made for. If it has none, any number suits."""
+        return shape[0]
+
+    @abstractmethod
+    def refitted(self, fresh: Callable[[Shape], Array], *kept: Any, **_: Any) -> "Layer":
+        """For other input channels. `kept` says which each of them was, or NEW; `fresh` makes new weights."""
+
+    @classmethod
+    def new(cls, offer: str, earlier: Sequence[Shape], rng: np.random.Generator) -> "Layer":
+        """One of its `offers`, to follow the picture and the layers that have these shapes."""
+        return cls()
+
+    @property
+    def variants(self) -> "tuple[Layer, ...]":
+        """What it can be changed into where it stands."""
+        return ()
 
     @property
     @abstractmethod
     def title(self) -> str: ...
 
-    @abstractmethod
-    def output_shape(self, *shapes: Shape) -> Shape:
-        """Raises PlaygroundError, saying why, if the layer cannot read such an input."""
-
-    @abstractmethod
-    def forward(self, *x: Array) -> Array: ...
-
-    @abstractmethod
-    def backward(self, dy: Array, y: Array, *x: Array) -> tuple[Array, ...]:
-        """The loss's gradient for each input, from its gradient `dy` for the output `y`."""
-
-    def gradients(self, dy: Array, *x: Array) -> dict[str, Array]:
-        """The loss's gradient for each field that is learned, summed over a batch."""
-        return {}
-
-    @abstractmethod
-    def explain(self, cell: Cell, result: float, *x: Array) -> Explanation: ...
-
-    def largest_output(self, largest_input: float) -> float:
-        """A bound on |output|, which saves searching a photo's maps for overflow. Infinity if unknown."""
-        return inf
-
-    def reach_back(self, reach: Reach, shape: Shape) -> Reach:
-        """The cells of an input of this shape that can change the output cells `reach`."""
-        window = self.window_on(shape)
-        if window is None:
-            return reach
-        return reach[0], window.reach_back(0, reach[1], shape[1]), window.reach_back(1, reach[2], shape[2])
-
-    def window_on(self, shape: Shape) -> Window | None:
-        """How the layer slides over maps of this shape, if it does."""
-        return None
+    @property
+    def short_title(self) -> str:
+        return self.title
 
     @property
-    def parameter_count(self) -> int:
-        return 0
+    def input_count(self) -> int:
+        return 2 if self.joins else 1
 
-    def multiply_adds(self, shape: Shape) -> int:
-        return 0
-
-    def need_maps(self, shape: Shape) -> None:
-        if len(shape) != 3:
+    def check_input(self, shape: Shape) -> None:
+        if self.reads == "maps" and len(shape) != 3:
             raise PlaygroundError(
                 f"{self.title} needs maps, but here they have become a list of numbers. Put it earlier."
             )
-
-    def need_list(self, shape: Shape) -> None:
-        if len(shape) != 1:
+        if self.reads == "list" and len(shape) != 1:
             raise PlaygroundError(
                 f"{self.title} needs a list of numbers, but here there are maps. "
                 "Put Flatten or Global average before it."
             )
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Channelwise(Layer):
+    """Output channel c carries on input channel c, and the layer has no numbers of its own for it."""
+
+    def origin(self, channels: Channels, *shapes: Shape) -> Channels:
+        return channels
+
+    def refitted(self, fresh: Callable[[Shape], Array], *kept: Channels) -> Layer:
+        return self
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Cellwise(Channelwise):
+    """Each output cell comes from the input cell in the same place, and from no other."""
+
+    reads = "either"
+
+    def output_shape(self, *shapes: Shape) -> Shape:
+        return shapes[0]
+
+    def reach_back(self, reach: Reach, *shapes: Shape) -> tuple[Reach, ...]:
+        return (reach,) * len(shapes)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Listwise(Channelwise):
+    """Each number of a list is set against all the others."""
+
+    reads = "list"
+
+    def output_shape(self, shape: Shape) -> Shape:
+        self.check_input(shape)
+        return shape
+
+    def reach_back(self, reach: Reach, shape: Shape) -> tuple[Reach]:
+        return (everything(shape),)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from playground.nn.base import Array
+from playground.nn.arrays import Array
 from playground.nn.neighbours import largest_near, middle_of, pieces
 
 

@@ -5,7 +5,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from playground.nn.base import Array
+from playground.nn.arrays import Array
 
 Number = TypeVar("Number", bound=np.generic)
 

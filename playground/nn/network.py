@@ -2,27 +2,23 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
-from itertools import takewhile
+from functools import cached_property, lru_cache
+from itertools import islice, takewhile
 from math import prod
 from typing import ClassVar
 
 import numpy as np
 
-from playground.nn.activation import Activation, ReLU
-from playground.nn.arithmetic import Add, Rescale
-from playground.nn.base import Array, Cell, PlaygroundError, Shape, all_finite, sealed
-from playground.nn.conv import Conv
+from playground.errors import PlaygroundError
+from playground.nn.arrays import Array, Cell, Shape, all_finite, sealed
 from playground.nn.explain import Explanation
-from playground.nn.head import Dense, Flatten, Share, Softmax
+from playground.nn.fast import quick
 from playground.nn.layer import PICTURE, Layer
-from playground.nn.pool import GlobalPool, Pool
+from playground.nn.layers.conv import Conv
+from playground.nn.layers.pool import Pool
 from playground.nn.prepare import PictureLike, Preparation, Prepared
+from playground.nn.weighted import Weighted
 
-LAYER_KINDS: dict[str, type[Layer]] = {
-    layer.kind: layer
-    for layer in (Conv, ReLU, Activation, Add, Rescale, Pool, GlobalPool, Flatten, Share, Dense, Softmax)
-}
 MAX_LAYERS = 500
 MAX_RUN_BYTES = 2 * 1024**3
 
@@ -81,6 +77,23 @@ class Network:
     def parameter_count(self) -> int:
         return sum(layer.parameter_count for layer in self.layers)
 
+    @cached_property
+    def weighted(self) -> dict[int, Weighted]:
+        return {i: layer for i, layer in enumerate(self.layers) if isinstance(layer, Weighted)}
+
+    @cached_property
+    def convolutions(self) -> dict[int, Conv]:
+        return {i: layer for i, layer in enumerate(self.layers) if isinstance(layer, Conv)}
+
+    @cached_property
+    def pools(self) -> dict[int, Pool]:
+        return {i: layer for i, layer in enumerate(self.layers) if isinstance(layer, Pool)}
+
+    @property
+    def scores_layer(self) -> int | None:
+        """The layer whose outputs become the classes' probabilities, if the network gives any."""
+        return self.sources(len(self.layers) - 1)[0] if self.layers[-1].gives_answer else None
+
     def sources(self, index: int) -> tuple[int, ...]:
         """The layers that layer `index` reads."""
         return self.layers[index].inputs or (index - 1,)
@@ -107,7 +120,7 @@ class Network:
                     f"One run would need more than {MAX_RUN_BYTES >> 30} GB of memory. "
                     "Use a smaller picture, fewer filters or less padding."
                 )
-        if isinstance(self.layers[-1], Softmax) and shapes[len(self.layers) - 1] != (len(self.classes),):
+        if self.layers[-1].gives_answer and shapes[len(self.layers) - 1] != (len(self.classes),):
             raise PlaygroundError(
                 f"Softmax needs one score for each of the {len(self.classes)} classes, but gets "
                 f"{shapes[len(self.layers) - 1][0]}. Keep a dense layer before it."
@@ -116,17 +129,11 @@ class Network:
 
     def fitted_to(self, picture: PictureLike) -> "Network":
         """A network that takes grey or colour gets one kernel slice for each of the picture's channels."""
-        network, channels = self, self.preparation.shape_for(picture)[0]
-        for index, layer in enumerate(self.layers):
-            if isinstance(layer, Conv):
-                if (
-                    self.preparation.channels is None
-                    and layer.groups == 1
-                    and layer.weight.shape[1] != channels
-                ):
-                    network = self.with_layer(index, _with_slices(layer, channels))
-                break
-        return network
+        channels = self.preparation.shape_for(picture)[0]
+        for index, conv in islice(self.convolutions.items(), 1):
+            if self.preparation.channels is None and conv.groups == 1 and conv.weight.shape[1] != channels:
+                return self.with_layer(index, _with_slices(conv, channels))
+        return self
 
     def run(self, picture: PictureLike, previous: "Trace | None" = None) -> "Trace":
         """Prepare the picture and pass it through. Whatever `previous` already computed is reused."""
@@ -148,11 +155,11 @@ class Network:
                     _refuse_overflow(prepared.values, "Preparing the picture")
             largest = {PICTURE: prepared.largest}
             for index, layer in enumerate(network.layers):
-                sources = network.sources(index)
-                largest[index] = layer.largest_output(max(largest[i] for i in sources))
+                sources, twin = network.sources(index), quick(layer)
+                largest[index] = twin.largest_output(max(largest[i] for i in sources))
                 if index == len(outputs):
                     inputs = (prepared.values if i == PICTURE else outputs[i] for i in sources)
-                    outputs.append(sealed(layer.forward(*inputs)))
+                    outputs.append(sealed(twin.forward(*inputs)))
                     if not largest[index] < 1e38:
                         _refuse_overflow(outputs[-1], layer.title)
         return Trace(network, picture, prepared, tuple(outputs))
@@ -190,7 +197,7 @@ class Trace:
     @property
     def probabilities(self) -> Array:
         """One a class. Empty if the network does not end in a softmax."""
-        return self.outputs[-1] if isinstance(self.network.layers[-1], Softmax) else np.empty(0, np.float32)
+        return self.outputs[-1] if self.network.layers[-1].gives_answer else np.empty(0, np.float32)
 
     def output(self, layer: int) -> Array:
         return self.prepared.values if layer == PICTURE else self.outputs[layer]
@@ -200,7 +207,7 @@ class Trace:
         """Whether the network may get something other than the picture. A blank page to centre counts."""
         return bool(self.prepared.steps) or self.network.preparation.drawing == "centred"
 
-    @property
+    @cached_property
     def shapes(self) -> dict[int, Shape]:
         return {index: self.output(index).shape for index in range(PICTURE, len(self.outputs))}
 

@@ -5,7 +5,7 @@ from math import ceil
 
 import numpy as np
 
-from playground.nn.base import Array
+from playground.nn.arrays import Array
 from playground.nn.marks import main_drawing
 from playground.nn.neighbours import blurred, border_of, filled_in, largest_near, middle_of, smallest_near
 from playground.nn.resample import to_grey

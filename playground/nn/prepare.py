@@ -8,7 +8,8 @@ from typing import Literal, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from playground.nn.base import Array, Pair, PlaygroundError, Shape, sealed, times
+from playground.errors import PlaygroundError
+from playground.nn.arrays import Array, Pair, Shape, sealed, times
 from playground.nn.ink import Box, centre_drawing, find_ink
 from playground.nn.resample import resize_legibly, resize_middle, to_grey
 

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from playground.nn.base import Array, Pair
+from playground.nn.arrays import Array, Pair
 
 LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 

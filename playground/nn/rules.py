@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from playground.nn.base import Array
+from playground.nn.arrays import Array
 from playground.nn.neighbours import largest_near, smallest_near
 
 _SLOPES = np.linspace(-0.45, 0.45, 91)

@@ -3,21 +3,21 @@
 A batch is (channels, rows, columns, pictures).
 """
 
-from collections.abc import Sequence
+from collections.abc import Container
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from playground.nn.base import Array, sealed
-from playground.nn.fused import FusedStage
+from playground.nn.arrays import Array, sealed
+from playground.nn.backprop import Gradients, PerParameter, backward_pass, forward_pass
+from playground.nn.fast import quick
+from playground.nn.fast.fused import fused
 from playground.nn.layer import PICTURE
-from playground.nn.network import Network
+from playground.nn.network import Network, Trace
 
 Labels = NDArray[np.intp]
-PerWeight = dict[tuple[int, str], Array]
-"""An array for each learned field, by (layer, "weight" or "bias")."""
 Method = Literal["plain", "momentum", "adam"]
 MOMENTUM = 0.9
 _ADAM_MEMORY = 0.999
@@ -26,68 +26,32 @@ _ADAM_MEMORY = 0.999
 class Pass:
     """A batch on its way to the scores, with what the way back will need."""
 
-    def __init__(self, network: Network, batch: Array, fuse: bool = True, last: int | None = None) -> None:
-        """With `last`, it stops at that layer instead."""
-        self._network, self._outputs = network, {PICTURE: batch}
-        self._fused: dict[int, FusedStage] = {}
-        self._last = network.sources(len(network.layers) - 1)[0] if last is None else last
-        index = 0
-        while index <= self._last:
-            inputs = [self._outputs[source] for source in network.sources(index)]
-            if (
-                fuse
-                and index + FusedStage.LAYERS - 1 <= self._last
-                and (stage := FusedStage.at(network, index, inputs[0]))
-            ):
-                index += stage.LAYERS - 1
-                self._fused[index], self._outputs[index] = stage, stage.output
-            else:
-                self._outputs[index] = network.layers[index].forward(*inputs)
-            index += 1
-        self.scores = self._outputs[self._last]
+    def __init__(
+        self, network: Network, batch: Array, rng: np.random.Generator | None = None, last: int | None = None
+    ) -> None:
+        """With `rng`, the layers act as in training. With `last`, it stops at that layer instead."""
+        self._network, last = network, network.sources(len(network.layers) - 1)[0] if last is None else last
+        layers = [layer.in_training(rng) if rng else layer for layer in network.layers[: last + 1]]
+        self._layers = fused(layers, batch.shape)
+        self._outputs = forward_pass(self._layers, batch)
+        self.scores = self._outputs[last]
 
-    def backpropagate(self, gradient: Array) -> PerWeight:
-        """Each learning weight's gradient, from the scores'."""
+    def backpropagate(self, gradient: Array) -> PerParameter:
+        """Each learning parameter's gradient, from the scores'."""
         learning = learning_layers(self._network)
-        return chain_rule(
-            self._network, self._outputs, {self._last: gradient}, learning[0], learning, self._fused
-        )[0]
+        return backward_pass(self._layers, self._outputs, gradient, learning, stop=learning[0]).parameters
 
     def gradient_for_input(self, gradient: Array) -> Array:
-        return chain_rule(self._network, self._outputs, {self._last: gradient}, PICTURE, fused=self._fused)[1]
+        return backward_pass(self._layers, self._outputs, gradient).outputs[PICTURE]
 
 
-def chain_rule(
-    network: Network,
-    outputs: dict[int, Array],
-    flowing: dict[int, Array],
-    stop: int,
-    learning: Sequence[int] = (),
-    fused: dict[int, FusedStage] | None = None,
-) -> tuple[PerWeight, Array]:
-    """Carry gradients back, layer by layer, as far as `stop`.
-
-    `flowing` holds the gradients that have reached a layer's output and wait their turn.
-    Gives those of the `learning` layers' weights, and that of the last output reached.
-    """
-    found: PerWeight = {}
-    while flowing and (index := max(flowing)) >= stop:
-        dy = flowing.pop(index)
-        if index == stop and index not in learning:
-            break
-        if fused and (stage := fused.pop(index, None)):
-            index -= stage.LAYERS - 1
-            gradients, dx = stage.backward(dy, needs_dx=index > stop)
-            dxs: Sequence[Array] = () if dx is None else (dx,)
-        else:
-            layer, inputs = network.layers[index], [outputs[i] for i in network.sources(index)]
-            gradients = layer.gradients(dy, *inputs) if index in learning else {}
-            dxs = layer.backward(dy, outputs[index], *inputs) if index > stop else ()
-        if index in learning:
-            found.update({(index, name): value for name, value in gradients.items()})
-        for source, back in zip(network.sources(index), dxs, strict=False):
-            flowing[source] = flowing[source] + back if source in flowing else back
-    return found, dy
+def gradients_of(
+    trace: Trace, layer: int, dy: Array, learning: Container[int] = (), stop: int = PICTURE
+) -> Gradients:
+    """For one picture: every earlier layer's gradient, from `dy` for this layer's output."""
+    outputs = {index: trace.output(index) for index in range(PICTURE, layer + 1)}
+    layers = [quick(each) for each in trace.network.layers[: layer + 1]]
+    return backward_pass(layers, outputs, dy, learning, stop)
 
 
 def cross_entropy(scores: Array, labels: Labels) -> tuple[float, Array]:
@@ -116,7 +80,7 @@ class Optimiser:
     average: Array | float = 0
     average_square: Array | float = 0
 
-    def directions(self, gradients: PerWeight) -> tuple[PerWeight, "Optimiser"]:
+    def directions(self, gradients: PerParameter) -> tuple[PerParameter, "Optimiser"]:
         if self.method == "plain":
             return gradients, self
         g, steps = np.concatenate(list(gradients.values()), axis=None), self.steps + 1
@@ -138,13 +102,11 @@ class Optimiser:
         return directions, after
 
 
-def descend(network: Network, directions: PerWeight, rate: float) -> Network:
+def descend(network: Network, directions: PerParameter, rate: float) -> Network:
     """Raises PlaygroundError if a weight overflows."""
     layers = list(network.layers)
     for index in {index for index, _ in directions}:
-        moved = {
-            name: sealed(getattr(layers[index], name) - rate * directions[index, name])
-            for name in ("weight", "bias")
-        }
-        layers[index] = replace(layers[index], **moved)  # type: ignore[arg-type]
+        old = layers[index].parameters
+        new = {name: sealed(old[name] - rate * directions[index, name]) for name in old}
+        layers[index] = layers[index].with_parameters(new)
     return replace(network, layers=tuple(layers))

@@ -1,12 +1,14 @@
 """Where a sliding window sits. Convolution, pooling and every overlay read it from here."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from playground.nn.base import Array, Pair, PlaygroundError, times
+from playground.errors import PlaygroundError
+from playground.nn.arrays import Array, Pair, Shape, times
 
 Padding = tuple[int, int, int, int]
 """(top, left, bottom, right)."""
@@ -54,10 +56,18 @@ class Window:
         taps = self.taps(axis, position)
         return taps[sum(tap < 0 for tap in taps) : sum(tap < size for tap in taps)]
 
-    def reach_back(self, axis: int, positions: NDArray[np.intp], size: int) -> NDArray[np.intp]:
-        """The rows or columns, of an input with `size` of them, that any of these positions reads."""
-        taps = np.unique(positions[:, None] * self.stride[axis] + np.array(self.taps(axis, 0)))
-        return taps[(taps >= 0) & (taps < size)]
+    def at(self, row: int, column: int) -> tuple[slice, slice]:
+        """The rows and the columns of the padded input that the window covers at one position."""
+        top, left = row * self.stride[0], column * self.stride[1]
+        return (
+            slice(top, top + self.span[0], self.dilation[0]),
+            slice(left, left + self.span[1], self.dilation[1]),
+        )
+
+    def reach_back(self, positions: Sequence[NDArray[np.intp]], size: Shape) -> list[NDArray[np.intp]]:
+        """The rows and the columns, of a map of this size, that any of these positions reads."""
+        read = (np.unique(positions[i][:, None] * self.stride[i] + np.array(self.taps(i, 0))) for i in (0, 1))
+        return [taps[(taps >= 0) & (taps < side)] for taps, side in zip(read, size, strict=True)]
 
     def nearest_position(self, axis: int, index: float, count: int) -> int:
         """Of `count` positions, the one whose middle is nearest to input row or column `index`."""
@@ -83,6 +93,10 @@ class Window:
         padded = np.full((channels, *self.padded(rows, columns), *batch), fill, x.dtype)
         padded[:, top : top + rows, left : left + columns] = x
         return padded
+
+    def unpad(self, padded: Array) -> Array:
+        top, left, bottom, right = self.padding
+        return padded[:, top : padded.shape[1] - bottom, left : padded.shape[2] - right]
 
     def slide(self, padded: Array) -> Array:
         """Every position, as a view: (channels, window row, window column, row, column, ...)."""
@@ -111,5 +125,6 @@ class Window:
         return x[:, inside[0], inside[1]], (before[0], before[1], after[0], after[1])
 
     def __str__(self) -> str:
-        spread = "" if self.span == self.size else f", spread over {times(self.span)} by its dilation,"
-        return times(self.size) + spread
+        if self.span == self.size:
+            return times(self.size)
+        return f"{times(self.size)}, spread over {times(self.span)} by its dilation,"

@@ -1,27 +1,22 @@
 """Building a network: what can be added, and how a layer is set up."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from playground.nn.activation import ReLU
-from playground.nn.base import PlaygroundError, Shape
-from playground.nn.conv import Conv
-from playground.nn.head import Dense, Flatten, Softmax
-from playground.nn.layer import Layer
-from playground.nn.pool import GlobalPool, Pool
+from playground.errors import PlaygroundError
+from playground.nn.layer import PICTURE, Layer, Setting
+from playground.nn.layers import KINDS
 from playground.nn.prepare import IMAGENET_MEAN, IMAGENET_SPREAD, Preparation
+from playground.nn.weighted import random_weights
 from playground.scene import filter_edits, layer_edits
-from playground.scene.labels import scores_layer
-from playground.scene.layer_edits import random_weights
 from playground.scene.scene import Scene
 from playground.scene.stages import stages
 
-STAGE = "Stage: convolution, ReLU and pool"
-Maker = Callable[[Shape, np.random.Generator], Layer]
-
+STAGE = "stage"
+OFFERS = {offer: kind for kind in KINDS.values() for offer in kind.offers}
 
 SCALINGS: dict[str, dict[str, Any]] = {
     "Pixels as they are": {"white": None},
@@ -34,69 +29,76 @@ SCALINGS: dict[str, dict[str, Any]] = {
 UNSHIFTED: dict[str, Any] = {"mean": (0, 0, 0), "spread": (1, 1, 1)}
 
 
-def _conv(shape: Shape, rng: np.random.Generator) -> Conv:
-    """As many maps come out as go in, and as large, so that the later weights still fit."""
-    filters = min(max(shape[0], 4), 512)
-    channels = shape[0] if len(shape) == 3 else 1
-    return Conv(
-        weight=random_weights((filters, channels, 3, 3), rng),
-        bias=np.zeros(filters, np.float32),
-        padding=(1, 1, 1, 1),
-    )
+def additions(scene: Scene) -> dict[str, str]:
+    """The Add menu, by id."""
+    network = scene.network
+    ends_in_maps = len(network.shapes(scene.input_shape)[len(network.layers) - 1]) == 3
+    return {STAGE: "Stage: convolution, ReLU and pool"} | {
+        offer: kind.offers[offer]
+        for offer, kind in OFFERS.items()
+        if (ends_in_maps or not kind.makes_a_list)
+        and not (kind.gives_answer and network.layers[-1].gives_answer)
+    }
 
 
-def _dense(shape: Shape, rng: np.random.Generator) -> Dense:
-    return Dense(weight=random_weights((16, shape[0]), rng), bias=np.zeros(16, np.float32))
-
-
-NEW_LAYERS: dict[str, Maker] = {
-    "Convolution": _conv,
-    "ReLU": lambda *_: ReLU(),
-    "Max pool": lambda *_: Pool(),
-    "Average pool": lambda *_: Pool(mode="average"),
-    "Dense": _dense,
-    "Softmax": lambda *_: Softmax(),
-}
-TO_A_LIST: dict[str, Layer] = {
-    layer.title: layer for layer in (Flatten(), GlobalPool(mode="average"), GlobalPool(mode="max"))
-}
-
-
-def place_for(scene: Scene, what: str, selected: int) -> int:
+def place_for(scene: Scene, offer: str, selected: int) -> int:
     """The index that a new layer gets: after the selected one, unless it has only one sensible place."""
     network, shapes = scene.network, scene.network.shapes(scene.input_shape)
     end = len(network.layers)
     first_list = next((i for i in range(end) if len(shapes[i]) == 1), end)
-    if what == "Softmax":
-        return end
-    if what == "Dense":
-        last = scores_layer(network)
-        return min(max(selected, first_list) + 1, end if last is None else max(last, first_list + 1), end)
-    if what == STAGE:
+    if offer == STAGE:
         stage = next((stage for stage in stages(network) if selected in stage), None)
-        selected = selected if stage is None else stage.last
-    return min(selected + 1, end if what == "ReLU" else first_list)
+        return min((selected if stage is None else stage.last) + 1, first_list)
+    kind, last = OFFERS[offer], network.scores_layer
+    if kind.gives_answer:
+        return end
+    if kind.reads == "list":
+        return min(max(selected, first_list) + 1, end if last is None else max(last, first_list + 1), end)
+    return min(selected + 1, first_list if kind.reads == "maps" else end)
 
 
-def add(scene: Scene, what: str, index: int, rng: np.random.Generator) -> Scene:
-    if what == STAGE:
-        for offset, part in enumerate(("Convolution", "ReLU", "Max pool")):
+def _new_layer(scene: Scene, offer: str, index: int, rng: np.random.Generator) -> Layer:
+    shapes = scene.network.shapes(scene.input_shape)
+    return OFFERS[offer].new(offer, [shapes[i] for i in range(PICTURE, index)], rng)
+
+
+def add(scene: Scene, offer: str, index: int, rng: np.random.Generator) -> Scene:
+    if offer == STAGE:
+        for offset, part in enumerate(("conv", "relu", "max-pool")):
             scene = add(scene, part, index + offset, rng)
         return scene
-    if isinstance(scene.network.layers[index - 1], Softmax):
+    if scene.network.layers[index - 1].gives_answer:
         raise PlaygroundError(
             "The softmax gives the answer, so nothing can follow it. Select an earlier layer."
         )
-    layer = TO_A_LIST.get(what) or NEW_LAYERS[what](scene.network.shapes(scene.input_shape)[index - 1], rng)
+    layer = _new_layer(scene, offer, index, rng)
     scene = layer_edits.insert(scene, index, layer)
     return scene.with_network(scene.network.with_random_parts()) if layer.parameter_count else scene
+
+
+def variants(scene: Scene, index: int) -> Sequence[Layer]:
+    """What a layer can be swapped for. Any way of making a list can stand for any other."""
+    layer, rng = scene.network.layers[index], np.random.default_rng(0)
+    if layer.makes_a_list:
+        return [_new_layer(scene, offer, index, rng) for offer, kind in OFFERS.items() if kind.makes_a_list]
+    return layer.variants
+
+
+def change_setting(scene: Scene, index: int, setting: Setting, value: int) -> Scene:
+    network, layer = scene.network, scene.network.layers[index]
+    if setting.write is None:
+        return filter_edits.set_outputs(scene, index, value, np.random.default_rng())
+    changed = setting.write(layer, value, network.shapes(scene.input_shape)[network.sources(index)[0]])
+    if all(np.array_equal(old, getattr(changed, name)) for name, old in vars(layer).items()):
+        return scene
+    return layer_edits.refitted(scene, network.with_layer(index, changed))
 
 
 def move(scene: Scene, index: int, direction: int) -> Scene:
     layers, other = list(scene.network.layers), index + direction
     if not 0 <= other < len(layers):
         raise PlaygroundError(f"It is already the {'first' if direction < 0 else 'last'} layer.")
-    if isinstance(layers[max(index, other)], Softmax):
+    if layers[max(index, other)].gives_answer:
         raise PlaygroundError("The softmax gives the answer, so it stays last.")
     named = {source for layer in layers for source in layer.inputs}
     if layers[index].inputs or layers[other].inputs or named & {index, other}:
@@ -117,7 +119,7 @@ def set_input(scene: Scene, **settings: Any) -> Scene:
     if (
         "size" in settings
         and settings["size"] is None
-        and any(isinstance(layer, Flatten) for layer in network.layers)
+        and any(layer.needs_fixed_size for layer in network.layers)
     ):
         raise PlaygroundError("Flatten needs one fixed size. Change it to Global average to take any size.")
     if settings.get("size", 0) is None or settings.get("channels", 1) != 1:
@@ -136,15 +138,15 @@ def set_classes(scene: Scene, names: Sequence[str], rng: np.random.Generator) ->
     names, old, dense = (
         [" ".join(name.split()) for name in names if name.strip()],
         scene.network.classes,
-        scores_layer(scene.network),
+        scene.network.scores_layer,
     )
     if tuple(names) == old:
         return scene
     if len(names) < 2 or (len(set(names)) < len(names) and len(set(old)) == len(old)):
         raise PlaygroundError("Give at least two classes, each with a name of its own.")
-    if dense is None or not isinstance(scene.network.layers[dense], Dense):
+    if dense is None or dense not in scene.network.weighted:
         raise PlaygroundError("Classes need a dense layer and then a softmax at the end. Add them first.")
-    layer = filter_edits.weighted_layer(scene, dense)
+    layer = scene.network.weighted[dense]
     weight, bias = random_weights((len(names), layer.weight.shape[1]), rng), np.zeros(len(names), np.float32)
     network = scene.network
     for row, name in enumerate(names):

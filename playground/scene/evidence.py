@@ -4,11 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from playground.nn.base import Array
-from playground.nn.explain import WeightedSum
-from playground.nn.head import Dense, Softmax
+from playground.nn.arrays import Array
+from playground.nn.explain import Pooled, WeightedSum
 from playground.nn.network import Trace
-from playground.nn.pool import GlobalPool
 from playground.scene.labels import channel_name
 from playground.scene.selection import Selection
 
@@ -33,24 +31,29 @@ class Evidence:
 
 def dense_in_play(selection: Selection, trace: Trace) -> int | None:
     """The dense layer whose output, or whose softmax, is selected."""
-    layer, layers = selection.layer, trace.network.layers
-    if isinstance(layers[layer], Softmax):
-        layer = trace.network.sources(layer)[0]
-    return layer if isinstance(layers[layer], Dense) else None
+    network, layer = trace.network, selection.layer
+    layer = network.sources(layer)[0] if network.layers[layer].gives_answer else layer
+    return layer if layer in dense_layers(trace) else None
+
+
+def dense_layers(trace: Trace) -> list[int]:
+    return [index for index in trace.network.weighted if trace.outputs[index].ndim == 1]
 
 
 def evidence(trace: Trace, dense: int, output: int) -> Evidence:
     total = trace.explain(dense, (output,))
     assert isinstance(total, WeightedSum)
-    source = trace.network.sources(dense)[0]
-    while trace.output(source).ndim == 1 and not isinstance(trace.network.layers[source], Dense):
-        source = trace.network.sources(source)[0]
+    network, reader = trace.network, dense
+    source = network.sources(dense)[0]
+    while (
+        trace.output(source).ndim == 1
+        and source not in network.weighted
+        and len(network.sources(source)) == 1
+    ):
+        reader, source = source, network.sources(source)[0]
     maps = trace.output(source)
     maps = maps if maps.ndim == 3 else maps[:, None, None]
-    if any(
-        isinstance(layer, GlobalPool) and layer.mode == "max"
-        for layer in trace.network.layers[source + 1 : dense]
-    ):
+    if isinstance(read := trace.explain(reader, (0,)), Pooled) and read.mode == "max":
         maps = maps * (maps == maps.max(axis=(1, 2), keepdims=True))  # only the largest cell is read
     weights = total.weights.reshape(maps.shape if total.weights.size == maps.size else (len(maps), 1, 1))
     amounts = total.products.reshape(len(maps), -1).sum(axis=1)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from playground.nn.base import PlaygroundError
+from playground.errors import PlaygroundError
 from playground.nn.resample import resize_legibly
 from playground.scene import picture_edits
 from playground.scene.picture import Picture

@@ -6,8 +6,9 @@ from math import comb
 import numpy as np
 from numpy.typing import ArrayLike
 
-from playground.nn.base import Array, Pair, PlaygroundError, sealed
-from playground.nn.conv import Conv
+from playground.errors import PlaygroundError
+from playground.nn.arrays import Array, Pair, centred, sealed
+from playground.nn.layers.conv import Conv
 
 _THREE_BY_THREE = {
     "Vertical edge": [[-1, 0, 1], [-1, 0, 1], [-1, 0, 1]],
@@ -60,19 +61,6 @@ def _names_by_weights(size: Pair) -> dict[tuple[float, ...], str]:
         for mark, sign in signs.items()
         for name, grid in presets(size).items()
     }
-
-
-def centred(weights: Array, size: Pair) -> Array:
-    """Crop the last two axes, or extend them with zeros, around their middle."""
-    out = np.zeros((*weights.shape[:-2], *size), np.float32)
-    rows, columns = min(size[0], weights.shape[-2]), min(size[1], weights.shape[-1])
-
-    def middle(array: Array) -> Array:
-        top, left = (array.shape[-2] - rows) // 2, (array.shape[-1] - columns) // 2
-        return array[..., top : top + rows, left : left + columns]
-
-    middle(out)[...] = middle(weights)
-    return out
 
 
 def rotate(kernel: Array) -> Array:

@@ -1,33 +1,17 @@
 """Pure edits of the list of layers. Weights that still fit are kept; those that must be new are random."""
 
 from dataclasses import replace
-from math import prod
 from typing import Any
 
-import numpy as np
-
-from playground.nn.base import Array, PlaygroundError, Shape
-from playground.nn.conv import Conv
+from playground.errors import PlaygroundError
+from playground.nn.channels import fitted
 from playground.nn.explain import PoolMode
-from playground.nn.head import Dense, Flatten, Softmax
-from playground.nn.layer import PICTURE, Layer
+from playground.nn.layer import Layer
+from playground.nn.layers.pool import Pool
 from playground.nn.network import Network
-from playground.nn.pool import Pool
 from playground.nn.window import NO_PADDING
 from playground.scene.scene import Scene
 from playground.scene.stages import Stage
-
-MAX_WEIGHTS = 64_000_000
-
-
-def random_weights(shape: Shape, rng: np.random.Generator) -> Array:
-    """He initialisation: sized so that values neither fade nor swell from layer to layer."""
-    if prod(shape) > MAX_WEIGHTS:
-        raise PlaygroundError(
-            f"That would take {prod(shape):,} weights in one layer, and the limit is {MAX_WEIGHTS:,}. "
-            "Pool first, or use fewer filters or neurons."
-        )
-    return rng.standard_normal(shape, np.float32) * np.float32(np.sqrt(2 / prod(shape[1:])))
 
 
 def configure(scene: Scene, index: int, **settings: Any) -> Scene:
@@ -49,7 +33,10 @@ def insert(scene: Scene, index: int, layer: Layer) -> Scene:
 
 def remove(scene: Scene, index: int) -> Scene:
     layers = scene.network.layers
-    if layers[index].inputs:
+    # A join can go if it only adds to the layer before, and what it adds stays in use.
+    others = set(layers[index].inputs) - {index - 1}
+    is_spare = index - 1 in layers[index].inputs and all(i in scene.network.sources(i + 1) for i in others)
+    if layers[index].inputs and not is_spare:
         raise PlaygroundError("A skip connection ends at this layer, so it cannot be removed.")
     later = (_renumbered(old, index, -1) for old in layers[index + 1 :])
     return refitted(scene, replace(scene.network, layers=(*layers[:index], *later)))
@@ -72,36 +59,13 @@ def _renumbered(layer: Layer, first: int, shift: int) -> Layer:
     return replace(layer, inputs=inputs) if inputs != layer.inputs else layer
 
 
-def _reads_flattened_maps(network: Network, index: int) -> bool:
-    """If so, each weight belongs to one place on a map, and means nothing at another size."""
-    while (index := network.sources(index)[0]) != PICTURE and not network.layers[index].parameter_count:
-        if isinstance(network.layers[index], Flatten):
-            return True
-    return False
-
-
 def refitted(scene: Scene, network: Network) -> Scene:
     """Put `network` in the scene, giving every layer as many weights as its input now needs."""
     _, rows, columns = shape = network.preparation.shape_for(scene.picture)
-    if any(isinstance(layer, Flatten) for layer in network.layers):
-        # From here on the weights fit one size only, so other pictures must be brought to it.
+    if any(layer.needs_fixed_size for layer in network.layers):  # other pictures must be brought to this one
         network = replace(network, preparation=replace(network.preparation, size=(rows, columns)))
-    if not isinstance(network.layers[-1], Softmax) and any(
-        isinstance(layer, Softmax) for layer in network.layers
-    ):
+    if any(layer.gives_answer for layer in network.layers[:-1]):
         raise PlaygroundError("The softmax gives the answer, so it stays last.")
-    shapes = {PICTURE: shape}
-    for index, layer in enumerate(network.layers):
-        inputs = [shapes[source] for source in network.sources(index)]
-        if isinstance(layer, Conv | Dense):
-            (layer.need_maps if isinstance(layer, Conv) else layer.need_list)(inputs[0])
-            outputs, have, *size = layer.weight.shape
-            if have != inputs[0][0] and getattr(layer, "groups", 1) == 1:
-                weight = random_weights((outputs, inputs[0][0], *size), np.random.default_rng(index))
-                if not _reads_flattened_maps(network, index):
-                    weight[:, :have] = layer.weight[:, : inputs[0][0]]
-                layer = replace(layer, weight=weight)
-                network = network.with_layer(index, layer).with_random_parts()
-        shapes[index] = layer.output_shape(*inputs)
+    network = fitted(network, shape)
     network.shapes(shape)
     return scene.with_edited_network(network)

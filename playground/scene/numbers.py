@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from playground.nn.base import PlaygroundError
+from playground.errors import PlaygroundError
 
 LARGEST, SMALLEST = 3.4028235e38, 1e-45  # float32's limits, as it writes them
 MINUS_SIGNS = str.maketrans({**dict.fromkeys("−–\u2010\u2011\u2012\u2014\ufe63\uff0d", "-"), "\u2044": "/"})

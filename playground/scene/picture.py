@@ -3,7 +3,8 @@
 from dataclasses import KW_ONLY, dataclass
 from numbers import Real
 
-from playground.nn.base import Array, Pair, PlaygroundError, frozen
+from playground.errors import PlaygroundError
+from playground.nn.arrays import Array, Pair, read_only
 from playground.nn.prepare import Preparation
 
 MAX_SIDE = 2048
@@ -33,9 +34,9 @@ class Picture:
     """The preparation that has already found its ink, cropped and resized it, and must not do so again."""
 
     def __post_init__(self) -> None:
-        values = frozen(self.values, "A picture's values")
+        values = read_only(self.values, "A picture's values")
         if values.ndim == 2:
-            values = frozen(values[None], "A picture's values")
+            values = read_only(values[None], "A picture's values")
         if values.ndim != 3 or len(values) not in (1, 3) or not values.size:
             raise PlaygroundError(
                 "A picture needs the shape (rows, columns), or (channels, rows, columns) with 1 or 3 "

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from playground.nn.base import Array, Pair, PlaygroundError, sealed
-from playground.nn.buffers import empty
+from playground.errors import PlaygroundError
+from playground.nn.arrays import Array, Pair, sealed
+from playground.nn.fast.buffers import empty
 from playground.nn.resample import resize_legibly, to_grey
 from playground.scene.picture import MAX_SIDE, Picture
 from playground.scene.scene import Scene, edited

@@ -1,9 +1,8 @@
 """Plain words to go with the network's answer."""
 
-from playground.nn.activation import ReLU
-from playground.nn.head import Flatten
+from playground.nn.channels import never_negative
+from playground.nn.explain import Pooled
 from playground.nn.network import Trace
-from playground.nn.pool import GlobalPool
 from playground.scene.stages import Stage, stages
 
 NOTHING_DRAWN = "Nothing is drawn."
@@ -11,20 +10,16 @@ NOTHING_DRAWN = "Nothing is drawn."
 
 def route(trace: Trace, stage: Stage) -> str:
     """What lies between a stage and the softmax, so that no layer is hidden."""
-    rest = trace.network.layers[stage.last + 1 : -1]
-    later = f"The answer comes {len(rest) + 1} layers later."
-    if (
-        not rest
-        or stage != stages(trace.network)[-1]
-        or sum(layer.parameter_count > 0 for layer in rest) != 1
-    ):
-        return later
-    if isinstance(rest[0], GlobalPool):
-        summary = "average" if rest[0].mode == "average" else "largest value"
-        return f"Each class weighs the {summary} of every map."
-    if isinstance(rest[0], Flatten):
-        return "Each class weighs every cell of every map."
-    return later
+    layers = trace.network.layers
+    rest = [i for i in range(stage.last + 1, len(layers) - 1) if not layers[i].acts_only_in_training]
+    if stage == stages(trace.network)[-1] and sum(i in trace.network.weighted for i in rest) == 1:
+        if layers[rest[0]].needs_fixed_size:
+            return "Each class weighs every cell of every map."
+        if layers[rest[0]].makes_a_list and isinstance(read := trace.explain(rest[0], (0,)), Pooled):
+            if read.mode == "average":
+                return "Each class weighs the average of every map."
+            return "Each class weighs the largest value of every map."
+    return f"The answer comes {len(layers) - 1 - stage.last} layers later."
 
 
 def preparation_in_words(trace: Trace) -> str:
@@ -40,7 +35,7 @@ def doubt(trace: Trace) -> str:
     if trace.network.preparation.drawing != "as it is" and not trace.prepared.values.any():
         return NOTHING_DRAWN
     stage, *deeper = stages(trace.network)
-    if deeper or stage.relu is None or not isinstance(trace.network.layers[stage.relu], ReLU):
+    if deeper or stage.relu is None or not never_negative(trace.network, stage.relu):
         return ""
     found = trace.outputs[stage.relu]
     if found[0].size > 64 * 64:

@@ -6,8 +6,8 @@ from itertools import chain
 
 import numpy as np
 
-from playground.nn.base import Array, PlaygroundError, Shape
-from playground.nn.conv import Conv
+from playground.errors import PlaygroundError
+from playground.nn.arrays import Array, Shape
 from playground.nn.network import Network
 from playground.scene.picture import Picture
 
@@ -18,7 +18,7 @@ def edited(name: str) -> str:
 
 def filter_counts(network: Network) -> str:
     """Such as “8 and 16 filters”, which is what a new network is called."""
-    *first, last = [str(len(layer.weight)) for layer in network.layers if isinstance(layer, Conv)] or ["0"]
+    *first, last = [str(len(layer.weight)) for layer in network.convolutions.values()] or ["0"]
     if first:
         return f"{', '.join(first)} and {last} filters"
     return "1 filter" if last == "1" else f"{last} filters"
@@ -35,7 +35,7 @@ class Scene:
     """The user's own training pictures, by class. Replaced, never changed."""
 
     def __post_init__(self) -> None:
-        if not any(isinstance(layer, Conv) for layer in self.network.layers):
+        if not self.network.convolutions:
             raise PlaygroundError("The playground needs a network with at least one convolution.")
         object.__setattr__(self, "network", self.network.fitted_to(self.picture))
 

@@ -6,8 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from playground.nn.base import Cell, Pair
-from playground.nn.conv import Conv
+from playground.nn.arrays import Cell, Pair
 from playground.nn.explain import Pooled, WindowSum
 from playground.nn.network import Trace
 from playground.nn.window import Window
@@ -246,7 +245,7 @@ def carried_over(selection: Selection, trace: Trace, previous: Trace | None = No
     if previous and layer == len(previous.outputs) - 1 and len(selection.cell) == 1:
         layer = len(layers) - 1
     same_kind = 0 <= layer < len(layers) and (
-        not previous or type(layers[layer]) is type(previous.network.layers[selection.layer])
+        not previous or layers[layer].kind == previous.network.layers[selection.layer].kind
     )
     if same_kind and trace.outputs[layer].ndim == len(selection.cell):
         return _with_valid_channel(select(kept, trace, layer, selection.cell), trace)
@@ -258,8 +257,7 @@ def reads_picture(selection: Selection, trace: Trace) -> bool:
 
 
 def _with_valid_channel(selection: Selection, trace: Trace) -> Selection:
-    conv = trace.network.layers[selection.conv]
-    assert isinstance(conv, Conv)
+    conv = trace.network.convolutions[selection.conv]
     channels = conv.channels_of(selection.filter)
     if (
         reads_picture(selection, trace)

@@ -2,12 +2,8 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
-from types import UnionType
 
-from playground.nn.activation import Activation, ReLU
-from playground.nn.conv import Conv
 from playground.nn.network import Network
-from playground.nn.pool import Pool
 
 
 @dataclass(frozen=True)
@@ -30,15 +26,20 @@ class Stage:
 
 @lru_cache(maxsize=4)
 def stage_at(network: Network, conv: int) -> Stage:
-    def following(index: int, kind: type | UnionType) -> int | None:
+    def following(index: int) -> int | None:
+        """The next layer, if it reads only this one. Those that change nothing here are looked past."""
         after = index + 1
-        found = after < len(network.layers) and isinstance(network.layers[after], kind)
-        return after if found and network.sources(after) == (index,) else None
+        if after == len(network.layers) or network.sources(after) != (index,):
+            return None
+        return following(after) if network.layers[after].acts_only_in_training else after
 
-    relu = following(conv, ReLU | Activation)
-    return Stage(conv, relu, following(conv if relu is None else relu, Pool))
+    relu = following(conv)
+    if relu is not None and not network.layers[relu].is_activation:
+        relu = None
+    pool = following(conv if relu is None else relu)
+    return Stage(conv, relu, pool if pool in network.pools else None)
 
 
 @lru_cache(maxsize=2)
 def stages(network: Network) -> list[Stage]:
-    return [stage_at(network, i) for i, layer in enumerate(network.layers) if isinstance(layer, Conv)]
+    return [stage_at(network, conv) for conv in network.convolutions]

@@ -3,10 +3,8 @@
 from dataclasses import dataclass
 from math import prod
 
-from playground.nn.base import Shape, times
-from playground.nn.conv import Conv
+from playground.nn.arrays import Shape, times
 from playground.nn.field import field_size
-from playground.nn.head import Dense
 from playground.nn.layer import PICTURE
 from playground.nn.network import Network
 from playground.scene.labels import layer_name
@@ -45,11 +43,11 @@ def summarise(network: Network, input_shape: Shape) -> list[LayerSummary]:
         count = layer.multiply_adds(shapes[network.sources(index)[0]])
         work += count
         parameters = multiply_adds = ""
-        if isinstance(layer, Conv | Dense):
-            outputs, inputs, *size = layer.weight.shape
+        if weighted := network.weighted.get(index):
+            outputs, inputs, *size = weighted.weight.shape
             parameters = f"{times([*size, inputs, outputs])} + {outputs} = {layer.parameter_count:,}"
             multiply_adds = (
-                f"{times(shapes[index][1:])} × {layer.weight.size:,} weights = {count:,}"
+                f"{times(shapes[index][1:])} × {weighted.weight.size:,} weights = {count:,}"
                 if size
                 else f"{count:,}"
             )

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from playground.nn.base import Pair
+from playground.nn.arrays import Pair
 from playground.nn.network import Trace
 from playground.scene.selection import Selection, pool_cell, window_of
 from playground.scene.stages import stage_at

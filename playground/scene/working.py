@@ -6,14 +6,11 @@ from fractions import Fraction
 
 import numpy as np
 
-from playground.nn.base import Array
+from playground.nn.arrays import Array
 from playground.nn.explain import (
-    Activated,
-    Added,
+    Formula,
     Pooled,
     Probability,
-    Rectified,
-    Rescaled,
     ShareOfTotal,
     WeightedSum,
     WindowSum,
@@ -88,31 +85,16 @@ def window_lines(cell: WindowSum) -> list[Line]:
     return [*lines, total_line(window_parts(cell), cell.bias, window_total(cell))]
 
 
-def added_line(cell: Added) -> Line:
-    texts = [show_in_sum(value) for value in cell.terms]
-    return _line(" + ".join(map(term, texts)), _total(texts), cell.result)
+class _Written(str):
+    """A number in a formula's template."""
+
+    def __format__(self, how: str) -> str:
+        return term(self) if how == "term" else str(self)
 
 
-def rescaled_line(cell: Rescaled) -> Line:
-    texts = [show_in_sum(value) for value in (cell.input, cell.scale, cell.shift)]
-    value, scale, shift = map(value_as_written, texts)
-    return _line("{}×{} + {}".format(*map(term, texts)), value * scale + shift, cell.result)
-
-
-def relu_line(cell: Rectified | Activated) -> Line:
-    text = show_in_sum(cell.input)
-    if isinstance(cell, Activated):
-        settings, value = [show_in_sum(setting) for setting in cell.settings], value_as_written(text)
-        if cell.function == "clip":
-            low, high = map(value_as_written, settings)
-            return _line(
-                f"min(max({text}, {settings[0]}), {settings[1]})", min(max(value, low), high), cell.result
-            )
-        if settings:
-            slope = "1" if cell.input > 0 else settings[0]
-            return _line(f"{term(slope)}×{term(text)}", value_as_written(slope) * value, cell.result)
-        return Line(f"{cell.function}({text})", "≈" if cell.input else "=", show_in_sum(cell.result))
-    return _line(f"max(0, {text})", max(0, value_as_written(text)), cell.result)
+def formula_line(cell: Formula) -> Line:
+    texts = [_Written(show_in_sum(number)) for number in cell.numbers]
+    return _line(cell.written.format(*texts), cell.rule(*map(value_as_written, texts)), cell.result)
 
 
 def pool_line(cell: Pooled) -> Line:

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from playground.nn.base import Array
+from playground.nn.arrays import Array
 
 
 @cache

@@ -5,9 +5,10 @@ from math import inf
 
 import numpy as np
 
-from playground.nn.base import Array
+from playground.nn.arrays import Array
+from playground.nn.fast import quick
+from playground.nn.layers.pool import Pool
 from playground.nn.network import Trace
-from playground.nn.pool import Pool
 from playground.scene.stages import stages
 
 
@@ -32,14 +33,15 @@ class PoolingEffect:
 def pooling_effect(clean: Trace, changed: Trace) -> PoolingEffect | None:
     stage = stages(clean.network)[0]
     before, after = clean.outputs[stage.before_pool], changed.outputs[stage.before_pool]
-    own = clean.network.layers[stage.pool] if stage.pool is not None else None
-    size = own.size if isinstance(own, Pool) and own.size == own.stride else (2, 2)
+    own = clean.network.pools[stage.pool] if stage.pool is not None else None
+    size = own.size if own and own.size == own.stride else (2, 2)
     if before.shape[1] < size[0] or before.shape[2] < size[1]:
         return None
-    largest = [Pool(size=size, stride=size).forward(maps) for maps in (before, after)]
+    largest = [quick(Pool(size=size, stride=size)).forward(maps) for maps in (before, after)]
     # Scaled down, which changes no ratio, so that a block's sum cannot overflow.
     average = [
-        Pool(mode="average", size=size, stride=size).forward(np.ldexp(maps, -10)) for maps in (before, after)
+        quick(Pool(mode="average", size=size, stride=size)).forward(np.ldexp(maps, -10))
+        for maps in (before, after)
     ]
     lit = (largest[0] != 0) | (largest[1] != 0)
     changes = {

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from playground.nn.base import Array
+from playground.nn.arrays import Array
 from playground.nn.resample import resize
 from playground.scene.picture import Picture
 from playground.scene.picture_edits import nudge, paper

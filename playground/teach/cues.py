@@ -6,12 +6,14 @@ from typing import Literal
 
 import numpy as np
 
-from playground.nn.activation import ReLU
-from playground.nn.base import Array
-from playground.nn.conv import Conv
-from playground.nn.head import Dense, Softmax
+from playground.nn.arrays import Array
+from playground.nn.layers.conv import Conv
+from playground.nn.layers.dense import Dense
+from playground.nn.layers.global_pool import GlobalPool
+from playground.nn.layers.pool import Pool
+from playground.nn.layers.relu import ReLU
+from playground.nn.layers.softmax import Softmax
 from playground.nn.network import Network
-from playground.nn.pool import GlobalPool, Pool
 from playground.nn.prepare import Preparation
 from playground.scene.picture import Picture
 from playground.teach.blas import one_blas_thread
@@ -92,8 +94,8 @@ def trained_on(data: DataSet, seed: int, progress: Callable[[float], object]) ->
             progress(run.epochs_done / run.epochs)
             run.advance()
     # Softmax ignores what both scores share, and the heat map would not. Taking it out changes no answer.
-    *features, head, softmax = run.network.layers
-    assert isinstance(head, Dense)
+    *features, _, softmax = run.network.layers
+    head = run.network.weighted[len(features)]
     centred = replace(head, weight=head.weight - head.weight.mean(axis=0))
     return replace(run.network, layers=(*features, centred, softmax), name=f"trained with {data.name}")
 

@@ -10,11 +10,11 @@ from math import prod
 
 import numpy as np
 
-from playground.nn.conv import Conv
 from playground.nn.field import field_size
 from playground.nn.functional import conv2d
+from playground.nn.layers.conv import Conv
+from playground.nn.layers.pool import Pool
 from playground.nn.network import Trace
-from playground.nn.pool import Pool
 from playground.scene.numbers import show, show_percent
 from playground.scene.picture import Picture
 from playground.scene.picture_edits import clear
@@ -66,8 +66,8 @@ def _under_stress(now: Situation, name: str) -> float:
 
 def _prefers_horizontal(now: Situation) -> float:
     """How many times more the first filter answers to a horizontal edge than to a vertical one."""
-    layer = now.trace.network.layers[0]
-    if not isinstance(layer, Conv):
+    layer = now.trace.network.convolutions.get(0)
+    if layer is None:
         return 0
     upright = np.zeros((1, 24, 24), np.float32)
     upright[..., 12:] = 1

@@ -10,8 +10,8 @@ from contextlib import suppress
 
 import numpy as np
 
-from playground.nn.base import Array, PlaygroundError, Shape
-from playground.nn.conv import Conv
+from playground.errors import PlaygroundError
+from playground.nn.arrays import Array, Shape
 from playground.nn.field import field_size, receptive_field
 from playground.nn.layer import PICTURE
 from playground.nn.network import Network
@@ -33,8 +33,8 @@ class Growth:
         seen = max(field_size(network, shapes, layer) or whole)
         keeps_size = all(
             any(each.padding)
-            for each in network.layers[: layer + 1]
-            if isinstance(each, Conv) and each.weight.shape[2] > 1
+            for index, each in network.convolutions.items()
+            if index <= layer and each.weight.shape[2] > 1
         )
         # A filter of middling reach is best shown by a texture, which excites every cell of its map.
         self._is_texture = 32 < seen < 110 and keeps_size and min(whole) >= 2 * _TEXTURE_SIDE

@@ -3,8 +3,10 @@
 import numpy as np
 
 from playground.files.examples import load_example
-from playground.nn.base import Array, sealed
-from playground.nn.conv import Conv
+from playground.nn.arrays import Array, sealed
+from playground.nn.fast import quick
+from playground.nn.fast.simple import Quick
+from playground.nn.layers.conv import Conv
 from playground.nn.resample import resize, to_grey
 from playground.nn.training import Optimiser
 from playground.nn.window import Window
@@ -16,8 +18,8 @@ _HARDEST = 20_000  # how much harder the faintest mix of weights may be to see t
 _MOST_STEPS = 40_000
 
 
-def _conv(kernel: Array) -> Conv:
-    return Conv(weight=kernel[None, None], bias=np.zeros(1, np.float32))
+def _conv(kernel: Array) -> Quick:
+    return quick(Conv(weight=kernel[None, None], bias=np.zeros(1, np.float32)))
 
 
 def _small_and_grey(picture: Picture) -> Array:

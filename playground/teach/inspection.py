@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from playground.nn.base import Array, Shape
-from playground.nn.conv import Conv
+from playground.nn.arrays import Array, Shape
 from playground.nn.layer import PICTURE
 from playground.nn.network import Network
 from playground.teach.growing import STEPS, Growth
@@ -77,13 +76,13 @@ class Inspection:
                         portrait.grown = picture
 
     def _begin(self, layer: int, survey: Survey) -> None:
-        chosen, made_by = self._wanted[layer], self._network.layers[layer]
+        chosen, made_by = self._wanted[layer], self._network.convolutions.get(layer)
         filters = survey.telling_filters(layer, FILTERS_A_DEPTH) if chosen is None else [chosen]
-        first = isinstance(made_by, Conv) and self._network.sources(layer) == (PICTURE,)
+        first = self._network.sources(layer) == (PICTURE,)
         self.portraits[layer] = [
             Portrait(
                 index,
-                kernel_tile(made_by.weight[index]) if first and isinstance(made_by, Conv) else None,
+                kernel_tile(made_by.weight[index]) if first and made_by else None,
                 survey.patches(layer, index, PATCHES),
             )
             for index in filters

@@ -6,19 +6,21 @@ from math import prod
 
 import numpy as np
 
-from playground.nn.activation import ReLU
-from playground.nn.base import Array, PlaygroundError, Shape
-from playground.nn.conv import Conv
-from playground.nn.head import Dense, Flatten, Share, Softmax
+from playground.errors import PlaygroundError
+from playground.nn.arrays import Array, Shape
 from playground.nn.layer import Layer
+from playground.nn.layers.conv import Conv
+from playground.nn.layers.dense import Dense
+from playground.nn.layers.flatten import Flatten
+from playground.nn.layers.pool import Pool
+from playground.nn.layers.relu import ReLU
+from playground.nn.layers.share import Share
+from playground.nn.layers.softmax import Softmax
 from playground.nn.network import Network, Sides
-from playground.nn.pool import Pool
 from playground.nn.prepare import Preparation
 from playground.nn.training import learning_layers
+from playground.nn.weighted import random_weights
 from playground.scene import building
-from playground.scene.filter_edits import weighted_layer
-from playground.scene.labels import scores_layer
-from playground.scene.layer_edits import random_weights
 from playground.scene.picture import Picture
 from playground.scene.scene import Scene
 from playground.teach.datasets import DataSet
@@ -61,11 +63,9 @@ def randomised(network: Network, rng: np.random.Generator) -> Network:
     if not learning:
         raise PlaygroundError("Every layer is frozen. Unfreeze one first.")
     for index in learning:
-        layer = network.layers[index]
-        assert isinstance(layer, Conv | Dense)
+        layer = network.weighted[index].unnamed()
         weight = _first_weights(layer.weight.shape, rng, is_last=index == len(network.layers) - 2)
-        layer = replace(layer, weight=weight, bias=np.zeros_like(layer.bias))
-        network = network.with_layer(index, replace(layer, names=()) if isinstance(layer, Conv) else layer)
+        network = network.with_layer(index, replace(layer, weight=weight, bias=np.zeros_like(layer.bias)))
     # The usual rates suit values from 0 to 1. A frozen layer needs the values it had, and Share needs none.
     if not any(layer.frozen or isinstance(layer, Share) for layer in network.layers):
         network = replace(network, preparation=replace(network.preparation, white=1))
@@ -83,7 +83,7 @@ def renamed(name: str, state: str) -> str:
 
 def adapted(network: Network, data: DataSet, rng: np.random.Generator) -> Network:
     """With the data's classes, and one size, colour and white for its pictures, so that they make a batch."""
-    if not isinstance(network.layers[-1], Softmax):
+    if network.scores_layer is None:
         raise PlaygroundError(
             "Training needs a dense layer and a softmax at the end. Add them on the Network tab."
         )
@@ -114,9 +114,9 @@ def _undecided(network: Network, kept: list[str], sample: Picture) -> Network:
 
     Hand-set filters give values in the hundreds. Wild scores would make the first steps silence them.
     """
-    index = scores_layer(network)
+    index = network.scores_layer
     assert index is not None
-    layer = weighted_layer(Scene(sample, network), index)
+    layer = network.weighted[index]
     size = float(np.sqrt(np.mean(np.square(network.run(sample).input(index), dtype=np.float64))))
     factors = np.array(
         [[1 if name in kept else 1 / max(4 * size, 1)] for name in network.classes], np.float32

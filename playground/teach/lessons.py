@@ -12,12 +12,12 @@ import msgspec
 import numpy as np
 from msgspec import structs
 
+from playground.errors import PlaygroundError
 from playground.files.examples import load_example
 from playground.files.lessons import MOST_CHOICES, Lesson, Step, unpacked
 from playground.files.networks import load_network
 from playground.files.opening import picture_for
 from playground.files.resources import resource
-from playground.nn.base import PlaygroundError
 from playground.nn.network import Network, Trace
 from playground.scene import filter_edits, layer_edits, picture_edits, viewport
 from playground.scene.picture import Picture

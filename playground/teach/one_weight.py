@@ -1,6 +1,6 @@
 """One training step, written out for one weight."""
 
-from playground.nn.base import Cell
+from playground.nn.arrays import Cell
 from playground.scene.numbers import show, value_as_written
 from playground.scene.working import Line, term
 from playground.teach.run import Step
@@ -22,7 +22,7 @@ def step_in_words(step: Step, weight: Cell) -> tuple[str, Line, str] | None:
     layer, cell = weight[0], weight[1:]
     if (layer, "weight") not in step.gradients:
         return None
-    old, new = (float(network.layers[layer].weight[cell]) for network in (step.before, step.after))  # type: ignore[attr-defined]
+    old, new = (float(network.weighted[layer].weight[cell]) for network in (step.before, step.after))
     gradient, direction = (
         float(numbers[layer, "weight"][cell]) for numbers in (step.gradients, step.directions)
     )

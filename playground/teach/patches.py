@@ -7,10 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
+from playground.errors import PlaygroundError
 from playground.files.examples import PHOTOS, load_example
-from playground.nn.arithmetic import Add
-from playground.nn.base import Array, PlaygroundError, Shape
-from playground.nn.conv import Conv
+from playground.nn.arrays import Array, Shape
 from playground.nn.field import field_size, receptive_field
 from playground.nn.layer import PICTURE
 from playground.nn.network import Network
@@ -54,18 +53,20 @@ def _with_close_ups(photo: Picture) -> Iterator[Picture]:
         yield replace(photo, values=photo.values[:, top : top + side, left : left + side])
 
 
+def _makes_features(network: Network, layer: int) -> bool:
+    return layer in network.convolutions or network.layers[layer].joins
+
+
 def filter_layer(network: Network, layer: int) -> int:
-    """The convolution, or the sum that closes a skip connection, whose maps a layer carries on."""
-    while layer != PICTURE and not isinstance(network.layers[layer], Conv | Add):
+    """The convolution, or the join that closes a skip connection, whose maps a layer carries on."""
+    while layer != PICTURE and not _makes_features(network, layer):
         layer = network.sources(layer)[0]
     return layer
 
 
 def depths(network: Network, shapes: dict[int, Shape]) -> list[int]:
     """A few layers from first to last. Of many, the last at each size of map."""
-    layers = [
-        i for i, layer in enumerate(network.layers) if isinstance(layer, Conv | Add) and len(shapes[i]) == 3
-    ]
+    layers = [i for i in range(len(network.layers)) if _makes_features(network, i) and len(shapes[i]) == 3]
     last_of_size = sorted({layers[0], *{shapes[i][1:]: i for i in layers}.values()})
     layers = last_of_size if len(layers) > _MOST_DEPTHS and len(last_of_size) > 2 else layers
     return sorted({layers[round(i)] for i in np.linspace(0, len(layers) - 1, _MOST_DEPTHS)})

@@ -1,20 +1,20 @@
 """Endless questions. The engine works out every answer."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from math import tan
 
 import numpy as np
 from numpy.random import Generator
 
-from playground.nn.activation import ReLU
-from playground.nn.base import Array, times
-from playground.nn.conv import Conv
+from playground.nn.arrays import Array, times
 from playground.nn.explain import Pooled, WindowSum
 from playground.nn.field import field_size
 from playground.nn.layer import Layer
+from playground.nn.layers.conv import Conv
+from playground.nn.layers.pool import Pool
+from playground.nn.layers.relu import ReLU
 from playground.nn.network import Network, Trace
-from playground.nn.pool import Pool
 from playground.scene.labels import PLANES
 from playground.scene.numbers import show
 from playground.scene.picture import Picture
@@ -167,7 +167,7 @@ def _parameters(rng: Generator) -> Question:
 
 
 def _receptive_field(rng: Generator) -> Question:
-    def side(layers: list[Layer], seen_in: int = -1) -> int:
+    def side(layers: Sequence[Layer], seen_in: int = -1) -> int:
         network = Network(tuple(layers))
         seen = field_size(network, network.shapes((1, 200, 200)), len(layers) - 1, seen_in)
         assert seen is not None
@@ -177,11 +177,13 @@ def _receptive_field(rng: Generator) -> Question:
     layers: list[Layer] = [
         Conv.blank(1, 1, _one_of(rng, 3, 3, 5)) if kind == "c" else Pool() for kind in plan
     ]
+    convolutions = Network(tuple(layers)).convolutions
     names = [
-        f"{times(each.window.size)} convolution" if isinstance(each, Conv) else "2×2 pool" for each in layers
+        f"{times(each.window.size)} convolution" if (each := convolutions.get(i)) else "2×2 pool"
+        for i in range(len(plan))
     ]
     sides = [side(layers, before) for before in range(len(layers) - 2, -2, -1)]
-    unstrided = [replace(each, stride=(1, 1)) if isinstance(each, Pool) else each for each in layers]
+    unstrided = [convolutions.get(i) or Pool(stride=(1, 1)) for i in range(len(plan))]
     return Question(
         f"A picture goes through a {', a '.join(names[:-1])} and a {names[-1]}. "
         "Convolutions have stride 1, and pools stride 2. "

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from playground.nn.base import Array, Cell, PlaygroundError, times
-from playground.nn.explain import Activated, Pooled, Rectified, WindowSum
+from playground.errors import PlaygroundError
+from playground.nn.arrays import Array, Cell, times
+from playground.nn.explain import Formula, Pooled, Rectified, WindowSum
 from playground.nn.network import Trace
 from playground.scene import working
 from playground.scene.numbers import parse_number, show, show_in_sum
@@ -97,9 +98,9 @@ def cell_question(trace: Trace, layer: int, cell: Cell) -> Question:
         return Question("", made.result, _window_slips(made, trace, layer, cell), lines)
     if isinstance(made, Pooled):
         return Question("", made.result, _pool_slips(made), (str(working.pool_line(made)),))
-    assert isinstance(made, Rectified | Activated)
+    assert isinstance(made, Formula)
     slips = _relu_slips(made.input) if isinstance(made, Rectified) else ()
-    return Question("", made.result, slips, (str(working.relu_line(made)),))
+    return Question("", made.result, slips, (str(working.formula_line(made)),))
 
 
 def _window_slips(cell: WindowSum, trace: Trace, layer: int, at: Cell) -> Slips:

@@ -6,13 +6,14 @@ from math import ceil, cos, isfinite, pi, prod
 import numpy as np
 from numpy.typing import NDArray
 
+from playground.errors import PlaygroundError
 from playground.nn import training
-from playground.nn.base import Array, PlaygroundError
-from playground.nn.conv import Conv
+from playground.nn.arrays import Array
+from playground.nn.backprop import PerParameter
 from playground.nn.field import part_read
 from playground.nn.layer import PICTURE
 from playground.nn.network import Network
-from playground.nn.training import Labels, Method, Optimiser, PerWeight
+from playground.nn.training import Labels, Method, Optimiser
 from playground.scene.picture import MAX_SIDE, Picture
 from playground.teach.augment import augment
 from playground.teach.datasets import DataSet, Indices, Report, split_for
@@ -43,8 +44,8 @@ class Step:
     """Everything about one update, so that it can be shown for any weight."""
 
     before: Network
-    gradients: PerWeight
-    directions: PerWeight
+    gradients: PerParameter
+    directions: PerParameter
     rate: float
     method: Method
     after: Network
@@ -146,7 +147,7 @@ class Run:
             self._optimiser = Optimiser(settings.method)
         rate = settings.rate * ((1 + cos(pi * self.epochs_done / self.epochs)) / 2 if settings.settles else 1)
         with np.errstate(all="ignore"):
-            forward = training.Pass(self.network, batch[:, : self._read[0], : self._read[1]])
+            forward = training.Pass(self.network, batch[:, : self._read[0], : self._read[1]], self._rng)
             scores = forward.scores
             loss, gradient = training.cross_entropy(scores, labels)
             self._stop_if_diverged(loss)
@@ -246,10 +247,7 @@ class Run:
 
 def _as_learned(network: Network, data: DataSet) -> Network:
     """The names that people gave to filters would now be false."""
-    layers = (
-        replace(layer, names=()) if isinstance(layer, Conv) and not layer.frozen else layer
-        for layer in network.layers
-    )
+    layers = (layer if layer.frozen else layer.unnamed() for layer in network.layers)
     return replace(
         network,
         layers=tuple(layers),

@@ -11,9 +11,8 @@ from math import sqrt
 import numpy as np
 from numpy.typing import NDArray
 
+from playground.errors import PlaygroundError
 from playground.files.access import PathLike, writing
-from playground.nn.base import PlaygroundError
-from playground.nn.head import Softmax
 from playground.nn.network import Network
 from playground.scene.picture import Picture
 from playground.teach import road
@@ -123,7 +122,7 @@ def run_sweep(
     progress: Callable[[float], object] = lambda _: None,
 ) -> Sweep:
     """The same held-out pictures at every level, so that only the condition differs."""
-    if not isinstance(network.layers[-1], Softmax):
+    if network.scores_layer is None:
         raise PlaygroundError("This network names no classes. Give it a dense layer and a softmax first.")
     if unknown := [name for name in data.classes if name not in network.classes]:
         raise PlaygroundError(

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
+from playground.errors import PlaygroundError
 from playground.files.access import check_writable, refuse_overwriting
 from playground.files.networks import save_model
 from playground.files.opening import OpenedScene, starting_scene
 from playground.files.scenes import save_scene
-from playground.nn.base import PlaygroundError
 from playground.nn.training import Method
 from playground.scene.selection import Selection, first_look
 from playground.teach.advice import why_not_learning

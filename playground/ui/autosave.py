@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QLockFile, QObject, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QWidget
 
-from playground.nn.base import PlaygroundError
+from playground.errors import PlaygroundError
 from playground.ui.jobs import Task
 from playground.ui.widgets.notice import say
 

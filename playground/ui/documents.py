@@ -11,6 +11,7 @@ from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 
+from playground.errors import PlaygroundError
 from playground.files import lessons, pretrained
 from playground.files.examples import EXAMPLES, GRIDS, PHOTOS, load_example
 from playground.files.lessons import Lesson, Step
@@ -25,7 +26,6 @@ from playground.files.pictures import (
     read_picture,
 )
 from playground.files.scenes import SUFFIX
-from playground.nn.base import PlaygroundError
 from playground.nn.network import Network, Trace
 from playground.scene.picture import Picture
 from playground.ui.downloads import fetch_resnet18

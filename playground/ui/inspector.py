@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer
 
-from playground.nn.base import PlaygroundError
+from playground.errors import PlaygroundError
 from playground.teach.datasets import BUILT_IN_DATA
 from playground.teach.inspection import Inspection
 from playground.teach.patches import EXAMPLE_PHOTOS, Survey

@@ -16,11 +16,11 @@ from pathlib import Path
 from PySide6.QtCore import QLockFile, QObject
 from PySide6.QtWidgets import QWidget
 
+from playground.errors import PlaygroundError
 from playground.files.access import reading
 from playground.files.opening import OpenedScene
 from playground.files.pretrained import MissingWeights
 from playground.files.scenes import SUFFIX, read_scene, save_scene
-from playground.nn.base import PlaygroundError
 from playground.scene.scene import Scene
 from playground.scene.selection import Selection
 from playground.ui.autosave import Autosave, claim, remove

@@ -9,13 +9,12 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from PySide6.QtCore import QObject, Signal
 
+from playground.errors import PlaygroundError
 from playground.files.opening import OpenedScene
-from playground.nn.base import PlaygroundError
-from playground.nn.conv import Conv
 from playground.nn.field import receptive_field
 from playground.nn.layer import Reach
+from playground.nn.layers.conv import Conv
 from playground.nn.network import Network, Trace
-from playground.scene.filter_edits import conv_layer
 from playground.scene.history import Document, History, Step
 from playground.scene.picture import Picture
 from playground.scene.picture_edits import paper
@@ -87,7 +86,7 @@ class Session(QObject):
 
     @property
     def conv(self) -> Conv:
-        return conv_layer(self.scene, self.selection.conv)
+        return self.scene.network.convolutions[self.selection.conv]
 
     @property
     def slice(self) -> int:

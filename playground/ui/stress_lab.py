@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from PySide6.QtCore import QTimer
 
-from playground.nn.base import PlaygroundError
+from playground.errors import PlaygroundError
 from playground.nn.network import Network, Trace
 from playground.scene.picture import Picture
 from playground.teach.blas import one_blas_thread

@@ -9,11 +9,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from PySide6.QtCore import QTimer
 
+from playground.errors import PlaygroundError
 from playground.files.examples import EXAMPLES, load_example
 from playground.files.networks import BUILT_IN
-from playground.nn.base import Cell, Pair, PlaygroundError
-from playground.nn.conv import Conv
-from playground.nn.layer import Layer
+from playground.nn.arrays import Cell, Pair
 from playground.nn.network import Network
 from playground.scene.picture import Picture
 from playground.scene.scene import Scene
@@ -34,10 +33,9 @@ SPEEDS = {"Slow": 0.8, "Medium": 0.06, "Fast": 0.0}
 _FRAME_MS = 80
 
 
-def _has_weight(layer: Layer, cell: Cell) -> bool:
-    return isinstance(layer, Conv) and all(
-        index < size for index, size in zip(cell, layer.weight.shape, strict=True)
-    )
+def _has_weight(network: Network, layer: int, *cell: int) -> bool:
+    conv = network.convolutions.get(layer)
+    return conv is not None and all(index < size for index, size in zip(cell, conv.weight.shape, strict=True))
 
 
 def _data_called(name: str) -> DataSet | None:
@@ -228,8 +226,7 @@ class Trainer(Workbench):
             self.set()
 
     def _scene_changed(self) -> None:
-        layers, weight = self._session.scene.network.layers, self.weight
-        if weight and not (weight[0] < len(layers) and _has_weight(layers[weight[0]], weight[1:])):
+        if self.weight and not _has_weight(self._session.scene.network, *self.weight):
             self.weight = None
         if self._session.scene.network is not self._published:
             self.stop()

@@ -6,23 +6,19 @@ from functools import singledispatch
 
 import numpy as np
 
-from playground.nn.base import Array, Cell, times
+from playground.nn.arrays import Array, Cell, times
 from playground.nn.explain import (
-    Activated,
-    Added,
     Copied,
     Explanation,
+    Formula,
     Pooled,
     Probability,
     Rectified,
-    Rescaled,
     ShareOfTotal,
     WeightedSum,
     WindowSum,
 )
-from playground.nn.head import Dense, Share
 from playground.nn.network import Trace
-from playground.nn.pool import GlobalPool
 from playground.scene import working
 from playground.scene.hiding import is_asking, revealed
 from playground.scene.labels import PLANES, channel_name, layer_name
@@ -41,16 +37,17 @@ from playground.ui.drawing.pieces import (
     Symbol,
     Table,
 )
-from playground.ui.drawing.scales import Scale, filter_scale, input_scale, signed_scale, weight_scale
+from playground.ui.drawing.scales import (
+    Scale,
+    filter_scale,
+    input_scale,
+    layer_scale,
+    signed_scale,
+    weight_scale,
+)
 
 _MOST_COLUMNS = 6
 _MOST_ROWS = 5
-_ACTIVATIONS = {
-    "leaky ReLU": "A positive value passes unchanged, and a negative one is made much smaller.",
-    "clip": "A value passes unchanged between the two ends, and stops at them.",
-    "sigmoid": "1 ÷ (1 + e^−x) squeezes any value to between 0 and 1.",
-    "tanh": "tanh squeezes any value to between −1 and 1.",
-}
 
 
 @dataclass(frozen=True)
@@ -101,7 +98,7 @@ def _givens(cell: Explanation, context: Context) -> list[Piece]:
         block = Grid(cell.block, context.map_scale())
         pieces = [Cells(block, _outlined(block, "block"), caption=f"{times(cell.block.shape)} block")]
     else:
-        assert isinstance(cell, Rectified | Activated)
+        assert isinstance(cell, Formula)
         pieces = [Result(show_in_sum(cell.input), caption="in")]
     return [*pieces, Symbol("›"), Result("?", caption=context.trace.network.layers[context.layer].title)]
 
@@ -209,10 +206,10 @@ def _onward(context: Context) -> list[Piece]:
     pieces: list[Piece] = []
     if stage.relu is not None:
         rectified = trace.explain(stage.relu, context.cell)
-        assert isinstance(rectified, Rectified | Activated)
+        assert isinstance(rectified, Formula)
         pieces += [
             Symbol("›"),
-            Lines([working.relu_line(rectified)], caption=trace.network.layers[stage.relu].title),
+            Lines([working.formula_line(rectified)], caption=trace.network.layers[stage.relu].title),
         ]
     pooled_at = pool_cell(selection, trace, stage)
     if stage.pool is not None and pooled_at is None:
@@ -245,7 +242,7 @@ def _relu(cell: Rectified, context: Context) -> list[Piece]:
     return [
         Result(show_in_sum(cell.input), caption="in"),
         Symbol("›"),
-        Lines([working.relu_line(cell)], 22),
+        Lines([working.formula_line(cell)], 22),
         Symbol("›"),
         Result(show_in_sum(cell.result), caption="out"),
         Symbol(""),
@@ -254,36 +251,16 @@ def _relu(cell: Rectified, context: Context) -> list[Piece]:
     ]
 
 
-def _one_line(line: working.Line, result: float, caption: str, sentence: str) -> list[Piece]:
-    return [
-        Lines([line], 22, caption=caption),
-        Symbol("›"),
-        Result(show_in_sum(result), caption="out"),
-        Sentence(sentence, 420),
-    ]
-
-
 @_pieces.register
-def _activation(cell: Activated, context: Context) -> list[Piece]:
-    return _one_line(working.relu_line(cell), cell.result, cell.function, _ACTIVATIONS[cell.function])
-
-
-@_pieces.register
-def _addition(cell: Added, context: Context) -> list[Piece]:
+def _formula(cell: Formula, context: Context) -> list[Piece]:
     network = context.trace.network
-    names = " + ".join(layer_name(network, source) for source in network.sources(context.layer))
-    sentence = "A skip connection adds earlier maps back, so the layers between need only learn a change."
-    return _one_line(working.added_line(cell), cell.result, names, sentence)
-
-
-@_pieces.register
-def _rescaling(cell: Rescaled, context: Context) -> list[Piece]:
-    return _one_line(
-        working.rescaled_line(cell),
-        cell.result,
-        "in × scale + shift",
-        "Every cell of a map gets the same scale and shift.",
-    )
+    inputs = " + ".join(layer_name(network, source) for source in network.sources(context.layer))
+    return [
+        Lines([working.formula_line(cell)], 22, caption=cell.caption or inputs),
+        Symbol("›"),
+        Result(show_in_sum(cell.result), caption="out"),
+        Sentence(cell.meaning, 420),
+    ]
 
 
 @_pieces.register
@@ -317,13 +294,20 @@ def _pooling(cell: Pooled, context: Context) -> list[Piece]:
 
 @_pieces.register
 def _copy(cell: Copied, context: Context) -> list[Piece]:
-    grid = Grid(context.trace.input(context.layer)[cell.source[0]], context.map_scale())
-    name = channel_name(context.trace, context.source, cell.source[0])
+    source = context.trace.network.sources(context.layer)[cell.input]
+    channel, *place = cell.source
+    values, scale = context.trace.output(source)[channel], layer_scale(context.trace, source)
     return [
-        Cells(grid, [Mark.cell((cell.source[1], cell.source[2]), "window")], caption=name),
+        Cells(
+            Grid(np.atleast_2d(values), scale),
+            [Mark.cell((place[0], place[1]) if place else (0, 0), "window")],
+            caption=channel_name(context.trace, source, channel),
+        ),
         Symbol("›"),
-        Result(show_in_sum(cell.result), caption=f"number {context.cell[0]}"),
-        Sentence(f"No arithmetic: row {cell.source[1]}, column {cell.source[2]} moves into one long list."),
+        Result(
+            show_in_sum(cell.result), caption=f"number {context.cell[0]}" if len(context.cell) == 1 else "out"
+        ),
+        Sentence(cell.meaning),
     ]
 
 
@@ -337,9 +321,19 @@ def _share(cell: ShareOfTotal, context: Context) -> list[Piece]:
     ]
 
 
+def _what_it_holds(trace: Trace, layer: int) -> str:
+    """Of a list, if each of its numbers sums up a map."""
+    made = trace.explain(layer, (0,))
+    return (
+        {"max": "its map's max", "average": "its map's average"}[made.mode]
+        if isinstance(made, Pooled)
+        else ""
+    )
+
+
 @_pieces.register
 def _dense(cell: WeightedSum, context: Context) -> list[Piece]:
-    trace, source, layers = context.trace, context.source, context.trace.network.layers
+    trace, source = context.trace, context.source
     shown = context.strongest(cell, _MOST_COLUMNS)
     parts = working.dense_parts(cell, shown)
 
@@ -355,18 +349,13 @@ def _dense(cell: WeightedSum, context: Context) -> list[Piece]:
         len(parts) > len(shown)
     )
     rows = [["", *names, "bias"]]
-    if isinstance(layers[source], Share):
-        share, before = trace.explain(source, (0,)), layers[trace.network.sources(source)[0]]
-        assert isinstance(share, ShareOfTotal)
-        rows.append(
-            row(f"its map's {before.mode}" if isinstance(before, GlobalPool) else "value", share.parts)
-        )
+    if isinstance(share := trace.explain(source, (0,)), ShareOfTotal):
+        rows.append(row(_what_it_holds(trace, trace.network.sources(source)[0]) or "value", share.parts))
         rows.append(
             row(f"÷ their total, {show(share.total)}" if share.total else "nothing to share", cell.inputs)
         )
     else:
-        pool = layers[source]
-        rows.append(row(f"its map's {pool.mode}" if isinstance(pool, GlobalPool) else "feature", cell.inputs))
+        rows.append(row(_what_it_holds(trace, source) or "feature", cell.inputs))
     fields: dict[tuple[int, int], Cell] = {
         (len(rows), c): (context.layer, context.cell[0], i) for c, i in enumerate(shown, 1)
     }
@@ -411,6 +400,6 @@ def _softmax(cell: Probability, context: Context) -> list[Piece]:
             rows, replace(line, left=f"e^score ÷ total: {line.left}"), bold_row=1 + shown.index(cell.index)
         ),
     ]
-    if isinstance(context.trace.network.layers[context.source], Dense):
+    if context.source in context.trace.network.weighted:
         pieces = [*worked_example(context.at(context.source, context.cell)), Symbol("›"), *pieces]
     return pieces

@@ -15,7 +15,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from playground import Picture, PlaygroundError, load_network, load_picture
 from playground.files.opening import open_file, starting_scene
 from playground.files.scenes import VERSION, read_scene, save_scene
-from playground.nn.activation import ReLU
+from playground.nn.layers.relu import ReLU
 from playground.scene import viewport
 from playground.scene.scene import Scene
 from playground.scene.selection import Selection, carried_over

@@ -11,7 +11,7 @@ from tests.samples import plain_network
 
 
 def field(bar, name):
-    return next(each for setting, each in bar.fields.items() if setting.name == name and each.isVisible())
+    return next(each for each in bar.fields.values() if each.accessibleName() == name and each.isVisible())
 
 
 def header_rect(overview, layer):

@@ -6,9 +6,9 @@ from scipy.signal import correlate2d
 
 from playground import Picture
 from playground.files.networks import load_network
-from playground.nn.arithmetic import Add
-from playground.nn.conv import Conv
 from playground.nn.layer import PICTURE
+from playground.nn.layers.add import Add
+from playground.nn.layers.conv import Conv
 from playground.nn.network import Network
 from playground.scene.filter_edits import set_kernel
 from playground.scene.scene import Scene

@@ -22,23 +22,13 @@ def worked_out(cell, source, channel):
         case explain.WeightedSum():
             assert (cell.inputs == source).all()
             return cell.inputs @ cell.weights + cell.bias
-        case explain.Rectified():
-            return max(0, cell.input)
         case explain.Pooled():
             assert (cell.block == source[channel][np.ix_(cell.rows, cell.columns)]).all()
             return cell.block[cell.winner] if cell.mode == "max" else cell.block.sum() / cell.divisor
-        case explain.Activated():
-            functions = {
-                "clip": np.clip,
-                "tanh": np.tanh,
-                "sigmoid": special.expit,
-                "leaky ReLU": lambda x, slope: max(x, slope * x),
-            }
-            return functions[cell.function](cell.input, *cell.settings)
-        case explain.Added():
-            return sum(cell.terms)
-        case explain.Rescaled():
-            return cell.input * cell.scale + cell.shift
+        case explain.Formula():  # from the line that the user reads
+            functions = {"sigmoid": special.expit, "tanh": np.tanh}
+            written = cell.written.replace(":term", "").format(*(f"({n!r})" for n in cell.numbers))
+            return eval(written.replace("×", "*"), functions)
         case explain.Copied():
             return source[cell.source]
         case explain.ShareOfTotal():

@@ -8,86 +8,55 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import special
 
-from playground.nn.activation import Activation, ReLU
-from playground.nn.arithmetic import Add, Rescale
-from playground.nn.conv import Conv
-from playground.nn.head import Dense, Flatten, Share, Softmax
-from playground.nn.network import LAYER_KINDS
-from playground.nn.pool import GlobalPool, Pool
-from playground.nn.training import Optimiser, Pass, cross_entropy
-from tests.samples import pair, plain_network, random_conv, random_network
-
-MAPS, LIST = (2, 8, 9), (5,)
-CASES = [
-    (lambda rng: random_conv(rng, 2), MAPS),
-    (lambda rng: replace(random_conv(rng, 2), switched_off=frozenset({0})), MAPS),
-    (lambda rng: ReLU(), MAPS),
-    (lambda rng: Pool(size=pair(rng, 1, 3), stride=pair(rng, 1, 3)), MAPS),
-    (lambda rng: Pool(mode="average", size=pair(rng, 1, 3), stride=pair(rng, 1, 3)), MAPS),
-    (lambda rng: GlobalPool(mode="max"), MAPS),
-    (lambda rng: GlobalPool(mode="average"), MAPS),
-    (lambda rng: Pool(size=(3, 3), padding=(1, 0, 2, 1), rounds_up=True), MAPS),
-    (
-        lambda rng: Pool(mode="average", size=(3, 2), padding=(1, 1, 0, 1), dilation=(1, 2), rounds_up=True),
-        MAPS,
-    ),
-    (lambda rng: Conv(weight=rng.normal(size=(4, 1, 2, 3)), bias=rng.normal(size=4), groups=2), MAPS),
-    *(
-        (lambda rng, name=name: Activation(function=name, slope=0.2, low=-0.5, high=0.7), MAPS)
-        for name in ("leaky ReLU", "clip", "sigmoid", "tanh")
-    ),
-    (lambda rng: Add(), MAPS),
-    (lambda rng: Rescale(scale=rng.normal(size=2), shift=rng.normal(size=2)), MAPS),
-    (lambda rng: Flatten(), MAPS),
-    (lambda rng: Share(), LIST),
-    (lambda rng: Dense(weight=rng.normal(size=(3, 5)), bias=rng.normal(size=3)), LIST),
-    (lambda rng: Softmax(), LIST),
-]
+from playground.nn.backprop import backward_pass, forward_pass
+from playground.nn.fast import quick
+from playground.nn.fast.fused import FusedStage, fused
+from playground.nn.layers.pool import Pool
+from playground.nn.training import Optimiser, Pass, cross_entropy, gradients_of
+from tests.samples import one_filter, plain_network, random_network, unusual_network
 
 
 def slope(loss, direction, step):
     return (loss(step * direction) - loss(-step * direction)) / (2 * step)
 
 
-def test_every_kind_of_layer_has_a_case():
-    assert {make(np.random.default_rng(0)).kind for make, _ in CASES} == set(LAYER_KINDS)
-
-
-@pytest.mark.parametrize("seed", range(8))
-@pytest.mark.parametrize(("make", "shape"), CASES)
-def test_a_layers_gradients(make, shape, seed):
-    rng = np.random.default_rng(seed)
-    layer = make(rng)
-    xs = list(rng.normal(size=(layer.input_count, *shape, 3)))
-    y = layer.forward(*xs)
-    dy = rng.normal(size=y.shape)
-
-    def with_input(which, by):
-        return (layer.forward(*(x + by * (i == which) for i, x in enumerate(xs))) * dy).sum()
-
-    def with_weights(name, by):
-        return (replace(layer, **{name: getattr(layer, name) + by}).forward(*xs) * dy).sum()
-
-    for which, dx in enumerate(layer.backward(dy, y, *xs)):
-        way = rng.normal(size=dx.shape)
-        assert (dx * way).sum() == pytest.approx(
-            slope(partial(with_input, which), way, 1e-7), rel=1e-4, abs=1e-5
-        )
-    for name, gradient in layer.gradients(dy, *xs).items():
-        way = rng.normal(size=gradient.shape)
-        assert (gradient * way).sum() == pytest.approx(
-            slope(partial(with_weights, name), way, 1), rel=1e-3, abs=1e-3
-        )
-
-
-def test_of_a_tie_only_the_winner_gets_the_gradient():
-    x, layer = np.ones((1, 2, 2, 1), np.float32), Pool()
-    assert layer.backward(np.ones((1, 1, 1, 1), np.float32), layer.forward(x), x)[0].ravel().tolist() == [
-        1,
-        0,
-        0,
-        0,
+@pytest.mark.parametrize("way", [lambda layer: layer, quick])
+def test_of_a_tie_only_the_winner_gets_the_gradient(way):
+    x, layer = np.ones((1, 2, 2), np.float32), way(Pool())
+    assert layer.backward(np.ones((1, 1, 1), np.float32), layer.forward(x), x)[0].tolist() == [
+        [[1, 0], [0, 0]]
     ]
+
+
+def test_the_gradients_of_the_usual_worked_example():
+    x, conv = np.arange(9.0).reshape(1, 3, 3), one_filter([[0, 1], [2, 3]])
+    y = conv.forward(x)
+    assert y.tolist() == [[[19, 25], [37, 43]]]
+    assert conv.gradients(np.ones_like(y), x)["weight"].tolist() == [[[[8, 12], [20, 24]]]]
+    assert conv.backward(np.ones_like(y), y, x)[0].tolist() == [[[0, 1, 1], [2, 6, 4], [2, 5, 3]]]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_backward_trace_keeps_every_layers_gradient(seed):
+    network, picture = unusual_network(seed)
+    network = network.with_layer(0, replace(network.layers[0], switched_off=frozenset()))  # a flat map ties
+    trace, rng, last = network.run(picture), np.random.default_rng(seed), len(network.layers) - 1
+    dy = rng.normal(size=3)
+    found, twins = gradients_of(trace, last, dy, network.weighted), [quick(each) for each in network.layers]
+    assert found.outputs.keys() == trace.shapes.keys()
+    assert found.parameters.keys() == {(i, name) for i in network.weighted for name in ("weight", "bias")}
+
+    def loss(index, by):
+        outputs = {-1: np.float64(trace.prepared.values) + (by if index == -1 else 0)}
+        for i, twin in enumerate(twins):
+            outputs[i] = twin.forward(*(outputs[s][..., None] for s in network.sources(i)))[..., 0]
+            outputs[i] = outputs[i] + by if i == index else outputs[i]
+        return outputs[last] @ dy
+
+    for index in (-1, 2, 4, last - 2, last - 1):
+        way = rng.normal(size=trace.shapes[index])
+        expected = slope(partial(loss, index), way, 1e-7)
+        assert (found.outputs[index] * way).sum() == pytest.approx(expected, rel=1e-2, abs=1e-4)
 
 
 def test_cross_entropy():
@@ -128,9 +97,12 @@ def test_the_fused_stage_changes_no_result(side, pad):
     network = network.with_layer(0, replace(network.layers[0], bias=np.full(5, 0.3)))
     batch = rng.random((3, side, side, 6), np.float32)
     batch[:, :6] = 0  # a flat area, where every block is a tie
-    plain, fused = Pass(network, batch, fuse=False), Pass(network, batch)
-    assert_allclose(fused.scores, plain.scores, atol=1e-4)
-    expected, got = (way.backpropagate(cross_entropy(way.scores, labels)[1]) for way in (plain, fused))
+    plain, together = [quick(layer) for layer in network.layers[:-1]], Pass(network, batch)
+    assert sum(isinstance(twin, FusedStage) for twin in fused(network.layers, batch.shape)) == 2
+    outputs = forward_pass(plain, batch)
+    assert_allclose(together.scores, outputs[len(plain) - 1], atol=1e-4)
+    dy = cross_entropy(together.scores, labels)[1]
+    expected, got = backward_pass(plain, outputs, dy, network.weighted).parameters, together.backpropagate(dy)
     assert expected.keys() == got.keys()
     for key in expected:
         assert_allclose(got[key], expected[key], atol=1e-4)

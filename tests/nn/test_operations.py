@@ -4,9 +4,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import special
 
 from playground import Picture, PlaygroundError, conv2d, max_pool2d
-from playground.nn.buffers import empty
-from playground.nn.head import Softmax
-from playground.nn.pool import Pool
+from playground.nn.fast import quick
+from playground.nn.fast.buffers import empty
+from playground.nn.layers.pool import Pool
+from playground.nn.layers.softmax import Softmax
 from tests import references
 from tests.samples import VERTICAL_EDGE, one_filter, pair, random_network, run
 
@@ -63,7 +64,7 @@ def test_pooling_agrees_with_scipy(seed):
     x = rng.normal(size=(rng.integers(1, 4), *pair(rng, 4, 15))).astype(np.float32)
     size, stride = pair(rng, 1, 4), pair(rng, 1, 4)
     assert_array_equal(max_pool2d(x, size, stride), references.pool(x, size, stride, "max"))
-    average = Pool(mode="average", size=size, stride=stride).forward(x)
+    average = quick(Pool(mode="average", size=size, stride=stride)).forward(x)
     assert_allclose(average, references.pool(x, size, stride, "average"), atol=1e-6)
 
 

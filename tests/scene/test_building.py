@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from playground import PlaygroundError, load_network
 from playground.files.examples import load_example
-from playground.nn.head import Flatten
+from playground.nn.layers.flatten import Flatten
 from playground.scene import building, filter_edits, layer_edits
 from playground.scene.scene import Scene
 
@@ -74,7 +74,7 @@ def test_classes_keep_their_weights_when_renamed_or_reordered():
     ("change", "reason"),
     [
         (
-            lambda s: building.add(building.add(s, "Max pool", 3, RNG), "Max pool", 4, RNG),
+            lambda s: building.add(building.add(s, "max-pool", 3, RNG), "max-pool", 4, RNG),
             "The map is 1×1 here: too small to pool",
         ),
         (lambda s: layer_edits.remove(s, 0), "at least one convolution"),

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from playground import Picture, load_network
-from playground.nn.conv import Conv
+from playground.nn.layers.conv import Conv
 from playground.nn.network import Network
 from playground.scene import filter_edits, history
 from playground.scene.history import Document, History, Step

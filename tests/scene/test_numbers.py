@@ -107,7 +107,7 @@ def lines_of(cell):
         case explain.Pooled() if cell.mode == "average" or cell.block.size <= 9:
             return [working.pool_line(cell)]
         case explain.Rectified():
-            return [working.relu_line(cell)]
+            return [working.formula_line(cell)]
         case explain.ShareOfTotal() if cell.total:
             return [working.share_line(cell)]
         case explain.Probability() if 0.01 < cell.result < 0.99:

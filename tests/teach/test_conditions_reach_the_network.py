@@ -18,8 +18,10 @@ from playground.cli import main
 from playground.files.examples import load_example
 from playground.files.opening import open_file
 from playground.files.scenes import save_scene
-from playground.nn.conv import Conv
-from playground.nn.head import Dense, Flatten, Softmax
+from playground.nn.layers.conv import Conv
+from playground.nn.layers.dense import Dense
+from playground.nn.layers.flatten import Flatten
+from playground.nn.layers.softmax import Softmax
 from playground.nn.network import Network
 from playground.nn.prepare import IMAGENET_MEAN, IMAGENET_SPREAD, Preparation
 from playground.scene.picture_edits import clear, nudge

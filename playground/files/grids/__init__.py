@@ -7,11 +7,12 @@ import re
 
 import numpy as np
 
+from playground.errors import PlaygroundError
 from playground.files.grids.cells import could_be_decimals, parse_cells
 from playground.files.grids.headings import counts_from
 from playground.files.grids.printed import COLOUR_NAMES, undressed, without_factor
 from playground.files.grids.table import TOO_LARGE, Line, Table, table_of
-from playground.nn.base import Array, PlaygroundError
+from playground.nn.arrays import Array
 from playground.scene.numbers import MAYBE_THOUSANDS, MINUS_SIGNS, show_exactly
 from playground.scene.picture import MAX_SIDE
 

@@ -7,9 +7,9 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from playground.errors import PlaygroundError
 from playground.files.grids.headings import DATE, Row, counts_from, split_headings, usual_width, width_of
 from playground.files.grids.table import TOO_LARGE, Line, Table, quoted, ragged, several_grids
-from playground.nn.base import PlaygroundError
 from playground.scene.numbers import LARGEST, MAYBE_THOUSANDS, SMALLEST, parse_number
 from playground.scene.picture import MAX_SIDE
 

@@ -6,12 +6,12 @@ from math import isqrt, prod
 
 import numpy as np
 
+from playground.errors import PlaygroundError
 from playground.files.grids import operations
 from playground.files.grids.expressions import Expressions, stack
 from playground.files.grids.operations import Value, reshaped, size_in_type
 from playground.files.grids.table import NO_GRID, Floats, Table, check_title, quoted, several_grids, table_of
 from playground.files.grids.tokens import CLOSERS, Token, fault, is_python, statements, written
-from playground.nn.base import PlaygroundError
 
 _UPDATES = ("*=", "/=", ".*=", "./=", "+=", "-=")
 _ASSIGNMENTS = ("=", "<-", ":=", "<<", *_UPDATES)

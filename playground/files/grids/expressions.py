@@ -7,11 +7,11 @@ from math import pi
 
 import numpy as np
 
+from playground.errors import PlaygroundError
 from playground.files.grids import operations
 from playground.files.grids.operations import TYPE, Value, check_lengths, check_size, no_value, reshaped
 from playground.files.grids.table import Floats, quoted
 from playground.files.grids.tokens import CLOSERS, Token
-from playground.nn.base import PlaygroundError
 from playground.scene.numbers import parse_number
 
 _SUFFIX = re.compile(r"_?(?:[fFdDmMlLuU]|[fiu](?:8|16|32|64))$")

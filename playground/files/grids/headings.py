@@ -8,8 +8,8 @@ from itertools import pairwise, takewhile
 
 import numpy as np
 
+from playground.errors import PlaygroundError
 from playground.files.grids.table import NO_GRID, Floats, check_title, quoted, several_grids
-from playground.nn.base import PlaygroundError
 
 DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[-. ]+[A-Z][a-zä]{2}|[A-Z][a-z]{2}-\d\d")  # what Excel makes of 1/9
 # Also what was meant as a number, such as 10% or a 1 behind a garbled minus, so that it is refused by name.

@@ -2,8 +2,8 @@
 
 import re
 
+from playground.errors import PlaygroundError
 from playground.files.grids.table import SHORTENED, quoted
-from playground.nn.base import PlaygroundError
 
 _MATRIX = r"(?:[pbBvV]?(?:small)?matrix\*?|array|tabular)"
 _BEGIN = re.compile(

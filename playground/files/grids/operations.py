@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from playground.errors import PlaygroundError
 from playground.files.grids.table import TOO_LARGE, Floats, quoted, ragged
-from playground.nn.base import PlaygroundError, times
+from playground.nn.arrays import times
 from playground.scene.picture import MAX_SIDE
 
 TYPE = re.compile(

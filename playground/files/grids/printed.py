@@ -2,9 +2,9 @@
 
 import re
 
+from playground.errors import PlaygroundError
 from playground.files.grids.headings import counts_from
 from playground.files.grids.table import SHORTENED, Line, several_grids
-from playground.nn.base import PlaygroundError
 
 COLOUR_NAMES = ("Red", "Green", "Blue")
 

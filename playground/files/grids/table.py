@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from playground.nn.base import PlaygroundError, times
+from playground.errors import PlaygroundError
+from playground.nn.arrays import times
 from playground.scene.numbers import LARGEST
 from playground.scene.picture import MAX_SIDE
 

@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Iterator
 from typing import Literal, NamedTuple, cast
 
+from playground.errors import PlaygroundError
 from playground.files.grids.table import SHORTENED, TOO_LARGE, quoted
-from playground.nn.base import PlaygroundError
 
 Kind = Literal["number", "numbers", "name", "string", "mark", "newline", "end"]
 CLOSERS = {"(": ")", "[": "]", "{": "}"}

@@ -11,12 +11,14 @@ from math import prod
 import numpy as np
 from numpy.typing import NDArray
 
-from playground.nn.arithmetic import Rescale
-from playground.nn.base import PlaygroundError, Shape
-from playground.nn.conv import Conv
-from playground.nn.head import Dense, Flatten
+from playground.errors import PlaygroundError
+from playground.nn.arrays import Shape
 from playground.nn.layer import PICTURE, Layer
+from playground.nn.layers.dense import Dense
+from playground.nn.layers.flatten import Flatten
+from playground.nn.layers.rescale import Rescale
 from playground.nn.network import MAX_LAYERS, MAX_RUN_BYTES
+from playground.nn.weighted import Weighted
 
 Positions = NDArray[np.int32]
 Numbers = NDArray[np.float64]
@@ -82,7 +84,7 @@ class Graph:
         """tensor × scale + shift, by ONNX's broadcasting; folded into the layer before where it can be."""
         gain, offset = (self._per_channel(tensor, numbers) for numbers in (scale, shift))
         before = self.layers[tensor.layer] if tensor.layer != PICTURE else None
-        if isinstance(before, Conv | Dense) and not tensor.shared:
+        if isinstance(before, Weighted) and not tensor.shared:
             weight = (before.weight.T * gain).T.astype(np.float32)
             self.layers[tensor.layer] = replace(
                 before, weight=weight, bias=(before.bias * gain + offset).astype(np.float32)

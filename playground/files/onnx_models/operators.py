@@ -1,20 +1,23 @@
-"""What each ONNX operator becomes. Any other is refused, as is an attribute that is not named here."""
+"""Reading the ONNX operators that take more than a line. An attribute that is not named here is refused."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 
+from playground.errors import PlaygroundError
 from playground.files.onnx_models.graph import Graph, Numbers, Tensor
-from playground.nn.activation import Activation, ReLU
-from playground.nn.arithmetic import Add
-from playground.nn.base import PlaygroundError
-from playground.nn.conv import Conv
 from playground.nn.explain import PoolMode
-from playground.nn.head import Share, Softmax
-from playground.nn.pool import GlobalPool, Pool
+from playground.nn.layers.activation import Activation
+from playground.nn.layers.add import Add
+from playground.nn.layers.concat import Concat
+from playground.nn.layers.conv import Conv
+from playground.nn.layers.dropout import Dropout
+from playground.nn.layers.global_pool import GlobalPool
+from playground.nn.layers.pool import Pool
+from playground.nn.layers.share import Share
+from playground.nn.layers.softmax import Softmax
 from playground.nn.window import Window
 
 Sizes = Sequence[int]
@@ -34,7 +37,7 @@ def _window(size: Sizes, on: Sizes, strides: Sizes, pads: Sizes, dilations: Size
     return window if auto_pad == "VALID" else replace(window, padding=(pads[0], pads[1], pads[2], pads[3]))
 
 
-def _conv(
+def read_conv(
     graph: Graph,
     x: Tensor,
     weight: Numbers,
@@ -71,7 +74,7 @@ def _conv(
     return graph.add(layer, x)
 
 
-def _pool(
+def read_pool(
     mode: PoolMode,
     graph: Graph,
     x: Tensor,
@@ -100,7 +103,7 @@ def _pool(
     return graph.add(layer, x)
 
 
-def _reduce(
+def read_reduce(
     mode: PoolMode,
     graph: Graph,
     x: Tensor,
@@ -121,11 +124,11 @@ def _reduce(
     return replace(graph.add(GlobalPool(mode=mode), x), positions=lowest)
 
 
-def _global_pool(mode: PoolMode, graph: Graph, x: Tensor, /) -> Tensor:
-    return _reduce(mode, graph, x, axes=range(2, x.positions.ndim))
+def read_global_pool(mode: PoolMode, graph: Graph, x: Tensor, /) -> Tensor:
+    return read_reduce(mode, graph, x, axes=range(2, x.positions.ndim))
 
 
-def _batch_norm(
+def read_batch_norm(
     graph: Graph,
     x: Tensor,
     scale: Numbers,
@@ -152,7 +155,7 @@ def _batch_norm(
     return result
 
 
-def _add(graph: Graph, a: Tensor | Numbers, b: Tensor | Numbers, /) -> Tensor:
+def read_add(graph: Graph, a: Tensor | Numbers, b: Tensor | Numbers, /) -> Tensor:
     if isinstance(a, Tensor) and isinstance(b, Tensor):
         if not np.array_equal(a.positions, b.positions):
             raise PlaygroundError("its two inputs differ in shape or in the order of their axes.")
@@ -161,7 +164,7 @@ def _add(graph: Graph, a: Tensor | Numbers, b: Tensor | Numbers, /) -> Tensor:
     return graph.rescale(x, 1, constant)
 
 
-def _mul(graph: Graph, a: Tensor | Numbers, b: Tensor | Numbers, /) -> Tensor:
+def read_mul(graph: Graph, a: Tensor | Numbers, b: Tensor | Numbers, /) -> Tensor:
     return graph.rescale(*_tensor_and_constant(a, b), 0)
 
 
@@ -172,7 +175,7 @@ def _tensor_and_constant(a: Tensor | Numbers, b: Tensor | Numbers) -> tuple[Tens
     return x, constant
 
 
-def _gemm(
+def read_gemm(
     graph: Graph,
     x: Tensor,
     weight: Numbers,
@@ -190,7 +193,7 @@ def _gemm(
     return replace(result, positions=result.positions.reshape(*x.positions.shape[:-1], -1))
 
 
-def _clip(
+def read_clip(
     graph: Graph,
     x: Tensor,
     low: Numbers | None = None,
@@ -206,73 +209,49 @@ def _clip(
     return graph.add(Activation(function="clip", low=float(ends[0]), high=float(ends[1])), x, keep_axes=True)
 
 
-def _softmax(graph: Graph, x: Tensor, /, *, axis: int = -1) -> Tensor:
+def read_softmax(graph: Graph, x: Tensor, /, *, axis: int = -1) -> Tensor:
     return graph.add(Softmax(), graph.whole_list(x, axis), keep_axes=True)
 
 
-def _share(graph: Graph, x: Tensor, /, *, axis: int = -1, p: int = 2) -> Tensor:
+def read_share(graph: Graph, x: Tensor, /, *, axis: int = -1, p: int = 2) -> Tensor:
     if p != 1:
         raise PlaygroundError(f"p={p} is not supported.")
     return graph.add(Share(), graph.whole_list(x, axis), keep_axes=True)
 
 
-def _dropout(
-    graph: Graph, x: Tensor, _ratio: Any = None, training: Any = None, /, *, ratio: float = 0, seed: int = 0
+def read_dropout(
+    graph: Graph, x: Tensor, given: Any = None, training: Any = None, /, *, ratio: float = 0.5, seed: int = 0
 ) -> Tensor:
     if training:
         raise PlaygroundError("training_mode is not supported. Export the model for inference.")
-    return x
+    return graph.add(Dropout(rate=round(ratio if given is None else given.item(), 6)), x, keep_axes=True)
 
 
-def _reshape(graph: Graph, x: Tensor, shape: Numbers, /, *, allowzero: int = 0) -> Tensor:
+def read_concat(graph: Graph, first: Tensor, /, *others: Tensor, axis: int) -> Tensor:
+    """Several are joined one after another."""
+    for second in others:
+        if not isinstance(first, Tensor) or not isinstance(second, Tensor):
+            raise PlaygroundError("it is not supported with a constant.")
+        a, b = (graph.as_list(each) if each.positions.ndim == 2 else each for each in (first, second))
+        if any(each.positions.shape[axis] != graph.shapes[each.layer][0] for each in (a, b)):
+            raise PlaygroundError("it is supported only along the channels.")
+        positions = np.concatenate([a.positions, b.positions + a.positions.size], axis)
+        first = replace(graph.add(Concat(), a, b), positions=positions)
+    return first
+
+
+def read_reshape(graph: Graph, x: Tensor, shape: Numbers, /, *, allowzero: int = 0) -> Tensor:
     sizes = [x.positions.shape[axis] if size == 0 else int(size) for axis, size in enumerate(shape)]
     return replace(x, positions=x.positions.reshape(sizes))
 
 
-def _flatten(graph: Graph, x: Tensor, /, *, axis: int = 1) -> Tensor:
+def read_flatten(graph: Graph, x: Tensor, /, *, axis: int = 1) -> Tensor:
     return replace(x, positions=x.positions.reshape(int(np.prod(x.positions.shape[:axis])), -1))
 
 
-def _squeeze(
+def read_squeeze(
     change: Callable[..., Any], graph: Graph, x: Tensor, given: Numbers | None = None, /, *, axes: Sizes = ()
 ) -> Tensor:
     return replace(
         x, positions=change(x.positions, tuple(int(a) for a in (axes if given is None else given)) or None)
     )
-
-
-OPERATORS: dict[str, Callable[..., Tensor]] = {
-    "Conv": _conv,
-    "MaxPool": partial(_pool, "max"),
-    "AveragePool": partial(_pool, "average"),
-    "GlobalMaxPool": partial(_global_pool, "max"),
-    "GlobalAveragePool": partial(_global_pool, "average"),
-    "ReduceMax": partial(_reduce, "max"),
-    "ReduceMean": partial(_reduce, "average"),
-    "BatchNormalization": _batch_norm,
-    "Relu": lambda graph, x, /: graph.add(ReLU(), x, keep_axes=True),
-    "LeakyRelu": lambda graph, x, /, *, alpha=0.01: graph.add(
-        Activation(function="leaky ReLU", slope=alpha), x, keep_axes=True
-    ),
-    "Clip": _clip,
-    "Sigmoid": lambda graph, x, /: graph.add(Activation(function="sigmoid"), x, keep_axes=True),
-    "Tanh": lambda graph, x, /: graph.add(Activation(function="tanh"), x, keep_axes=True),
-    "Add": _add,
-    "Mul": _mul,
-    "Sub": lambda graph, x, constant, /: graph.rescale(x, 1, -constant),
-    "Div": lambda graph, x, constant, /: graph.rescale(x, 1 / constant, 0),
-    "Gemm": _gemm,
-    "MatMul": lambda graph, x, weight, /: _gemm(graph, x, weight),
-    "Flatten": _flatten,
-    "Reshape": _reshape,
-    "Transpose": lambda graph, x, /, *, perm=None: replace(x, positions=x.positions.transpose(perm)),
-    "Squeeze": partial(_squeeze, np.squeeze),
-    "Unsqueeze": partial(_squeeze, np.expand_dims),
-    "Dropout": _dropout,
-    "Identity": lambda graph, x, /: x,
-    "Softmax": _softmax,
-    "LogSoftmax": _softmax,
-    "LpNormalization": _share,
-}
-EITHER_SIDE = {"Add", "Mul"}
-"""For all others, only the first input may be computed from the picture."""

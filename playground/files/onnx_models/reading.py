@@ -13,15 +13,15 @@ import numpy as np
 import onnx
 from onnx import numpy_helper
 
+from playground.errors import PlaygroundError
 from playground.files.access import MAX_FILE_BYTES
 from playground.files.classes import parse_classes
 from playground.files.onnx_models import CLASSES_KEY, PREPARATION_KEY, SCALING_NODE, SIDES_KEY
 from playground.files.onnx_models.graph import Graph, Tensor, in_order
-from playground.files.onnx_models.operators import EITHER_SIDE, OPERATORS
-from playground.nn.activation import Activation
-from playground.nn.base import PlaygroundError
-from playground.nn.head import Softmax
+from playground.files.onnx_models.table import EITHER_SIDE, OPERATORS
 from playground.nn.layer import PICTURE
+from playground.nn.layers.activation import Activation
+from playground.nn.layers.softmax import Softmax
 from playground.nn.network import Network, Sides
 from playground.nn.prepare import Preparation
 
@@ -54,9 +54,7 @@ def read_onnx(file: BinaryIO, path: Path) -> Network:
         raise PlaygroundError(f"Its input has {graph.shapes[PICTURE][0]} channels, and a picture has 1 or 3.")
     channels, rows, columns = graph.shapes[PICTURE]
     last = graph.layers[-1]
-    is_probability = isinstance(last, Softmax) or (
-        isinstance(last, Activation) and last.function == "sigmoid"
-    )
+    is_probability = last.gives_answer or (isinstance(last, Activation) and last.function == "sigmoid")
     is_list = (
         output.positions.size > 1
         and output.positions.shape[1:2] == (output.positions.size,)
@@ -65,7 +63,7 @@ def read_onnx(file: BinaryIO, path: Path) -> Network:
     if is_list and not is_probability:
         graph.add(Softmax(), graph.whole_list(output, 1))
     classes: tuple[str, ...] = ()
-    if isinstance(graph.layers[-1], Softmax):
+    if graph.layers[-1].gives_answer:
         classes = _class_names(metadata, path, graph.shapes[len(graph.layers) - 1][0])
     if preparation is None:
         preparation = Preparation(1 if channels == 1 else 3, (rows, columns), 1)

@@ -2,73 +2,19 @@
 
 import json
 from dataclasses import replace
-from typing import Any
 
 import msgspec
 import numpy as np
-from numpy.typing import ArrayLike
 from onnx import TensorProto, helper, numpy_helper
 
 from playground.files.access import PathLike, writing
 from playground.files.onnx_models import CLASSES_KEY, PREPARATION_KEY, SCALING_NODE, SIDES_KEY
-from playground.nn.activation import Activation, ReLU
-from playground.nn.arithmetic import Add, Rescale
-from playground.nn.base import Shape
-from playground.nn.conv import Conv
-from playground.nn.head import Dense, Flatten, Share, Softmax
-from playground.nn.layer import PICTURE, Layer
-from playground.nn.pool import GlobalPool, Pool
-from playground.nn.window import Window
+from playground.files.onnx_models.table import FORMS, Node
+from playground.nn.layer import PICTURE
 from playground.scene.labels import layer_name
 from playground.scene.scene import Scene
 
 _OPSET, _IR_VERSION = 19, 9  # the first whose AveragePool has dilation
-Node = tuple[str, list[ArrayLike], dict[str, Any]]
-"""The operator, its constant inputs and its attributes."""
-
-
-def _sliding(window: Window) -> dict[str, Any]:
-    return {
-        "kernel_shape": window.size,
-        "strides": window.stride,
-        "pads": window.padding,
-        "dilations": window.dilation,
-    }
-
-
-def _nodes(layer: Layer, shape: Shape) -> list[Node]:
-    match layer:
-        case Conv():
-            return [
-                (
-                    "Conv",
-                    [layer.live(layer.weight), layer.live(layer.bias)],
-                    {**_sliding(layer.window), "group": layer.groups},
-                )
-            ]
-        case Pool():
-            settings = {
-                **_sliding(layer.window_on(shape)),
-                "pads": layer.padding,
-                "ceil_mode": int(layer.rounds_up),
-            }
-            if layer.mode == "max":
-                return [("MaxPool", [], settings)]
-            return [("AveragePool", [], {**settings, "count_include_pad": int(layer.counts_padding)})]
-        case GlobalPool():
-            return [(f"Global{layer.mode.capitalize()}Pool", [], {}), ("Flatten", [], {})]
-        case Activation(function="leaky ReLU"):
-            return [("LeakyRelu", [], {"alpha": float(layer.slope)})]
-        case Activation():
-            return [(layer.title, [layer.low, layer.high] if layer.function == "clip" else [], {})]
-        case Rescale():
-            axes = (-1,) + (1,) * (len(shape) - 1)
-            return [("Mul", [layer.scale.reshape(axes)], {}), ("Add", [layer.shift.reshape(axes)], {})]
-        case Dense():
-            return [("Gemm", [layer.weight, layer.bias], {"transB": 1})]
-        case Share():
-            return [("LpNormalization", [], {"p": 1, "axis": 1})]
-    return [({ReLU: "Relu", Add: "Add", Flatten: "Flatten", Softmax: "Softmax"}[type(layer)], [], {})]
 
 
 def save_onnx(path: PathLike, scene: Scene) -> None:
@@ -107,7 +53,7 @@ def save_onnx(path: PathLike, scene: Scene) -> None:
         sources = network.sources(index)
         name = f"{index + 1}_{layer_name(network, index).lower().replace(' ', '_')}"
         outputs[index] = write(
-            name, _nodes(layer, shapes[sources[0]]), [outputs[source] for source in sources]
+            name, FORMS[type(layer)].write(layer, shapes[sources[0]]), [outputs[source] for source in sources]
         )
     last = len(network.layers) - 1
     ends = (

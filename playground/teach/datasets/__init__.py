@@ -7,9 +7,9 @@ import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from playground.errors import PlaygroundError
 from playground.files.access import PathLike, as_path
 from playground.files.scenes import SUFFIX
-from playground.nn.base import PlaygroundError
 from playground.scene.picture import Picture
 from playground.teach.datasets.built_in import BUILT_IN_DATA, data_for
 from playground.teach.datasets.data_set import OWN, DataSet, Indices, Report

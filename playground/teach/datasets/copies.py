@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from playground.nn.base import Array
+from playground.nn.arrays import Array
 from playground.nn.resample import resize, to_grey
 from playground.nn.training import Labels
 from playground.scene.picture import Picture

@@ -7,8 +7,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from playground.errors import PlaygroundError
 from playground.files.text import open_table
-from playground.nn.base import PlaygroundError
 from playground.teach.datasets import names
 from playground.teach.datasets.data_set import Side
 from playground.teach.datasets.sources import Place, Source

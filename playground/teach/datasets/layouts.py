@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
-from playground.nn.base import PlaygroundError
+from playground.errors import PlaygroundError
 from playground.teach.datasets import names
 from playground.teach.datasets.data_set import Side
 from playground.teach.datasets.label_tables import listed_pictures

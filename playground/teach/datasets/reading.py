@@ -9,10 +9,10 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from playground.errors import PlaygroundError
 from playground.files.picture_rows import read_picture_rows
 from playground.files.pictures import IMAGE_SUFFIXES, read_picture
 from playground.files.text import is_table
-from playground.nn.base import PlaygroundError
 from playground.nn.network import Sides
 from playground.nn.resample import resize_legibly
 from playground.scene.fingerprints import fingerprint, fingerprint_of

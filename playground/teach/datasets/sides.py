@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from playground.nn.base import PlaygroundError
+from playground.errors import PlaygroundError
 from playground.nn.network import Network, Sides
 from playground.nn.training import Labels
 from playground.teach.datasets.data_set import DataSet, Origins

@@ -4,9 +4,9 @@ import io
 from collections import Counter, defaultdict
 from contextlib import suppress
 
+from playground.errors import PlaygroundError
 from playground.files.pictures import IMAGE_SUFFIXES
 from playground.files.text import is_table
-from playground.nn.base import PlaygroundError
 from playground.teach.datasets import names
 from playground.teach.datasets.sources import Place, Source, is_hidden, is_litter
 

@@ -7,8 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from playground.errors import PlaygroundError
 from playground.files.access import MAX_FILE_BYTES, reading
-from playground.nn.base import PlaygroundError
 
 Place = tuple[str, ...]
 """A file's folders, and then its name."""

@@ -9,7 +9,7 @@ from math import exp, log
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
 
-from playground.nn.base import Array, sealed
+from playground.nn.arrays import Array, sealed
 from playground.scene.picture import Picture
 from playground.teach.camera import Camera
 from playground.teach.road import CLASSES, SIDE, people, things

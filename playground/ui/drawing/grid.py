@@ -10,7 +10,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 
-from playground.nn.base import Array, Pair
+from playground.nn.arrays import Array, Pair
 from playground.nn.window import NO_PADDING, Padding
 from playground.scene.viewport import Region
 from playground.ui.drawing.numbers import SMALLEST_TEXT, NumberWriter

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage, QPainter
 
-from playground.nn.base import Array
+from playground.nn.arrays import Array
 from playground.nn.resample import bicubic_matrix
 
 _SIDE = 96

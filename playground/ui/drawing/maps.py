@@ -4,8 +4,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QRect, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 
-from playground.nn.base import Array
-from playground.nn.conv import Conv
+from playground.nn.arrays import Array
 from playground.nn.layer import PICTURE
 from playground.nn.network import Trace
 from playground.scene.numbers import show
@@ -42,8 +41,8 @@ class MapsPainter:
 
     @staticmethod
     def of_layer(trace: Trace, layer: int, per_map: bool = False) -> "MapsPainter":
-        values, made_by = trace.output(layer), trace.network.layers[layer] if layer != PICTURE else None
-        off = made_by.switched_off if isinstance(made_by, Conv) else frozenset()
+        values, made_by = trace.output(layer), trace.network.convolutions.get(layer)
+        off = made_by.switched_off if made_by else frozenset()
         return MapsPainter(
             values, layer_scale(trace, layer), per_map and layer != PICTURE and values.ndim == 3, off
         )

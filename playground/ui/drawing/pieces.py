@@ -10,7 +10,7 @@ from functools import cached_property
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from playground.nn.base import Cell
+from playground.nn.arrays import Cell
 from playground.scene.working import Line
 from playground.ui.drawing.grid import Grid, Mark, Placement, paint_grid, paint_marks
 from playground.ui.drawing.text import draw_paragraph, draw_text, text_width

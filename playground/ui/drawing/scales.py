@@ -9,8 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtGui import QColor
 
-from playground.nn.base import Array
-from playground.nn.conv import Conv
+from playground.nn.arrays import Array
 from playground.nn.layer import PICTURE
 from playground.nn.network import Trace
 from playground.nn.prepare import Prepared
@@ -146,8 +145,7 @@ def _may_be_pictures(trace: Trace, colours: Colours) -> bool:
 
 
 def _filter_scales(trace: Trace, conv: int, colours: Colours) -> list[Scale]:
-    layer, maps = trace.network.layers[conv], trace.outputs[conv]
-    assert isinstance(layer, Conv)
+    layer, maps = trace.network.convolutions[conv], trace.outputs[conv]
     if not _may_be_pictures(trace, colours):
         return [signed_scale(maps)] * len(maps)
     weights = layer.weight.reshape(len(maps), -1).astype(np.float64)

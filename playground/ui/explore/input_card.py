@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import QSize
 
-from playground.nn.base import times
+from playground.nn.arrays import times
 from playground.scene import viewport
 from playground.scene.labels import channel_name
 from playground.scene.numbers import show

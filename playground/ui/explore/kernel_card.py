@@ -10,8 +10,8 @@ from PySide6.QtGui import QFocusEvent
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from playground.files.pictures import picture_from_text
-from playground.nn.base import Array, Cell, times
-from playground.nn.conv import Conv
+from playground.nn.arrays import Array, Cell, times
+from playground.nn.layers.conv import Conv
 from playground.scene import filter_edits, kernels, layer_edits
 from playground.scene.labels import channel_name
 from playground.scene.numbers import show, whole_number

@@ -2,10 +2,10 @@
 
 from functools import partial
 
-from playground.nn.activation import ReLU
-from playground.nn.base import Pair, times
+from playground.nn.arrays import Pair, times
+from playground.nn.channels import never_negative
 from playground.nn.explain import Pooled, PoolMode
-from playground.nn.pool import Pool
+from playground.nn.layers.pool import Pool
 from playground.scene import layer_edits
 from playground.scene.hiding import ask_for, hidden, is_asking
 from playground.scene.kernels import filter_name
@@ -64,7 +64,7 @@ class MapCard(Card):
         )
         self.legend.show_scale(
             grid.scale,
-            never_negative=layer != stage.conv and isinstance(trace.network.layers[stage.before_pool], ReLU),
+            never_negative=never_negative(trace.network, layer),
             secret=is_asking(selection, trace),
         )
 
@@ -105,7 +105,7 @@ class ReluCard(MapCard):
         assert self.session.stage.relu is not None
         layer = self.session.scene.network.layers[self.session.stage.relu]
         self.heading.show_text(
-            layer.title, "negatives become 0" if isinstance(layer, ReLU) else "cell by cell"
+            layer.title, "negatives become 0" if layer.signs == "never negative" else "cell by cell"
         )
         self.show_layer(self.session.stage.relu)
 
@@ -128,8 +128,7 @@ class PoolCard(MapCard):
     @property
     def _pool(self) -> Pool | None:
         index = self.session.stage.pool
-        layer = None if index is None else self.session.scene.network.layers[index]
-        return layer if isinstance(layer, Pool) else None
+        return None if index is None else self.session.scene.network.pools[index]
 
     def refresh(self) -> None:
         index, pool = self.session.stage.pool, self._pool

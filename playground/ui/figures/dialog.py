@@ -9,8 +9,9 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QApplication, QDialog, QVBoxLayout, QWidget
 
+from playground.errors import PlaygroundError
 from playground.files.access import make_folder, next_free
-from playground.nn.base import PlaygroundError, times
+from playground.nn.arrays import times
 from playground.scene.numbers import whole_number
 from playground.ui.explore.tab import CloseUp
 from playground.ui.figures.exporting import usual_background, usual_scale

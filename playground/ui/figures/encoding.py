@@ -3,7 +3,7 @@
 from PySide6.QtCore import QBuffer, QMarginsF
 from PySide6.QtGui import QImage, QImageWriter, QPageSize, QPdfWriter
 
-from playground.nn.base import PlaygroundError
+from playground.errors import PlaygroundError
 
 POINTS_AN_INCH = 96
 

@@ -6,10 +6,11 @@ from pathlib import Path
 from PySide6.QtCore import QLocale, QStandardPaths
 from PySide6.QtWidgets import QApplication, QWidget
 
+from playground.errors import PlaygroundError
 from playground.files.access import make_folder, next_free, writing
 from playground.files.grids import format_grid
 from playground.files.pictures import MAX_TEXT_BYTES
-from playground.nn.base import Array, PlaygroundError, times
+from playground.nn.arrays import Array, times
 from playground.ui.figures.encoding import png_bytes
 from playground.ui.figures.still import SCALES, Figure
 from playground.ui.file_dialogs import choose_file, file_name

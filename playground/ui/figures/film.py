@@ -9,8 +9,8 @@ import numpy as np
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QWidget
 
+from playground.errors import PlaygroundError
 from playground.files.animations import Frame, write_frames, write_gif
-from playground.nn.base import PlaygroundError
 from playground.scene.selection import go_to, progress, select, stepped_cell
 from playground.ui.figures.still import Figure
 from playground.ui.jobs import drawing_job

@@ -11,9 +11,9 @@ from PySide6.QtCore import QBuffer, QCoreApplication, QEvent, QPoint, QSizeF, Qt
 from PySide6.QtGui import QImage, QPageSize, QPainter
 from PySide6.QtWidgets import QWidget
 
+from playground.errors import PlaygroundError
 from playground.files.access import PathLike, as_path, writing
 from playground.files.resources import resource
-from playground.nn.base import PlaygroundError
 from playground.ui.drawing.grid import VectorPainter
 from playground.ui.explore.tab import CloseUp
 from playground.ui.figures.encoding import POINTS_AN_INCH, pdf_writer, png_bytes

@@ -6,8 +6,7 @@ from functools import partial
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from playground.nn.head import Dense
-from playground.scene.evidence import dense_in_play, evidence
+from playground.scene.evidence import dense_in_play, dense_layers, evidence
 from playground.scene.numbers import whole_number
 from playground.scene.selection import Detail, select_layer
 from playground.scene.summary import fully_connected
@@ -83,7 +82,7 @@ class DetailCard(Card):
     def _show(self, detail: Detail) -> None:
         session = self.session
         if detail == "evidence" and dense_in_play(session.selection, session.trace) is None:
-            last = max(i for i, layer in enumerate(session.scene.network.layers) if isinstance(layer, Dense))
+            last = dense_layers(session.trace)[-1]
             session.look(
                 select_layer,
                 last + (session.trace.probabilities.size > 0 and last == len(session.trace.outputs) - 2),
@@ -103,7 +102,7 @@ class DetailCard(Card):
         selection, trace, detail = self.session.selection, self.session.trace, detail_shown(self.session)
         for name, button in self.buttons.items():
             button.setChecked(name == detail)
-        self.buttons["evidence"].setEnabled(any(isinstance(layer, Dense) for layer in trace.network.layers))
+        self.buttons["evidence"].setEnabled(bool(dense_layers(trace)))
         self.arithmetic.setVisible(detail in ("arithmetic", "evidence"))
         for widget in (self.detects, self.source):
             widget.setVisible(detail == "detects")

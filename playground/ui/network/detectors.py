@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QHideEvent, QMouseEvent, QPainter
 
-from playground.nn.base import Array, times
+from playground.nn.arrays import Array, times
 from playground.nn.field import field_size
 from playground.scene.labels import channel_name, layer_name
 from playground.scene.selection import select, show_hierarchy

@@ -5,10 +5,8 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath
 
-from playground.nn.activation import ReLU
-from playground.nn.base import Array, times
-from playground.nn.conv import Conv
-from playground.nn.head import Dense
+from playground.nn.arrays import Array, times
+from playground.nn.channels import never_negative
 from playground.nn.layer import PICTURE, Reach
 from playground.nn.network import Trace
 from playground.scene.labels import channel_name, layer_name
@@ -18,15 +16,6 @@ from playground.ui.drawing.maps import READABLE_CELL, MapsPainter, placement
 from playground.ui.drawing.text import draw_paragraph, draw_text, text_width
 from playground.ui.network.layout import HEADER, MOST_OPENED, SKIPS, Column
 from playground.ui.theme import qcolour, qpen, theme
-
-
-def _never_negative(trace: Trace, layer: int) -> bool:
-    made_by = trace.network.layers[layer] if layer != PICTURE else None
-    if made_by is None or made_by.parameter_count:
-        return False
-    return isinstance(made_by, ReLU) or all(
-        _never_negative(trace, source) for source in trace.network.sources(layer)
-    )
 
 
 def paint_header(painter: QPainter, trace: Trace, column: Column, top: int, selected: bool) -> None:
@@ -82,7 +71,7 @@ def paint_footer(painter: QPainter, trace: Trace, column: Column, maps: MapsPain
     draw_text(painter, QRectF(column.left, top, column.width, 14), more_text(column), 11, link, "centre")
     scale, width = maps.scale, min(column.width - 12, 90)
     bar = QRectF(column.left + (column.width - width) // 2, top + 16, width, 5)
-    low = 0 if _never_negative(trace, column.layer) else scale.low
+    low = 0 if never_negative(trace.network, column.layer) else scale.low
     paint_ramp(painter, bar, scale, low)
     ends = f"±{show(scale.high, 2)}" if low == -scale.high else f"{show(low, 2)} to {show(scale.high, 3)}"
     text = "to its largest" if maps.per_map else ends
@@ -111,15 +100,17 @@ def paint_names(painter: QPainter, trace: Trace, column: Column) -> None:
 
 def feeders(trace: Trace, layer: int, channel: int, source: int) -> dict[int, float]:
     """The maps of `source` that this one reads, and how strongly: from −1 to 1, or 0 with no weight."""
-    made_by, count = trace.network.layers[layer], len(trace.output(source))
-    if isinstance(made_by, Conv | Dense):
-        read = made_by.channels_of(channel) if isinstance(made_by, Conv) else range(count)
-        weights = made_by.weight[channel].reshape(len(read), -1).astype(np.float64)
+    network = trace.network
+    if weighted := network.weighted.get(layer):
+        read = weighted.channels_of(channel)
+        weights = weighted.weight[channel].reshape(len(read), -1).astype(np.float64)
         strengths = np.abs(weights).sum(axis=1) * np.where(weights.sum(axis=1) < 0, -1, 1)
         largest = np.abs(strengths).max()
         return {read[i]: float(strengths[i] / largest) for i in np.flatnonzero(strengths).tolist()}
     cell = np.array([channel]), *(np.array([0]) for _ in trace.output(layer).shape[1:])
-    return dict.fromkeys(made_by.reach_back(cell, trace.output(source).shape)[0].tolist(), 0.0)
+    sources = network.sources(layer)
+    reaches = network.layers[layer].reach_back(cell, *(trace.shapes[each] for each in sources))
+    return dict.fromkeys(reaches[sources.index(source)][0].tolist(), 0.0)
 
 
 def paint_feeders(

@@ -6,11 +6,10 @@ from math import ceil, sqrt
 import numpy as np
 from PySide6.QtCore import QRect
 
-from playground.nn.base import Array
-from playground.nn.head import Flatten, Softmax
+from playground.nn.arrays import Array
+from playground.nn.channels import keeps_channels
 from playground.nn.layer import PICTURE
 from playground.nn.network import Trace
-from playground.scene.labels import scores_layer
 from playground.scene.selection import Selection
 
 HEADER, FOOTER, SKIPS = 46, 36, 24
@@ -31,7 +30,7 @@ class Column:
 
 def shown_layers(trace: Trace) -> list[int]:
     """The final softmax has its own card."""
-    return list(range(PICTURE, len(trace.outputs) - isinstance(trace.network.layers[-1], Softmax)))
+    return list(range(PICTURE, len(trace.outputs) - trace.network.layers[-1].gives_answer))
 
 
 def _strength(values: Array) -> Array:
@@ -44,16 +43,16 @@ def _strength(values: Array) -> Array:
 def _channels(trace: Trace, selection: Selection, room: int) -> dict[int, list[int]]:
     """The strongest few of each layer. A map keeps its row through ReLU and pooling, and while selected."""
     network, origin, chosen = trace.network, {PICTURE: PICTURE}, {}
-    for index, layer in enumerate(network.layers):
-        starts_anew = layer.parameter_count or isinstance(layer, Flatten)
-        origin[index] = index if starts_anew else origin[network.sources(index)[0]]
-        for other in network.sources(index)[1:]:  # both maps of a sum are on show
+    for index in range(len(network.layers)):
+        carried = network.sources(index) if keeps_channels(network, trace.shapes, index) else ()
+        origin[index] = origin[carried[0]] if carried else index
+        for other in carried[1:]:  # both maps of a sum are on show
             joined = origin[other]
             origin = {each: origin[index] if group == joined else group for each, group in origin.items()}
     # Ranked where they end: a skip connection or a pool can change which are strong.
     for index, last in {source: index for index, source in origin.items()}.items():
         values = trace.output(last)
-        is_few_classes = index == scores_layer(network) and len(values) <= 12  # each beside its bar
+        is_few_classes = index == network.scores_layer and len(values) <= 12  # each beside its bar
         if len(values) <= room or is_few_classes:
             order = list(range(len(values)))
         else:

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
 
-from playground.nn.base import Array, Cell
+from playground.nn.arrays import Array, Cell
 from playground.nn.layer import PICTURE, Reach
 from playground.scene.labels import channel_name, layer_name
 from playground.scene.numbers import show
@@ -195,6 +195,8 @@ class Overview(Canvas):
         text = f"{channel_name(trace, layer, channel)}{place}: {show(float(trace.output(layer)[cell]))}"
         for source in trace.network.sources(layer) if layer != PICTURE else ():
             read = drawing.feeders(trace, layer, channel, source)
+            if not read and len(trace.network.sources(layer)) > 1:
+                continue
             names = [channel_name(trace, source, index) for index in list(read)[:3]]
             kind = "maps" if trace.output(source).ndim == 3 else "numbers"
             which = " and ".join(names) if 0 < len(read) < 3 else f"{len(read):,} {kind}"

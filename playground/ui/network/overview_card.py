@@ -9,7 +9,7 @@ from PySide6.QtCore import QPoint, QSize, Qt
 from PySide6.QtWidgets import QScrollBar
 
 from playground.files.classes import load_classes
-from playground.nn.base import times
+from playground.nn.arrays import times
 from playground.scene import building
 from playground.scene.numbers import parse_whole
 from playground.scene.picture import MAX_SIDE
@@ -97,16 +97,13 @@ class OverviewCard(Card):
             )
 
     def _fill_additions(self, menu: Menu) -> None:
-        ends_in_maps = self.session.trace.outputs[-1].ndim == 3
-        for what in (building.STAGE, *building.NEW_LAYERS, *(building.TO_A_LIST if ends_in_maps else ())):
-            if what != "Softmax" or not self.session.trace.probabilities.size:
-                menu.add(what, partial(self._add, what))
+        for offer, text in building.additions(self.session.scene).items():
+            menu.add(text, partial(self._add, offer))
 
-    def _add(self, what: str) -> None:
-        index = building.place_for(self.session.scene, what, self.session.selection.layer)
+    def _add(self, offer: str) -> None:
+        index = building.place_for(self.session.scene, offer, self.session.selection.layer)
         self.session.edit(
-            f"Add {what.partition(':')[0]}",
-            lambda scene: building.add(scene, what, index, np.random.default_rng()),
+            "Add a layer", lambda scene: building.add(scene, offer, index, np.random.default_rng())
         )
         self.session.look(select_layer, index)
 

@@ -4,11 +4,9 @@ import numpy as np
 from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QPainter
 
-from playground.nn.conv import Conv
 from playground.nn.layer import PICTURE
 from playground.scene.labels import layer_name
 from playground.scene.numbers import show_percent
-from playground.scene.stages import stages
 from playground.teach.changes import change, pooling_effect
 from playground.ui.drawing.text import draw_paragraph, draw_text
 from playground.ui.session import Session
@@ -82,11 +80,8 @@ class ChangeCard(Card):
             bars.words = (
                 f"{effect.unchanged:,} of the {effect.lit:,} lit max-pooled cells kept their value exactly."
             )
-            shift, first = (
-                self.session.stress.levels["shift"],
-                before.network.layers[stages(before.network)[0].conv],
-            )
-            stride = first.stride[1] if isinstance(first, Conv) else 1
+            shift = self.session.stress.levels["shift"]
+            stride = next(iter(before.network.convolutions.values())).stride[1]
             if shift % stride:
                 bars.words += (
                     f" The first stride is {stride}, so only every {stride} px move its maps a whole cell."

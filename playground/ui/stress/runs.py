@@ -6,7 +6,8 @@ import numpy as np
 from PySide6.QtCore import QRect, QRectF, QSize
 from PySide6.QtGui import QPainter
 
-from playground.nn.base import PlaygroundError, times
+from playground.errors import PlaygroundError
+from playground.nn.arrays import times
 from playground.nn.network import Trace
 from playground.scene.labels import layer_name
 from playground.scene.numbers import show

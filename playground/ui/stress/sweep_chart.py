@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPen
 
-from playground.nn.base import Array
+from playground.nn.arrays import Array
 from playground.teach.conditions import CONDITIONS, title_of
 from playground.teach.sweep import Sweep, confidence_interval, count_in_words
 from playground.ui.drawing.numbers import ink_on

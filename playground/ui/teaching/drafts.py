@@ -12,8 +12,8 @@ import msgspec
 from PySide6.QtCore import QLockFile
 from PySide6.QtWidgets import QWidget
 
+from playground.errors import PlaygroundError
 from playground.files.lessons import SUFFIX, Lesson, Step, load_lesson, save_lesson
-from playground.nn.base import PlaygroundError
 from playground.ui.autosave import Autosave, claim, remove
 from playground.ui.settings import data_folder, settings
 

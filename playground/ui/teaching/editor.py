@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from playground.errors import PlaygroundError
 from playground.files.lessons import (
     SUFFIX,
     Lesson,
@@ -31,7 +32,6 @@ from playground.files.lessons import (
 )
 from playground.files.opening import OpenedScene
 from playground.files.pretrained import MissingWeights
-from playground.nn.base import PlaygroundError
 from playground.scene.hiding import is_asking
 from playground.teach.lessons import check_lesson
 from playground.ui.downloads import with_weights

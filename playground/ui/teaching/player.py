@@ -8,10 +8,10 @@ from zlib import crc32
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
+from playground.errors import PlaygroundError
 from playground.files.lessons import Lesson, Step
 from playground.files.opening import OpenedScene
 from playground.files.pretrained import MissingWeights
-from playground.nn.base import PlaygroundError
 from playground.nn.network import Network, Trace
 from playground.scene.hiding import is_asking, stop_asking
 from playground.scene.history import History

@@ -10,8 +10,8 @@ from PySide6.QtCore import QBuffer, QLineF, QLocale, QRectF
 from PySide6.QtGui import QPageSize, QPainter
 from PySide6.QtWidgets import QWidget
 
+from playground.errors import PlaygroundError
 from playground.files.access import writing
-from playground.nn.base import PlaygroundError
 from playground.scene.numbers import parse_whole
 from playground.teach.practice import MOST_STUDENTS, TOPICS, worksheet
 from playground.teach.questions import Question

@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QSizePolicy
 
-from playground.nn.base import PlaygroundError
+from playground.errors import PlaygroundError
 from playground.nn.training import Method
 from playground.scene import layer_edits
 from playground.scene.labels import layer_name

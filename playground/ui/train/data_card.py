@@ -6,7 +6,8 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QSize
 
-from playground.nn.base import Array, Pair, PlaygroundError
+from playground.errors import PlaygroundError
+from playground.nn.arrays import Array, Pair
 from playground.scene import example_edits
 from playground.teach.datasets import BUILT_IN_DATA, OWN, DataSet, already_read, findings
 from playground.teach.datasets.findings import classes_found, files_left_out

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import QPointF, QRect, QRectF, QSize
 from PySide6.QtGui import QMouseEvent, QPainter
 
-from playground.nn.base import Array, Cell
-from playground.scene.filter_edits import conv_layer
+from playground.nn.arrays import Array, Cell
 from playground.scene.labels import channel_name, layer_name
 from playground.scene.numbers import show
 from playground.scene.stages import Stage, stages
@@ -68,7 +67,7 @@ class FilterWall(Canvas):
         trace, found = self._session.trace, []
         blocks = self._blocks()
         for stage, left, top, tile in blocks:
-            kernels = conv_layer(self._session.scene, stage.conv).weight[:_MOST_FILTERS, 0]
+            kernels = self._session.scene.network.convolutions[stage.conv].weight[:_MOST_FILTERS, 0]
             painters = [("kernel", stage.conv, MapsPainter(kernels, signed_scale(kernels)))]
             for name, layer in (("map", stage.conv), ("ReLU", stage.relu), ("pool", stage.pool)):
                 if layer is not None:
@@ -103,7 +102,7 @@ class FilterWall(Canvas):
                 "right",
             )
             if row.name == "kernel":
-                conv = conv_layer(self._session.scene, row.layer)
+                conv = self._session.scene.network.convolutions[row.layer]
                 filters, slices = conv.weight.shape[:2]
                 count = f"{_MOST_FILTERS} of " * (filters > _MOST_FILTERS) + str(filters)
                 words = f"{layer_name(network, row.layer, short=True)}: {count} filters"

@@ -8,7 +8,7 @@ from PySide6.QtCore import QSize, QTimer
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QGridLayout
 
-from playground.nn.base import PlaygroundError
+from playground.errors import PlaygroundError
 from playground.scene.kernels import random_kernel
 from playground.scene.numbers import show
 from playground.teach.hidden_kernel import KernelSearch

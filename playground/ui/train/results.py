@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 
-from playground.nn.base import Array
+from playground.nn.arrays import Array
 from playground.ui.drawing.grid import Grid, Mark, Placement, paint_grid, paint_marks
 from playground.ui.drawing.scales import Scale
 from playground.ui.drawing.text import draw_paragraph, draw_text, text_width

@@ -6,7 +6,7 @@ from math import ceil
 from PySide6.QtCore import QPointF, QRect, QRectF
 from PySide6.QtGui import QAccessible, QPainter, QRegion, QResizeEvent, QTransform
 
-from playground.nn.base import Array, Cell
+from playground.nn.arrays import Array, Cell
 from playground.nn.explain import WeightedSum
 from playground.scene import filter_edits, working
 from playground.scene.numbers import show
@@ -121,9 +121,7 @@ class Arithmetic(EditableCanvas):
     def numbers(self) -> Array | None:
         piece = self._pointed_at()[0]
         if isinstance(piece, Table) and piece.fields:
-            return filter_edits.weighted_layer(
-                self.session.scene, next(iter(piece.fields.values()))[0]
-            ).weight
+            return self.session.scene.network.weighted[next(iter(piece.fields.values()))[0]].weight
         return piece.grid.with_padding if isinstance(piece, Cells) else None
 
     def is_editable(self, cell: Cell) -> bool:
@@ -141,7 +139,7 @@ class Arithmetic(EditableCanvas):
         return cells[index] if 0 <= index < len(cells) and not down else None
 
     def value_of(self, cell: Cell) -> float:
-        layer = filter_edits.weighted_layer(self.session.scene, cell[0])
+        layer = self.session.scene.network.weighted[cell[0]]
         return float((layer.weight if len(cell) == 3 else layer.bias)[cell[1:]])
 
     def write(self, cell: Cell, value: float, gesture: object = None) -> None:
@@ -156,4 +154,4 @@ class Arithmetic(EditableCanvas):
 
     def step(self) -> float:
         layer, output, *_ = next(iter(self.fields()))
-        return weight_step(filter_edits.weighted_layer(self.session.scene, layer).weight[output])
+        return weight_step(self.session.scene.network.weighted[layer].weight[output])

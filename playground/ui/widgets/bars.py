@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QAccessible, QKeyEvent, QMouseEvent, QPainter
 
-from playground.nn.base import Array
+from playground.nn.arrays import Array
 from playground.scene.numbers import show, show_percent
 from playground.ui.drawing.text import draw_text, text_width
 from playground.ui.theme import qcolour, qpen, theme

@@ -4,7 +4,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QEnterEvent, QFocusEvent, QMouseEvent, QPainter, QPaintEvent, QRegion
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from playground.nn.base import Array
+from playground.nn.arrays import Array
 from playground.ui.theme import qcolour, qpen, theme
 from playground.ui.widgets.controls import plain_tip
 

@@ -22,7 +22,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from playground.nn.base import PlaygroundError
+from playground.errors import PlaygroundError
 from playground.ui.drawing.text import draw_text, text_width
 from playground.ui.theme import qcolour, theme
 from playground.ui.widgets.notice import attempt

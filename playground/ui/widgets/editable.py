@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
-from playground.nn.base import Array, Cell
+from playground.nn.arrays import Array, Cell
 from playground.ui.theme import font
 from playground.ui.widgets.canvas import Canvas
 from playground.ui.widgets.notice import attempt

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 
-from playground.nn.base import Array, Pair
+from playground.nn.arrays import Array, Pair
 from playground.ui.drawing.grid import Grid, paint_thumbnail
 from playground.ui.drawing.scales import picture_scale
 from playground.ui.drawing.text import draw_paragraph, draw_text

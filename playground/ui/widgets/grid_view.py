@@ -6,7 +6,7 @@ from functools import lru_cache
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QImage, QPainter, QRegion
 
-from playground.nn.base import Array, Cell
+from playground.nn.arrays import Array, Cell
 from playground.scene.numbers import show
 from playground.scene.viewport import Region
 from playground.ui.drawing.grid import TEXT_SHARE, Grid, Mark, Placement, density, paint_grid, paint_marks

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QRegion, QWheelEvent
 
-from playground.nn.base import Array, Cell, Pair
+from playground.nn.arrays import Array, Cell, Pair
 from playground.nn.layer import everything
 from playground.scene import picture_edits, viewport
 from playground.scene.selection import Selection, select, window_of

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QMouseEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
-from playground.nn.base import PlaygroundError
+from playground.errors import PlaygroundError
 from playground.ui.drawing.text import text_width
 
 

@@ -7,7 +7,7 @@ from typing import Literal
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
-from playground.nn.base import Pair, times
+from playground.nn.arrays import Pair, times
 from playground.scene import building, picture_edits
 from playground.scene.numbers import parse_whole
 from playground.scene.picture import MAX_SIDE

@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
 
-from playground.nn.base import PlaygroundError
+from playground.errors import PlaygroundError
 from playground.scene.hiding import step
 from playground.ui.session import Session
 from playground.ui.theme import qcolour, qpen, theme

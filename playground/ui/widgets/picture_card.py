@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QSize
 
-from playground.nn.base import times
+from playground.nn.arrays import times
 from playground.nn.field import field_size
 from playground.nn.layer import PICTURE
 from playground.scene.remarks import preparation_in_words

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import QSize
 
-from playground.nn.base import PlaygroundError
+from playground.errors import PlaygroundError
 from playground.scene.hiding import is_asking, revealed
 from playground.scene.remarks import NOTHING_DRAWN, doubt, route
 from playground.scene.selection import progress, select

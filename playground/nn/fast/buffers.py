@@ -11,7 +11,7 @@ from math import prod
 
 import numpy as np
 
-from playground.nn.base import Array, Shape
+from playground.nn.arrays import Array, Shape
 
 _SMALLEST, _LARGEST = 4 * 1024**2, 72 * 1024**2
 _MOST_IDLE = 128 * 1024**2

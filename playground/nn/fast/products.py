@@ -1,13 +1,15 @@
-"""Convolution as matrix products, arranged for speed. nn/conv.py says what it means: read that first."""
+"""Convolution as matrix products, arranged for speed. layers/conv.py says what it means: read that first."""
+
+from math import prod
 
 import numpy as np
 
-from playground.nn.base import Array, Shape
-from playground.nn.buffers import empty
-from playground.nn.parallel import in_parts
+from playground.nn.arrays import Array, Shape
+from playground.nn.fast.buffers import empty
+from playground.nn.fast.parallel import in_parts
 from playground.nn.window import Window
 
-BAND = 400_000  # numbers copied at a time: few enough to stay in the cache
+_BAND = 400_000  # numbers copied at a time: few enough to stay in the cache
 _LONG_ROW = 256  # from here on, one matrix product a row is worth its overhead
 _STAGED_FROM, _STAGED_UP_TO = 100_000, 4_000_000  # numbers in all the windows
 
@@ -46,7 +48,7 @@ def _staged(padded: Array, window: Window) -> Array:
 def _by_bands(patches: Array, weight: Array, offsets: Array | None, y: Array) -> None:
     matrix = weight.reshape(len(weight), -1)
     # With many filters the product outweighs the copy, and it runs best in one piece.
-    step = max(1, BAND * max(1, len(weight) // 8) // (matrix.shape[1] * y.shape[2]))
+    step = max(1, _BAND * max(1, len(weight) // 8) // (matrix.shape[1] * y.shape[2]))
     for top in range(0, y.shape[1], step):
         band = y[:, top : top + step]
         columns = patches[:, :, :, top : top + step].reshape(matrix.shape[1], -1)
@@ -59,7 +61,7 @@ def _by_rows(patches: Array, weight: Array, offsets: Array | None, y: Array) -> 
     """The same product with a third of the copying: neighbouring output rows share their input rows."""
     channels, height, width, count = patches.shape[:4]
     matrix = weight.transpose(0, 2, 1, 3).reshape(len(weight), -1)
-    step = min(count, max(1, BAND // (channels * width * y.shape[2])))
+    step = min(count, max(1, _BAND // (channels * width * y.shape[2])))
     shifted = empty((step + height - 1, channels, width, *patches.shape[4:]), y.dtype)
     columns = np.lib.stride_tricks.as_strided(
         shifted, (step, matrix.shape[1], y.shape[2]), (shifted.strides[0], shifted.strides[2], y.itemsize)
@@ -89,5 +91,15 @@ def convolve_back(dy: Array, weight: Array, window: Window, shape: Shape) -> Arr
         for n, share in enumerate(row):
             tap = patches[:, m, n]
             tap += share
-    top, left = window.padding[:2]
-    return dx[:, top : top + rows, left : left + columns]
+    return window.unpad(dx)
+
+
+def weight_gradient(dy: Array, patches: Array) -> Array:
+    rows, size = dy.reshape(*dy.shape[:2], -1), prod(patches.shape[:3])
+    step = max(1, _BAND // (size * rows.shape[2]))
+    dw = sum(
+        patches[:, :, :, top : top + step].reshape(size, -1)
+        @ rows[:, top : top + step].reshape(len(dy), -1).T
+        for top in range(0, rows.shape[1], step)
+    )
+    return np.transpose(dw).reshape(len(dy), *patches.shape[:3])

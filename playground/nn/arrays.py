@@ -1,4 +1,4 @@
-"""The error, the array types and the checks that the whole engine shares."""
+"""The array types, and the checks that the whole engine shares."""
 
 from collections.abc import Sequence
 from math import isfinite
@@ -6,16 +6,14 @@ from math import isfinite
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from playground.errors import PlaygroundError
+
 Array = NDArray[np.float32]
 Shape = tuple[int, ...]
 Cell = tuple[int, ...]
 """(channel, row, column) in a stack of maps, or (index,) in a list of numbers."""
 Pair = tuple[int, int]
 """(rows, columns)."""
-
-
-class PlaygroundError(Exception):
-    """Something a user can get wrong. The message names the cause and the remedy."""
 
 
 def times(sizes: Sequence[int], gap: str = "") -> str:
@@ -42,7 +40,7 @@ def all_finite(values: Array) -> bool:
     return isfinite(np.vdot(values, values)) or bool(np.isfinite(values).all())
 
 
-def frozen(values: ArrayLike, what: str) -> Array:
+def read_only(values: ArrayLike, what: str) -> Array:
     """Finite float32 numbers that nobody can change, so that scenes can share them."""
     array = as_float32(values, what)
     if not all_finite(array):
@@ -52,6 +50,19 @@ def frozen(values: ArrayLike, what: str) -> Array:
 
 
 def sealed(array: Array) -> Array:
-    """Make a new array read-only, which also spares `frozen` its copy."""
+    """Make a new array read-only, which also spares `read_only` its copy."""
     array.flags.writeable = False
     return array
+
+
+def centred(weights: Array, size: Pair) -> Array:
+    """Crop the last two axes, or extend them with zeros, around their middle."""
+    out = np.zeros((*weights.shape[:-2], *size), np.float32)
+    rows, columns = min(size[0], weights.shape[-2]), min(size[1], weights.shape[-1])
+
+    def middle(array: Array) -> Array:
+        top, left = (array.shape[-2] - rows) // 2, (array.shape[-1] - columns) // 2
+        return array[..., top : top + rows, left : left + columns]
+
+    middle(out)[...] = middle(weights)
+    return out

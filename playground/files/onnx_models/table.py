@@ -1,0 +1,140 @@
+"""Each kind of layer in ONNX: the nodes that it is written as, and the operators that are read as it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from playground.files.onnx_models import operators
+from playground.files.onnx_models.graph import Graph, Tensor
+from playground.nn.arrays import Shape
+from playground.nn.layer import Layer
+from playground.nn.layers.activation import FUNCTIONS, Activation
+from playground.nn.layers.add import Add
+from playground.nn.layers.concat import Concat
+from playground.nn.layers.conv import Conv
+from playground.nn.layers.dense import Dense
+from playground.nn.layers.dropout import Dropout
+from playground.nn.layers.flatten import Flatten
+from playground.nn.layers.global_pool import GlobalPool
+from playground.nn.layers.pool import Pool
+from playground.nn.layers.relu import ReLU
+from playground.nn.layers.rescale import Rescale
+from playground.nn.layers.share import Share
+from playground.nn.layers.softmax import Softmax
+from playground.nn.window import Window
+
+Node = tuple[str, list[ArrayLike], dict[str, Any]]
+"""The operator, its constant inputs and its attributes."""
+Readers = dict[str, Callable[..., Tensor]]
+
+
+class Form(NamedTuple):
+    write: Callable[[Any, Shape], list[Node]]
+    """Of the layer and its input's shape."""
+    read: Readers
+
+
+def _as(operator: str, **attributes: Any) -> Callable[[Any, Shape], list[Node]]:
+    return lambda *_: [(operator, [], attributes)]
+
+
+def _sliding(window: Window) -> dict[str, Any]:
+    return {
+        "kernel_shape": window.size,
+        "strides": window.stride,
+        "pads": window.padding,
+        "dilations": window.dilation,
+    }
+
+
+def _conv(conv: Conv, _: Shape) -> list[Node]:
+    numbers: list[ArrayLike] = [conv.live(conv.weight), conv.live(conv.bias)]
+    return [("Conv", numbers, {**_sliding(conv.window), "group": conv.groups})]
+
+
+def _pool(pool: Pool, shape: Shape) -> list[Node]:
+    settings = {**_sliding(pool.window_on(shape)), "pads": pool.padding, "ceil_mode": int(pool.rounds_up)}
+    if pool.mode == "max":
+        return [("MaxPool", [], settings)]
+    return [("AveragePool", [], {**settings, "count_include_pad": int(pool.counts_padding)})]
+
+
+def _activation(layer: Activation, _: Shape) -> list[Node]:
+    if layer.row.onnx == "LeakyRelu":  # the one whose constant is an attribute
+        return [("LeakyRelu", [], {"alpha": float(layer.slope)})]
+    return [(layer.row.onnx, [*layer.constants], {})]
+
+
+def _rescale(layer: Rescale, shape: Shape) -> list[Node]:
+    axes = (-1,) + (1,) * (len(shape) - 1)
+    return [("Mul", [layer.scale.reshape(axes)], {}), ("Add", [layer.shift.reshape(axes)], {})]
+
+
+def _cellwise(layer: Layer, graph: Graph, x: Tensor, /) -> Tensor:
+    return graph.add(layer, x, keep_axes=True)
+
+
+_GLOBAL_POOLS = {"max": "GlobalMaxPool", "average": "GlobalAveragePool"}
+FORMS: dict[type[Layer], Form] = {
+    Conv: Form(_conv, {"Conv": operators.read_conv}),
+    ReLU: Form(_as("Relu"), {"Relu": partial(_cellwise, ReLU())}),
+    Activation: Form(
+        _activation,
+        {row.onnx: partial(_cellwise, Activation(function=name)) for name, row in FUNCTIONS.items()}
+        | {
+            "Clip": operators.read_clip,
+            "LeakyRelu": lambda graph, x, /, *, alpha=0.01: _cellwise(
+                Activation(function="leaky ReLU", slope=alpha), graph, x
+            ),
+        },
+    ),
+    Pool: Form(
+        _pool,
+        {
+            "MaxPool": partial(operators.read_pool, "max"),
+            "AveragePool": partial(operators.read_pool, "average"),
+        },
+    ),
+    GlobalPool: Form(
+        lambda layer, _: [(_GLOBAL_POOLS[layer.mode], [], {}), ("Flatten", [], {})],
+        {
+            "GlobalMaxPool": partial(operators.read_global_pool, "max"),
+            "GlobalAveragePool": partial(operators.read_global_pool, "average"),
+            "ReduceMax": partial(operators.read_reduce, "max"),
+            "ReduceMean": partial(operators.read_reduce, "average"),
+        },
+    ),
+    Add: Form(_as("Add"), {"Add": operators.read_add}),
+    Concat: Form(_as("Concat", axis=1), {"Concat": operators.read_concat}),
+    Dropout: Form(lambda layer, _: [("Dropout", [layer.rate], {})], {"Dropout": operators.read_dropout}),
+    Rescale: Form(
+        _rescale,
+        {
+            "BatchNormalization": operators.read_batch_norm,
+            "Mul": operators.read_mul,
+            "Sub": lambda graph, x, constant, /: graph.rescale(x, 1, -constant),
+            "Div": lambda graph, x, constant, /: graph.rescale(x, 1 / constant, 0),
+        },
+    ),
+    Dense: Form(
+        lambda layer, _: [("Gemm", [layer.weight, layer.bias], {"transB": 1})],
+        {"Gemm": operators.read_gemm, "MatMul": lambda graph, x, w, /: operators.read_gemm(graph, x, w)},
+    ),
+    Flatten: Form(_as("Flatten"), {"Flatten": operators.read_flatten}),
+    Share: Form(_as("LpNormalization", p=1, axis=1), {"LpNormalization": operators.read_share}),
+    Softmax: Form(_as("Softmax"), dict.fromkeys(("Softmax", "LogSoftmax"), operators.read_softmax)),
+}
+_REARRANGING: Readers = {
+    "Reshape": operators.read_reshape,
+    "Transpose": lambda graph, x, /, *, perm=None: replace(x, positions=x.positions.transpose(perm)),
+    "Squeeze": partial(operators.read_squeeze, np.squeeze),
+    "Unsqueeze": partial(operators.read_squeeze, np.expand_dims),
+    "Identity": lambda graph, x, /: x,
+}
+OPERATORS = _REARRANGING | {name: read for form in FORMS.values() for name, read in form.read.items()}
+EITHER_SIDE = {"Mul", *(name for kind, form in FORMS.items() if kind.joins for name in form.read)}
+"""For all others, only the first input may be computed from the picture."""

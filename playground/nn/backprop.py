@@ -1,0 +1,65 @@
+"""Backpropagation: run the layers forward, then hand the gradient back through them, one at a time."""
+
+from collections.abc import Container, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from playground.nn.arrays import Array
+from playground.nn.layer import PICTURE
+
+PerParameter = dict[tuple[int, str], Array]
+"""An array for each parameter, by its layer's index and its name."""
+
+
+class Rule(Protocol):
+    """A layer, or its quicker twin from fast/."""
+
+    @property
+    def inputs(self) -> tuple[int, ...]: ...
+    def forward(self, *x: Any, **_: Any) -> Array: ...
+    def backward(self, dy: Array, y: Array, *x: Any, **_: Any) -> tuple[Array, ...]: ...
+    def gradients(self, dy: Array, *x: Any, **_: Any) -> dict[str, Array]: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Gradients:
+    """The way back's trace: how much the loss would rise if each number rose."""
+
+    outputs: dict[int, Array]
+    """For each layer's output, and for the input under PICTURE."""
+    parameters: PerParameter
+
+
+def forward_pass(layers: Sequence[Rule], x: Array) -> dict[int, Array]:
+    """Every layer's output, since the way back needs them."""
+    outputs = {PICTURE: x}
+    for index, layer in enumerate(layers):
+        outputs[index] = layer.forward(*(outputs[source] for source in layer.inputs or (index - 1,)))
+    return outputs
+
+
+def backward_pass(
+    layers: Sequence[Rule],
+    outputs: dict[int, Array],
+    dy: Array,
+    learning: Container[int] = (),
+    stop: int = PICTURE,
+) -> Gradients:
+    """The chain rule, from the last layer's gradient `dy` back to that of layer `stop`.
+
+    The `learning` layers' parameters get theirs too.
+    """
+    found = Gradients({len(layers) - 1: dy}, {})
+    for index in reversed(range(max(stop, 0), len(layers))):
+        if index not in found.outputs:  # nothing later reads this layer
+            continue
+        layer, dy = layers[index], found.outputs[index]
+        sources = layer.inputs or (index - 1,)
+        x = [outputs[source] for source in sources]
+        if index in learning:
+            found.parameters.update({(index, name): each for name, each in layer.gradients(dy, *x).items()})
+        if index > stop:
+            for source, dx in zip(sources, layer.backward(dy, outputs[index], *x), strict=True):
+                # An output that two layers read changes the loss by both ways, so its gradients add up.
+                found.outputs[source] = found.outputs[source] + dx if source in found.outputs else dx
+    return found

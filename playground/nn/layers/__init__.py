@@ -1,0 +1,36 @@
+"""One file for each kind of layer."""
+
+from playground.nn.layer import Layer
+from playground.nn.layers.activation import Activation
+from playground.nn.layers.add import Add
+from playground.nn.layers.concat import Concat
+from playground.nn.layers.conv import Conv
+from playground.nn.layers.dense import Dense
+from playground.nn.layers.dropout import Dropout
+from playground.nn.layers.flatten import Flatten
+from playground.nn.layers.global_pool import GlobalPool
+from playground.nn.layers.pool import Pool
+from playground.nn.layers.relu import ReLU
+from playground.nn.layers.rescale import Rescale
+from playground.nn.layers.share import Share
+from playground.nn.layers.softmax import Softmax
+
+KINDS: dict[str, type[Layer]] = {
+    layer.kind: layer
+    for layer in (
+        Conv,
+        ReLU,
+        Activation,
+        Pool,
+        Add,
+        Rescale,
+        Share,
+        Dense,
+        Dropout,
+        Concat,
+        Softmax,
+        Flatten,
+        GlobalPool,
+    )
+}
+"""In the order of the Add menu."""

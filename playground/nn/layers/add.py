@@ -1,0 +1,42 @@
+"""Where a skip connection rejoins."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from playground.errors import PlaygroundError
+from playground.nn.arrays import Array, Cell, Shape, times
+from playground.nn.explain import Formula
+from playground.nn.layer import Cellwise, Channels, Layer
+
+_MEANING = "A skip connection adds earlier maps back, so the layers between need only learn a change."
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Add(Cellwise):
+    def forward(self, a: Array, b: Array) -> Array:
+        return a + b
+
+    def backward(self, dy: Array, y: Array, a: Array, b: Array) -> tuple[Array, Array]:
+        """Raising either raises the sum by as much."""
+        return dy, dy
+
+    def explain(self, cell: Cell, result: float, a: Array, b: Array) -> Formula:
+        terms = float(a[cell]), float(b[cell])
+        return Formula(result, terms, "{0:term} + {1:term}", lambda a, b: a + b, meaning=_MEANING)
+
+    kind, title, signs, joins = "add", "Add", "as its input", True
+
+    def output_shape(self, *shapes: Shape) -> Shape:
+        if shapes[0] != shapes[1]:
+            raise PlaygroundError(
+                f"A skip connection would add {times(shapes[0])} to {times(shapes[1])}. "
+                "Both of its branches must keep the same shape."
+            )
+        return shapes[0]
+
+    def refitted(self, fresh: Callable[[Shape], Array], *kept: Channels) -> Layer:
+        if not np.array_equal(kept[0], kept[1]):
+            raise PlaygroundError("The add after it needs this many. Switch a filter off instead.")
+        return self

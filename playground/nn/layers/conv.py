@@ -1,0 +1,187 @@
+"""Convolution: lay a small kernel on the input, multiply cell by cell, add up, and slide on.
+
+The kernel is not flipped, so strictly this is cross-correlation.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from math import prod
+from typing import Self
+
+import numpy as np
+
+from playground.errors import PlaygroundError
+from playground.nn.arrays import Array, Cell, Pair, Shape, centred, times
+from playground.nn.explain import WindowSum
+from playground.nn.layer import NEW, STRIDE, Channels, Layer, Reach, Setting, same_all_round
+from playground.nn.weighted import MAX_OUTPUTS, Weighted, random_weights
+from playground.nn.window import NO_PADDING, Padding, Window
+
+MAX_KERNEL = 11
+_window = lru_cache(maxsize=256)(Window)  # the views ask for it many times a frame
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Conv(Weighted):
+    """x: (channels, rows, columns), weight: (filters, channels, kernel rows, kernel columns).
+
+    Each filter has one slice for each channel, and makes one map. y: (filters, rows, columns).
+    """
+
+    stride: Pair = (1, 1)
+    padding: Padding = NO_PADDING
+    dilation: Pair = (1, 1)
+    groups: int = 1
+    """The filters and the input maps are dealt into this many groups, and each filter reads only its own."""
+    names: tuple[str, ...] = ()
+    """One a filter, or none. An empty name leaves the filter to be named by its weights."""
+    switched_off: frozenset[int] = frozenset()
+
+    def forward(self, x: Array) -> Array:
+        """y[f,i,j] = Σc Σm Σn w[f,c,m,n] · x[c, i+m, j+n] + b[f]."""
+        padded, y = self.window.pad(x), np.zeros(self.output_shape(x.shape), x.dtype)
+        for f, i, j in np.ndindex(y.shape):
+            y[f, i, j] = (self.weight[f] * padded[self.under(f, i, j)]).sum() + self.bias[f]
+        return self.live(y)
+
+    def backward(self, dy: Array, y: Array, x: Array) -> tuple[Array]:
+        """Each output hands w · dy back to the cell that w multiplied. Overlapping windows add up."""
+        dx, dy = np.zeros_like(self.window.pad(x)), self.live(dy)
+        for f, i, j in np.ndindex(y.shape):
+            dx[self.under(f, i, j)] += self.weight[f] * dy[f, i, j]
+        return (self.window.unpad(dx),)
+
+    def gradients(self, dy: Array, x: Array) -> dict[str, Array]:
+        """dw[f,c,m,n] = Σi Σj dy[f,i,j] · x[c, i+m, j+n]: a weight is used at every position."""
+        padded, dy, dw = self.window.pad(x), self.live(dy), np.zeros(self.weight.shape, x.dtype)
+        for f, i, j in np.ndindex(dy.shape):
+            dw[f] += padded[self.under(f, i, j)] * dy[f, i, j]
+        return {"weight": dw, "bias": dy.sum(axis=(1, 2))}
+
+    def under(self, f: int, i: int, j: int) -> tuple[slice, slice, slice]:
+        """The cells of the padded input that filter f lies on to make row i, column j."""
+        channels = self.channels_of(f)
+        return slice(channels.start, channels.stop), *self.window.at(i, j)
+
+    def live(self, per_filter: Array) -> Array:
+        """With zeros for the filters that are switched off."""
+        if self.switched_off:
+            per_filter = per_filter.copy()
+            per_filter[list(self.switched_off)] = 0
+        return per_filter
+
+    def explain(self, cell: Cell, result: float, x: Array) -> WindowSum:
+        index, row, column = cell
+        window, channels = self.window, self.channels_of(index)
+        inside, padding = window.read(x[channels.start : channels.stop], row, column)
+        return WindowSum(
+            result,
+            inputs=Window(window.size, padding=padding).pad(inside),
+            weights=self.weight[index],
+            bias=float(self.bias[index]),
+            channels=channels,
+            rows=window.taps(0, row),
+            columns=window.taps(1, column),
+            padding=padding,
+            switched_off=index in self.switched_off,
+        )
+
+    kind, title, short_title, reads, offers = "conv", "Convolution", "Conv", "maps", {"conv": "Convolution"}
+    settings = {
+        "filters": Setting("Filters", "How many maps it makes", 1, MAX_OUTPUTS, lambda c: len(c.bias), None),
+        "kernel": Setting(
+            "Kernel",
+            "The kernel's rows and columns",
+            1,
+            MAX_KERNEL,
+            lambda conv: conv.weight.shape[2],
+            lambda conv, side, _: replace(conv, weight=centred(conv.weight, (side, side))),
+        ),
+        "stride": STRIDE,
+        "padding": same_all_round("padding", "Pad", "How many rings of zeros go around its input", 0),
+        "dilation": same_all_round("dilation", "Dilation", "How far apart the kernel's cells are", 1),
+    }
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.weight.ndim != 4 or not self.weight.size:
+            raise PlaygroundError("The weights must have the shape (filters, channels, rows, columns).")
+        filters = len(self.weight)
+        if self.bias.shape != (filters,) or len(self.names) not in (0, filters):
+            raise PlaygroundError(f"There are {filters} filters, and each needs one bias and one name.")
+        if self.groups < 1 or filters % self.groups:
+            raise PlaygroundError(f"{filters} filters cannot be dealt into {self.groups} equal groups.")
+        if not self.switched_off <= set(range(filters)):
+            raise PlaygroundError("A filter that is switched off does not exist.")
+        _ = self.window  # checks the stride, padding and dilation
+
+    @staticmethod
+    def blank(filters: int, channels: int, size: int, stride: int = 1, pad: int = 0) -> "Conv":
+        """Square, with every weight 0."""
+        weight, bias = np.zeros((filters, channels, size, size), np.float32), np.zeros(filters, np.float32)
+        return Conv(weight=weight, bias=bias, stride=(stride, stride), padding=(pad, pad, pad, pad))
+
+    @classmethod
+    def new(cls, offer: str, earlier: Sequence[Shape], rng: np.random.Generator) -> Layer:
+        """As many maps come out as go in, and as large, so that the later weights still fit."""
+        shape = earlier[-1]
+        blank = Conv.blank(min(max(shape[0], 4), 512), shape[0] if len(shape) == 3 else 1, 3, pad=1)
+        return replace(blank, weight=random_weights(blank.weight.shape, rng))
+
+    @property
+    def window(self) -> Window:
+        return _window(self.weight.shape[2:], self.stride, self.padding, self.dilation)
+
+    def window_on(self, shape: Shape) -> Window:
+        return self.window
+
+    def output_shape(self, shape: Shape) -> Shape:
+        self.check_input(shape)
+        return conv_shape(shape, (len(self.weight), self.weight.shape[1] * self.groups), self.window)
+
+    def channels_of(self, output: int) -> range:
+        first = output // (len(self.weight) // self.groups) * self.weight.shape[1]
+        return range(first, first + self.weight.shape[1])
+
+    def reach_back(self, reach: Reach, shape: Shape) -> tuple[Reach]:
+        # Without groups, every filter reads the same channels, so the first speaks for all.
+        channels = np.unique([self.channels_of(f) for f in (reach[0] if self.groups > 1 else reach[0][:1])])
+        return ((channels, *self.window.reach_back(reach[1:], shape[1:])),)
+
+    def multiply_adds(self, shape: Shape) -> int:
+        return prod(self.output_shape(shape)[1:]) * self.weight.size
+
+    def unnamed(self) -> Self:
+        return replace(self, names=()) if self.names else self
+
+    def refitted(self, fresh: Callable[[Shape], Array], kept: Channels) -> Layer:
+        if self.groups > 1:
+            raise PlaygroundError("The convolution after it needs this many. Switch a filter off instead.")
+        return super().refitted(fresh, kept)
+
+    def with_outputs(self, kept: Channels, weights: Array) -> Self:
+        if self.groups > 1:
+            raise PlaygroundError(
+                "Its filters are in groups, so their number is fixed. Switch a filter off instead."
+            )
+        return replace(
+            Weighted.with_outputs(replace(self, names=(), switched_off=frozenset()), kept, weights),
+            names=self.names and tuple("" if old == NEW else self.names[old] for old in kept),
+            switched_off=frozenset(new for new, old in enumerate(kept) if old in self.switched_off),
+        )
+
+
+def conv_shape(shape: Shape, weight_shape: Shape, window: Window) -> Shape:
+    channels, rows, columns = shape
+    if channels != weight_shape[1]:
+        raise PlaygroundError(
+            f"The input has {channels} channels but each filter has {weight_shape[1]} slices. "
+            "A filter needs one slice for each channel."
+        )
+    if not window.fits(rows, columns):
+        raise PlaygroundError(
+            f"A kernel of {window} does not fit on an input of {times((rows, columns))}. "
+            "Use a smaller kernel, more padding or a larger picture."
+        )
+    return (weight_shape[0], *window.output_size(rows, columns))

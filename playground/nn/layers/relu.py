@@ -1,0 +1,26 @@
+"""ReLU keeps where a feature is, and drops where its opposite is."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from playground.nn.arrays import Array, Cell
+from playground.nn.explain import Rectified
+from playground.nn.layer import Cellwise
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ReLU(Cellwise):
+    def forward(self, x: Array) -> Array:
+        """y = max(0, x), in any shape."""
+        return np.maximum(x, 0)
+
+    def backward(self, dy: Array, y: Array, x: Array) -> tuple[Array]:
+        """A gate: the gradient passes where the value did."""
+        return (dy * (y > 0),)
+
+    def explain(self, cell: Cell, result: float, x: Array) -> Rectified:
+        return Rectified(result, (float(x[cell]),), "max(0, {0})", lambda x: max(0, x))
+
+    kind, title, offers = "relu", "ReLU", {"relu": "ReLU"}
+    signs, is_activation = "never negative", True

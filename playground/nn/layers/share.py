@@ -1,0 +1,28 @@
+"""Proportions, which do not depend on a picture's size or brightness."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from playground.nn.arrays import Array, Cell
+from playground.nn.explain import ShareOfTotal
+from playground.nn.layer import Listwise
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Share(Listwise):
+    def forward(self, x: Array) -> Array:
+        """y[i] = x[i] ÷ Σ |x|, or 0 when there is nothing to share."""
+        total = np.abs(x).sum(axis=0, dtype=np.float64)
+        return np.asarray(x / np.where(total > 0, total, 1), x.dtype)
+
+    def backward(self, dy: Array, y: Array, x: Array) -> tuple[Array]:
+        """Raising one part raises its own share and, through the total, lowers all of them."""
+        total = np.abs(x).sum(axis=0)
+        dx = (dy - np.sign(x) * (dy * y).sum(axis=0)) / np.where(total > 0, total, np.inf)
+        return (np.asarray(dx, dy.dtype),)
+
+    def explain(self, cell: Cell, result: float, x: Array) -> ShareOfTotal:
+        return ShareOfTotal(result, x, cell[0])
+
+    kind, title, signs = "share", "Share", "as its input"
