@@ -74,7 +74,7 @@ def unusual_network(seed):
 
     def activation():
         return Activation(
-            function=str(rng.choice(["leaky ReLU", "clip", "sigmoid", "tanh"])), slope=0.1, low=-0.5, high=1
+            function=str(rng.choice(["leaky-relu", "clip", "sigmoid", "tanh"])), slope=0.1, low=-0.5, high=1
         )
 
     groups, size = int(rng.choice([2, 4])), pair(rng, 2, 3)

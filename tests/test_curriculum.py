@@ -38,7 +38,7 @@ def test_convolution_barely_shrinks_a_map():
 
 def test_max_pooling_summarises_blocks():
     assert_array_equal(
-        max_pool2d(load_example("Numbers 1 to 36").values), [[[8, 10, 12], [20, 22, 24], [32, 34, 36]]]
+        max_pool2d(load_example("one-to-36").values), [[[8, 10, 12], [20, 22, 24], [32, 34, 36]]]
     )
     assert max_pool2d(np.zeros((1, 224, 224))).shape == (1, 112, 112)
 
@@ -55,7 +55,7 @@ def test_pooling_drops_the_odd_row_and_column():
 
 
 def test_the_kernel_is_not_flipped():
-    got = conv2d(load_example("Single dot").values, np.arange(1, 10).reshape(1, 1, 3, 3))
+    got = conv2d(load_example("dot").values, np.arange(1, 10).reshape(1, 1, 3, 3))
     assert_array_equal(got, [[[9, 8, 7], [6, 5, 4], [3, 2, 1]]])
 
 
@@ -116,7 +116,7 @@ def test_pooling_widens_the_view():
 
 def test_four_rounds_halve_224_to_14_and_the_table_fills_in_the_formulas():
     network = load_network("classic-224")
-    trace = network.run(load_example("Cat"))
+    trace = network.run(load_example("chelsea"))
     assert [trace.outputs[i].shape[1:] for i in (2, 5, 8, 11)] == [(112, 112), (56, 56), (28, 28), (14, 14)]
     assert [layer.title for layer in network.layers[12:]] == ["Flatten", "Dense", "Softmax"]
     first = summarise(network, (3, 224, 224))[1]
@@ -131,7 +131,7 @@ def test_four_rounds_halve_224_to_14_and_the_table_fills_in_the_formulas():
 
 
 def test_the_dense_layer_weighs_all_the_evidence():
-    trace = load_network("shapes").run(load_example("Square"))
+    trace = load_network("shapes").run(load_example("square"))
     found = evidence(trace, 6, 0)
     assert all("corner" in clue.name for clue in found.clues[:3])
     assert sum(clue.amount for clue in found.clues) == pytest.approx(trace.outputs[6][0])

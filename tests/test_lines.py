@@ -63,11 +63,11 @@ def test_an_odd_grid_names_a_line_or_says_that_pooling_dropped_it():
 @pytest.mark.parametrize(
     ("example", "kind"),
     [
-        ("Bar with a foot", "vertical"),
-        ("Edge", "vertical"),
-        ("Horizontal bar", "horizontal"),
-        ("Rising diagonal", "rising"),
-        ("Falling diagonal", "falling"),
+        ("bar-with-a-foot", "vertical"),
+        ("edge", "vertical"),
+        ("horizontal-bar", "horizontal"),
+        ("rising", "rising"),
+        ("falling", "falling"),
     ],
 )
 def test_an_example_and_its_negative_are_named(example, kind):

@@ -1,4 +1,4 @@
-"""The pictures of the Picture menu."""
+"""The pictures of the Picture menu: their titles, by id."""
 
 from dataclasses import replace
 
@@ -7,31 +7,36 @@ from playground.files.resources import resource
 from playground.scene.picture import Picture
 
 GRIDS = {
-    "Bar with a foot": "bar-with-a-foot.csv",
-    "Edge": "edge.csv",
-    "Horizontal bar": "horizontal-bar.csv",
-    "Rising diagonal": "rising.csv",
-    "Falling diagonal": "falling.csv",
-    "Uniform": "uniform.csv",
-    "Single dot": "dot.csv",
-    "Numbers 1 to 36": "one-to-36.csv",
-    "Blank grid": "blank.csv",
+    "bar-with-a-foot": "Bar with a foot",
+    "edge": "Edge",
+    "horizontal-bar": "Horizontal bar",
+    "rising": "Rising diagonal",
+    "falling": "Falling diagonal",
+    "uniform": "Uniform",
+    "dot": "Single dot",
+    "one-to-36": "Numbers 1 to 36",
+    "blank": "Blank grid",
 }
-DRAWINGS = {name.capitalize(): f"{name}.csv" for name in ("square", "triangle", "cross", "circle", "seven")}
+DRAWINGS = {
+    "square": "Square",
+    "triangle": "Triangle",
+    "cross": "Cross",
+    "circle": "Circle",
+    "seven": "Seven",
+}
+ROAD_SCENES = {"pedestrian": "Drawn pedestrian 21", "cyclist": "Drawn cyclist 4", "car": "Drawn car 2"}
+_DRAWN_WITH = {"pedestrian": (0, 21), "cyclist": (1, 4), "car": (2, 2)}
 PHOTOS = {
-    "Cat": "chelsea.png",
-    "Coffee": "coffee.png",
-    "Rocket": "rocket.jpg",
-    "Photographer": "camera.png",
-    "Brick wall": "brick.png",
-}
-# Their names let the Stress test tab draw the same scene again from farther away.
-ROAD_SCENES = {
-    f"Drawn {subject} {number}": f"{subject}.png"
-    for subject, number in (("pedestrian", 21), ("cyclist", 4), ("car", 2))
+    "chelsea": "Cat",
+    "coffee": "Coffee",
+    "rocket": "Rocket",
+    "camera": "Photographer",
+    "brick": "Brick wall",
 }
 EXAMPLES = GRIDS | DRAWINGS | ROAD_SCENES | PHOTOS
 
 
-def load_example(name: str) -> Picture:
-    return replace(load_picture(resource("pictures", EXAMPLES[name])), name=name, note="")
+def load_example(example: str) -> Picture:
+    """Its id is its file's name, without the suffix."""
+    picture = load_picture(next(resource("pictures").glob(f"{example}.*"))).anew(EXAMPLES[example])
+    return replace(picture, example=example, road_scene=_DRAWN_WITH.get(example))

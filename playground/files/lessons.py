@@ -7,13 +7,14 @@ from typing import Annotated, BinaryIO, Generic, TypeVar
 import msgspec
 
 from playground.errors import PlaygroundError
+from playground.files import migrations
 from playground.files.access import PathLike, reading, writing
 from playground.files.scenes import check_version, read_scene, write_scene
 from playground.scene.scene import Scene
 from playground.scene.selection import Selection
 
 SUFFIX = ".convlesson"
-VERSION = 1
+VERSION = 2
 MOST_CHOICES = 6
 _OPENING = re.compile(rb'\s*\{\s*"convlesson"')
 
@@ -22,7 +23,7 @@ class Step(msgspec.Struct, frozen=True, omit_defaults=True):
     scene: bytes = b""
     """A whole scene file, which also says which tab shows and whether a cell is hidden."""
     points_at: str = ""
-    """A card's title."""
+    """A card's id."""
     note: str = ""
     ask: str = ""
     answer: str = ""
@@ -63,9 +64,10 @@ def is_lesson(file: BinaryIO) -> bool:
 def read_lesson(file: BinaryIO) -> Lesson[Step]:
     try:
         text = file.read().decode("utf-8-sig")
-        check_version(msgspec.json.decode(text, type=_Version).convlesson, VERSION)
-        return msgspec.json.decode(text, type=Lesson[Step])
-    except (msgspec.MsgspecError, UnicodeError, RecursionError) as error:
+        version = msgspec.json.decode(text, type=_Version).convlesson
+        check_version(version, VERSION)
+        return msgspec.json.decode(migrations.lesson(text.encode(), version), type=Lesson[Step])
+    except (msgspec.MsgspecError, ValueError, RecursionError) as error:
         raise PlaygroundError(f"The lesson is damaged ({str(error)[:150]}). Use another copy.") from None
 
 

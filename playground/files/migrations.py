@@ -1,28 +1,121 @@
-"""Bringing the scenes of earlier formats up to today's. Nothing else knows that there were any."""
+"""Bringing files of format 1 up to today's. Nothing else knows that there was an earlier format.
 
+Format 1 used English where there are now ids, and kept a picture's or a network's state in its name.
+"""
+
+import re
+from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
-from playground.nn.network import Sides
+import msgspec
+
+from playground.nn.network import STARTER, Sides
 from playground.scene.fingerprints import fingerprint_of
 from playground.scene.scene import Scene
 
+_IDS = {
+    "drawing": {"as it is": "plain", "light on dark": "ink"},
+    "function": {"leaky ReLU": "leaky-relu"},
+    "tab": {"stress test": "stress"},
+    "page": {"Try it": "sliders", "Measure": "sweep", "Misleading cues": "cues"},
+}
+_EXAMPLES = {
+    "Bar with a foot": "bar-with-a-foot",
+    "Edge": "edge",
+    "Horizontal bar": "horizontal-bar",
+    "Rising diagonal": "rising",
+    "Falling diagonal": "falling",
+    "Uniform": "uniform",
+    "Single dot": "dot",
+    "Numbers 1 to 36": "one-to-36",
+    "Blank grid": "blank",
+    "Square": "square",
+    "Triangle": "triangle",
+    "Cross": "cross",
+    "Circle": "circle",
+    "Seven": "seven",
+    "Drawn pedestrian 21": "pedestrian",
+    "Drawn cyclist 4": "cyclist",
+    "Drawn car 2": "car",
+    "Cat": "chelsea",
+    "Coffee": "coffee",
+    "Rocket": "rocket",
+    "Photographer": "camera",
+    "Brick wall": "brick",
+}
+_ROAD_CLASSES = ("pedestrian", "cyclist", "car", "empty road")
+Record = dict[str, Any]
 
-def migrated(scene: Scene, version: int) -> Scene:
-    for step in (_from_1,)[version - 1 :]:
-        scene = step(scene)
-    return scene
+
+def _changed(text: bytes, change: Callable[[Record], None]) -> bytes:
+    record = msgspec.json.decode(text)
+    try:
+        change(record)
+    except (TypeError, AttributeError, KeyError):
+        return text  # it is damaged, and the reader says where
+    return msgspec.json.encode(record)
 
 
-def _from_1(scene: Scene) -> Scene:
-    """Every fifth drawing of a class was held out, starting with its second.
+def _use_ids(record: Record) -> None:
+    for field in _IDS.keys() & record.keys():
+        record[field] = _IDS[field].get(record[field], record[field])
 
-    It did not record whether all of an untrained network's weights were random, or only some.
-    """
+
+def _picture(picture: Record) -> None:
+    picture["name"], count = re.subn(", edited$", "", picture.get("name", ""))
+    picture.update(is_edited=bool(count), example=_EXAMPLES.get(picture["name"], ""))
+    if drawn := re.fullmatch(rf"Drawn ({'|'.join(_ROAD_CLASSES)}) (\d+)", picture["name"]):
+        picture["road_scene"] = _ROAD_CLASSES.index(drawn[1]), int(drawn[2])
+
+
+def _network(network: Record) -> None:
+    name, count = re.subn(", edited$", "", network.get("name", ""))
+    if state := re.fullmatch("(.*), (random|trained)", name):
+        name, network["weights"] = state.groups()
+    network.update(name=STARTER if name == "8 and 16 filters" else name, is_edited=bool(count))
+    # It did not record whether all of an untrained network's weights were random, or only some.
+    network["partly_trained"] = network.get("untrained", False)
+    for record in (network.get("preparation", {}), *network["layers"]):
+        _use_ids(record)
+
+
+def _scene(scene: Record) -> None:
+    drawings = [picture for some in scene.get("examples", {}).values() for picture in some]
+    for picture in filter(None, (scene["picture"], scene.get("original"), *drawings)):
+        _picture(picture)
+    _network(scene["network"])
+    _use_ids(scene.get("selection", {}))
+
+
+def _lesson(lesson: Record) -> None:
+    lesson["convlesson"] = 2
+    for step in lesson.get("steps", ()):  # each scene has a version of its own
+        step["points_at"] = step.get("points_at", "").lower().replace(" ", "-")
+
+
+def scene(description: bytes, version: int) -> bytes:
+    return _changed(description, _scene) if version == 1 else description
+
+
+def lesson(text: bytes, version: int) -> bytes:
+    return _changed(text, _lesson) if version == 1 else text
+
+
+def preparation(text: str) -> bytes:
+    """As an exported ONNX model holds it, which has no version."""
+    return _changed(text.encode(), _use_ids)
+
+
+def with_sides(opened: Scene, version: int) -> Scene:
+    """Format 1 held out every fifth drawing of a class, starting with its second."""
+    if version > 1:
+        return opened
     drawings = [
-        (n % 5 == 1, fingerprint_of(each)) for some in scene.examples.values() for n, each in enumerate(some)
+        (n % 5 == 1, fingerprint_of(each)) for some in opened.examples.values() for n, each in enumerate(some)
     ]
     sides = Sides().adding(
         learned=(mark for held, mark in drawings if not held),
         held_out=(mark for held, mark in drawings if held),
     )
-    return scene.with_network(replace(scene.network, sides=sides, partly_trained=scene.network.untrained))
+    return opened.with_network(replace(opened.network, sides=sides))

@@ -29,12 +29,12 @@ class BuiltIn(NamedTuple):
 
 
 BUILT_IN = {
-    "lines": BuiltIn("Edge filters tell which way a line runs", "Bar with a foot"),
-    "shapes": BuiltIn("Edges make corners, and corners make shapes", "Square"),
-    "digits": BuiltIn("Reads the digit that you draw; trained", "Seven"),
-    "road": BuiltIn("Finds people and cars in drawn road scenes; trained", "Drawn pedestrian 21"),
-    "classic-224": BuiltIn("Four stages on colour photos, untrained", "Cat"),
-    pretrained.NAME: BuiltIn("A real photo classifier, with 1,000 classes", "Cat"),
+    "lines": BuiltIn("Edge filters tell which way a line runs", "bar-with-a-foot"),
+    "shapes": BuiltIn("Edges make corners, and corners make shapes", "square"),
+    "digits": BuiltIn("Reads the digit that you draw; trained", "seven"),
+    "road": BuiltIn("Finds people and cars in drawn road scenes; trained", "pedestrian"),
+    "classic-224": BuiltIn("Four stages on colour photos, untrained", "chelsea"),
+    pretrained.NAME: BuiltIn("A real photo classifier, with 1,000 classes", "chelsea"),
 }
 
 
@@ -79,7 +79,7 @@ def save_model(path: PathLike, scene: Scene) -> None:
 def _built_in(name: str) -> Network:
     trained = resource("networks", f"{name}.convscene")
     if trained.exists():
-        return replace(load_network(trained), name=name)
+        return replace(load_network(trained), name=name, weights="given", is_edited=False)
     stored = msgspec.json.decode(resource("networks", f"{name}.json").read_bytes(), type=StoredNetwork)
 
     def array(_: type, numbers: Any) -> Array:

@@ -12,9 +12,8 @@ import msgspec
 import numpy as np
 
 from playground.errors import PlaygroundError
-from playground.files import pretrained
+from playground.files import migrations, pretrained
 from playground.files.access import PathLike, writing
-from playground.files.migrations import migrated
 from playground.files.workbooks import is_workbook
 from playground.nn.arrays import Array, as_float32, sealed
 from playground.nn.layer import Layer
@@ -75,6 +74,8 @@ class StoredNetwork(msgspec.Struct):
     base: Literal["", "resnet18"] = ""
     partly_trained: bool = False
     sides: Sides = Sides()
+    weights: Literal["given", "random", "trained"] = "given"
+    is_edited: bool = False
 
     def build(self, read_array: ArrayReader) -> Network:
         if len(self.layers) > MAX_LAYERS:
@@ -166,7 +167,7 @@ def _decoded(description: bytes, unpack: Callable[[_StoredArray], Array]) -> tup
     if max(*scene.picture.size, *(scene.original or scene.picture).size) > MAX_SIDE:
         raise PlaygroundError(f"Its picture has more than {MAX_SIDE} rows or columns, which is the limit.")
     scene.network.shapes(scene.input_shape)
-    return migrated(scene, stored.version), stored.selection
+    return migrations.with_sides(scene, stored.version), stored.selection
 
 
 def _refuse_too_large(archive: zipfile.ZipFile) -> None:
@@ -188,8 +189,9 @@ def _description(archive: zipfile.ZipFile) -> bytes:
         )
     _refuse_too_large(archive)
     description = _member(archive, "scene.json")
-    check_version(msgspec.json.decode(description, type=_Version).version, VERSION)
-    return description
+    version = msgspec.json.decode(description, type=_Version).version
+    check_version(version, VERSION)
+    return migrations.scene(description, version)
 
 
 def check_version(version: int, newest: int) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from itertools import islice, takewhile
 from math import prod
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from playground.nn.layers.pool import Pool
 from playground.nn.prepare import PictureLike, Preparation, Prepared
 from playground.nn.weighted import Weighted
 
+STARTER = "new"
 MAX_LAYERS = 500
 MAX_RUN_BYTES = 2 * 1024**3
 
@@ -52,6 +53,7 @@ class Network:
     layers: tuple[Layer, ...]
     classes: tuple[str, ...] = ()
     name: str = ""
+    """What it started as: a built-in network's id, STARTER, or a file's name."""
     preparation: Preparation = field(default_factory=Preparation)
     untrained: bool = False
     """It has random weights, so its answers mean nothing."""
@@ -62,6 +64,9 @@ class Network:
     partly_trained: bool = False
     """Though it is untrained, not all of its weights are random."""
     sides: Sides = Sides()
+    weights: Literal["given", "random", "trained"] = "given"
+    """What last set all of them."""
+    is_edited: bool = False
 
     def __post_init__(self) -> None:
         if not 1 <= len(self.layers) <= MAX_LAYERS:
@@ -93,6 +98,10 @@ class Network:
     def scores_layer(self) -> int | None:
         """The layer whose outputs become the classes' probabilities, if the network gives any."""
         return self.sources(len(self.layers) - 1)[0] if self.layers[-1].gives_answer else None
+
+    @property
+    def untouched_name(self) -> str:
+        return self.name if self.weights == "given" and not self.is_edited else ""
 
     def sources(self, index: int) -> tuple[int, ...]:
         """The layers that layer `index` reads."""

@@ -71,7 +71,7 @@ class Preparation:
     channels: Literal[1, 3] | None = None
     size: Pair | None = None
     white: float | None = None
-    drawing: Literal["as it is", "light on dark", "centred"] = "as it is"
+    drawing: Literal["plain", "ink", "centred"] = "plain"
     """Whether to find the ink, whatever the paper; and whether also to crop, scale and centre it."""
     crop: float = 1
     """How much of the picture's shorter side is kept."""
@@ -90,7 +90,7 @@ class Preparation:
             0.1 <= self.crop <= 1 and 1e-6 < min(self.spread) <= max(*self.spread, *map(abs, self.mean)) < 1e6
         ):
             raise PlaygroundError("A network's crop, mean or spread is out of range.")
-        if self.drawing != "as it is" and (self.channels != 1 or self.size is None):
+        if self.drawing != "plain" and (self.channels != 1 or self.size is None):
             raise PlaygroundError("Finding the drawing needs a grey input of a fixed size. Set those first.")
 
     def shape_for(self, picture: PictureLike) -> Shape:
@@ -100,7 +100,7 @@ class Preparation:
     @property
     def without_framing(self) -> "Preparation":
         """It leaves a picture of the right size where it is."""
-        return replace(self, drawing="as it is", bicubic=False)
+        return replace(self, drawing="plain", bicubic=False)
 
     def has_framed(self, picture: PictureLike) -> bool:
         return getattr(picture, "framed_by", None) == self and picture.values.shape[1:] == self.size
@@ -114,7 +114,7 @@ class Preparation:
         box: Box = 0, 0, rows, columns
         if self.channels == 1 and channels == 3:
             steps.append("made grey")
-        if self.drawing != "as it is":
+        if self.drawing != "plain":
             ink = find_ink(values, white)
             values = ink.values
             steps += ink.steps

@@ -123,7 +123,7 @@ def set_input(scene: Scene, **settings: Any) -> Scene:
     ):
         raise PlaygroundError("Flatten needs one fixed size. Change it to Global average to take any size.")
     if settings.get("size", 0) is None or settings.get("channels", 1) != 1:
-        settings["drawing"] = "as it is"
+        settings["drawing"] = "plain"
     preparation = replace(network.preparation, **settings)
     if preparation == network.preparation:
         return scene

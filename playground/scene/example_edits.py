@@ -50,9 +50,7 @@ def add_example(scene: Scene, name: str) -> Scene:
         example = picture_edits.resize(scene, (_LARGEST_SIDE, _LARGEST_SIDE)).picture
     elif max(picture.size) > _LARGEST_GRID:
         example = _shrunk(picture)
-    blank = replace(
-        picture, values=np.full_like(picture.values, picture_edits.paper(picture)), name="", note=""
-    )
+    blank = picture.anew(values=np.full_like(picture.values, picture_edits.paper(picture)))
     return replace(
         scene.with_picture(blank), examples={**scene.examples, name: (*scene.examples[name], example)}
     )

@@ -4,10 +4,34 @@ from math import prod
 
 from playground.nn.channels import source_of
 from playground.nn.layer import PICTURE
-from playground.nn.network import Network, Trace
+from playground.nn.network import STARTER, Network, Trace
 from playground.scene.kernels import filter_name
 
 PLANES = ("red", "green", "blue")
+
+
+_STATES = {
+    ("given", False): "{}",
+    ("given", True): "{}, edited",
+    ("random", False): "{}, random",
+    ("random", True): "{}, random, edited",
+    ("trained", False): "{}, trained",
+    ("trained", True): "{}, trained, edited",
+}
+
+
+def network_title(network: Network) -> str:
+    """A new network is called after its filters, so that the name stays true when they change."""
+    name, (*first, last) = network.name, (str(len(conv.weight)) for conv in network.convolutions.values())
+    if name == STARTER:
+        name = (
+            f"{', '.join(first)} and {last} filters"
+            if first
+            else "1 filter"
+            if last == "1"
+            else f"{last} filters"
+        )
+    return name and _STATES[network.weights, network.is_edited].format(name)
 
 
 def layer_name(network: Network, index: int, short: bool = False) -> str:

@@ -1,7 +1,8 @@
 """A picture is numbers."""
 
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from numbers import Real
+from typing import Any
 
 from playground.errors import PlaygroundError
 from playground.nn.arrays import Array, Pair, read_only
@@ -26,6 +27,12 @@ class Picture:
     """The value drawn as white. Left out, it suits the largest value."""
     _: KW_ONLY
     name: str = ""
+    """Only for showing."""
+    is_edited: bool = False
+    example: str = ""
+    """The id of the example that it started as."""
+    road_scene: Pair | None = None
+    """The class and the number that our road scenes were drawn with, to draw one again from farther away."""
     is_image: bool = False
     """An image is resampled to a new size; a grid of numbers is cropped or extended."""
     note: str = ""
@@ -48,6 +55,18 @@ class Picture:
             raise PlaygroundError(f"A picture's white must be a positive number, not {self.white!r}.")
         object.__setattr__(self, "values", values)
         object.__setattr__(self, "white", float(self.white))
+
+    @property
+    def title(self) -> str:
+        return f"{self.name}, edited" if self.name and self.is_edited else self.name
+
+    @property
+    def untouched_example(self) -> str:
+        return "" if self.is_edited else self.example
+
+    def anew(self, name: str = "", **changes: Any) -> "Picture":
+        """A picture in its own right, with no link to where this one came from."""
+        return replace(self, name=name, is_edited=False, example="", road_scene=None, note="", **changes)
 
     @property
     def size(self) -> Pair:

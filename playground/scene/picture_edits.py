@@ -10,13 +10,13 @@ from playground.nn.arrays import Array, Pair, sealed
 from playground.nn.fast.buffers import empty
 from playground.nn.resample import resize_legibly, to_grey
 from playground.scene.picture import MAX_SIDE, Picture
-from playground.scene.scene import Scene, edited
+from playground.scene.scene import Scene
 
 MIN_SIDE = 3
 
 
 def _edited(picture: Picture, values: Array) -> Picture:
-    return replace(picture, values=sealed(values), name=edited(picture.name))
+    return replace(picture, values=sealed(values), is_edited=True)
 
 
 def _with_values(picture: Picture, values: Array) -> Picture:

@@ -32,7 +32,7 @@ def doubt(trace: Trace) -> str:
         return "Untrained: some weights are random, so these mean nothing yet."
     if trace.network.untrained:
         return "Untrained: the weights are random, so these mean nothing yet."
-    if trace.network.preparation.drawing != "as it is" and not trace.prepared.values.any():
+    if trace.network.preparation.drawing != "plain" and not trace.prepared.values.any():
         return NOTHING_DRAWN
     stage, *deeper = stages(trace.network)
     if deeper or stage.relu is None or not never_negative(trace.network, stage.relu):

@@ -12,18 +12,6 @@ from playground.nn.network import Network
 from playground.scene.picture import Picture
 
 
-def edited(name: str) -> str:
-    return name and name.removesuffix(", edited") + ", edited"
-
-
-def filter_counts(network: Network) -> str:
-    """Such as “8 and 16 filters”, which is what a new network is called."""
-    *first, last = [str(len(layer.weight)) for layer in network.convolutions.values()] or ["0"]
-    if first:
-        return f"{', '.join(first)} and {last} filters"
-    return "1 filter" if last == "1" else f"{last} filters"
-
-
 @dataclass(frozen=True, eq=False)
 class Scene:
     picture: Picture
@@ -50,8 +38,7 @@ class Scene:
         return self if network is self.network else replace(self, network=network)
 
     def with_edited_network(self, network: Network) -> "Scene":
-        name = network.name.replace(filter_counts(self.network), filter_counts(network))
-        return self.with_network(replace(network, name=edited(name)))
+        return self.with_network(replace(network, is_edited=True))
 
     def arrays(self) -> Iterator[Array]:
         for part in (

@@ -13,9 +13,9 @@ from playground.nn.window import Window
 from playground.scene.stages import Stage, stage_at, stages
 
 Colours = Literal["auto", "signed", "picture"]
-TabName = Literal["explore", "network", "train", "stress test", "practice"]
+TabName = Literal["explore", "network", "train", "stress", "practice"]
 Detail = Literal["arithmetic", "evidence", "detects", "table"]
-StressPage = Literal["Try it", "Measure", "Misleading cues"]
+StressPage = Literal["sliders", "sweep", "cues"]
 _LARGE_MAP = 20
 
 
@@ -48,7 +48,7 @@ class Selection:
     """The columns, rows, channels and neurons of the fully connected layer that the table is set against."""
     quiz: Literal["off", "asking", "answered"] = "off"
     """Explore hides each cell that is selected until it has been predicted."""
-    page: StressPage = "Try it"
+    page: StressPage = "sliders"
     levels: tuple[tuple[str, float], ...] = ()
     """The Stress test tab's sliders, by condition."""
 

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -151,7 +151,5 @@ def degraded(picture: Picture, levels: Mapping[str, float], seed: int = 0) -> Pi
     for number, (name, level) in enumerate(levels.items(), 1):
         with np.errstate(over="ignore", invalid="ignore"):
             values = CONDITIONS[name].change(picture, level, np.random.default_rng([seed, len(name)]))
-        picture = replace(
-            picture, values=values.round() if stays_whole and number == len(levels) else values, name=""
-        )
+        picture = picture.anew(values=values.round() if stays_whole and number == len(levels) else values)
     return picture

@@ -97,7 +97,9 @@ def trained_on(data: DataSet, seed: int, progress: Callable[[float], object]) ->
     *features, _, softmax = run.network.layers
     head = run.network.weighted[len(features)]
     centred = replace(head, weight=head.weight - head.weight.mean(axis=0))
-    return replace(run.network, layers=(*features, centred, softmax), name=f"trained with {data.name}")
+    return replace(
+        run.network, layers=(*features, centred, softmax), name=f"trained with {data.name}", weights="given"
+    )
 
 
 @dataclass(frozen=True, eq=False)

@@ -56,7 +56,7 @@ class Growth:
         cost = np.maximum(frequency, 1.5 / self._side) ** -(1.15 if self._is_large else 0.6)
         self._cost = (cost / np.sqrt(np.mean(cost**2)))[..., None].astype(np.float32)
         # Strokes are drawn on black; anything else starts from grey.
-        self._start = -1.5 if preparation.drawing != "as it is" else 0.0
+        self._start = -1.5 if preparation.drawing != "plain" else 0.0
         self._rng = np.random.default_rng(layer)
         self._waves = 0.02 * self._rng.standard_normal(
             (channels, self._side, self._side, len(filters)), np.float32

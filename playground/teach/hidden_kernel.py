@@ -44,7 +44,7 @@ class KernelSearch:
         least, most = _curvatures(self.values)
         if least * _HARDEST <= most:
             self.remark = "Your picture is too plain: many kernels would give its map. A photo stands in."
-            self.values = _small_and_grey(load_example("Photographer"))
+            self.values = _small_and_grey(load_example("camera"))
             least, most = _curvatures(self.values)
         self.rate = float(f"{0.9 / most:.1g}")
         self.hidden, self.is_revealed = hidden, False

@@ -1,6 +1,5 @@
 """Getting a network ready to learn a data set."""
 
-import re
 from dataclasses import replace
 from math import prod
 
@@ -16,7 +15,7 @@ from playground.nn.layers.pool import Pool
 from playground.nn.layers.relu import ReLU
 from playground.nn.layers.share import Share
 from playground.nn.layers.softmax import Softmax
-from playground.nn.network import Network, Sides
+from playground.nn.network import STARTER, Network, Sides
 from playground.nn.prepare import Preparation
 from playground.nn.training import learning_layers
 from playground.nn.weighted import random_weights
@@ -25,7 +24,6 @@ from playground.scene.picture import Picture
 from playground.scene.scene import Scene
 from playground.teach.datasets import DataSet
 
-STARTER = "8 and 16 filters"
 _LARGEST_SIDE = 48  # for a network that takes any size, when the pictures come in many
 
 
@@ -73,12 +71,7 @@ def randomised(network: Network, rng: np.random.Generator) -> Network:
         network = network.with_random_parts()
     else:
         network = replace(network, untrained=True, partly_trained=False, sides=Sides())
-    return replace(network, name=renamed(network.name, "random"))
-
-
-def renamed(name: str, state: str) -> str:
-    """With its new state in place of the old."""
-    return name and f"{re.sub(r'(, (edited|trained|random))+$', '', name)}, {state}"
+    return replace(network, weights="random", is_edited=False)
 
 
 def adapted(network: Network, data: DataSet, rng: np.random.Generator) -> Network:

@@ -19,7 +19,6 @@ from playground.teach.augment import augment
 from playground.teach.datasets import DataSet, Indices, Report, split_for
 from playground.teach.datasets.sides import remembering
 from playground.teach.datasets.threads import for_each
-from playground.teach.learners import renamed
 
 USUAL_RATES: dict[Method, float] = {"plain": 0.1, "momentum": 0.03, "adam": 0.005}
 MAX_DATA_BYTES = 2 * 1024**3
@@ -221,7 +220,7 @@ class Run:
     def _picture(self, index: int) -> Picture:
         """A photo is read only a few times finer than the network needs. Thin strokes need every pixel."""
         preparation = self.network.preparation
-        if self.data.reduced and preparation.size and preparation.drawing == "as it is":
+        if self.data.reduced and preparation.size and preparation.drawing == "plain":
             small = self.data.reduced(index, min(max(3 * max(preparation.size), 256), MAX_SIDE))
             if (small.values[0] == np.median(small.values[0, ::4, ::4])).mean() < 0.5:
                 return small
@@ -254,5 +253,6 @@ def _as_learned(network: Network, data: DataSet) -> Network:
         untrained=False,
         partly_trained=False,
         sides=remembering(network.sides, data),
-        name=renamed(network.name, "trained"),
+        weights="trained",
+        is_edited=False,
     )

@@ -39,7 +39,7 @@ class Specimen:
         return replace(
             self.picture,
             values=values,
-            is_image=self.picture.is_image and self.preparation.drawing == "as it is",
+            is_image=self.picture.is_image and self.preparation.drawing == "plain",
             note="",
             framed_by=self.preparation,
         )
@@ -50,9 +50,9 @@ class Specimen:
 
         metres = levels.get("distance", NEAR)
         # Finding a drawing in the new scene would bring it near again.
-        if metres != NEAR and self.preparation.drawing == "as it is":
+        if metres != NEAR and self.preparation.drawing == "plain":
             farther = redrawn(self.picture, metres)
             if farther:
-                far = Specimen(replace(farther, name=""), self.preparation)
+                far = Specimen(farther.anew(), self.preparation)
                 return degraded(far.clean, {**levels, "distance": NEAR}, seed)
         return degraded(self.clean, levels, seed)

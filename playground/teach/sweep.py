@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from playground.errors import PlaygroundError
 from playground.files.access import PathLike, writing
 from playground.nn.network import Network
+from playground.scene.labels import network_title
 from playground.scene.picture import Picture
 from playground.teach import road
 from playground.teach.conditions import CONDITIONS
@@ -67,7 +68,7 @@ class Sweep:
         facts = [f"{self.network.parameter_count:,} parameters"]
         if self.network.untrained:
             facts.append("untrained")
-        return f"{self.network.name} ({', '.join(facts)})".strip()
+        return f"{network_title(self.network)} ({', '.join(facts)})".strip()
 
     def count(self, point: int, name: str | None = None) -> tuple[int, int]:
         """Correct and total, for one class or for all."""
@@ -107,7 +108,7 @@ class Sweep:
 
 
 def _clean(data: DataSet, index: int, seed: int) -> Picture:
-    if data.name != "road" or not data.about:
+    if data.name != "road" or data.origins:
         return data.picture(index)
     from playground.teach.road.scenes import draw_scene  # needs Pillow
 

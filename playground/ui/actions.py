@@ -11,7 +11,9 @@ from playground.scene.stages import stages
 from playground.ui.appearance import fill_theme_menu
 from playground.ui.figures import exporting
 from playground.ui.network.layer_bar import switch_selected_filter
-from playground.ui.toolbar import TAB_TIPS, show_tab
+from playground.ui.titles import TITLES
+from playground.ui.toolbar import show_tab
+from playground.ui.views import TAB_TIPS
 from playground.ui.widgets import painting
 from playground.ui.widgets.controls import Menu
 
@@ -102,7 +104,7 @@ def menus(window: "MainWindow") -> dict[str, list[Entry]]:
         ],
         "&View": [
             *(
-                Action(name.capitalize(), f"Ctrl+{n}", partial(show_tab, session, name))
+                Action(TITLES[name], f"Ctrl+{n}", partial(show_tab, session, name))
                 for n, name in enumerate(TAB_TIPS, 1)
             ),
             None,

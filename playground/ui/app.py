@@ -6,7 +6,6 @@ import sys
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from pkgutil import resolve_name
 
 from PySide6.QtCore import QSize, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
@@ -19,8 +18,9 @@ from playground.ui.figures.still import Figure
 from playground.ui.session import Session
 from playground.ui.settings import remember
 from playground.ui.theme import DARK, LIGHT, apply_theme
-from playground.ui.views import VIEWS
+from playground.ui.views import VIEWS, tab_class
 from playground.ui.widgets.notice import attempt, say
+from playground.ui.widgets.panel import Panel
 from playground.ui.window import MainWindow
 
 _FIRST_SIZE = QSize(1366, 768)
@@ -76,9 +76,10 @@ def export(
 ) -> None:
     apply_theme(application("-platform", "offscreen"), LIGHT)
     session, (tab, kind) = Session(opened), VIEWS[view]
-    selection = replace(session.selection, hierarchy=False, tab=tab, page="Try it")
+    selection = replace(session.selection, hierarchy=False, tab=tab, page="sliders")
     session.select(replace(selection, detail="table") if view == "table" else selection)
-    figure = Figure(resolve_name(kind), session, replace(DARK if dark else LIGHT, clear=clear), scale)
+    tab_class(tab)  # which makes its panels known
+    figure = Figure(Panel.by_id[kind], session, replace(DARK if dark else LIGHT, clear=clear), scale)
     if not frames:
         figure.save(path)
         return

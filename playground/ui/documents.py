@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QWidget
 
 from playground.errors import PlaygroundError
 from playground.files import lessons, pretrained
-from playground.files.examples import EXAMPLES, GRIDS, PHOTOS, load_example
+from playground.files.examples import GRIDS, PHOTOS, load_example
 from playground.files.lessons import Lesson, Step
 from playground.files.networks import BUILT_IN, load_network, save_model
 from playground.files.opening import Content, OpenedScene, open_file, picture_for
@@ -137,13 +137,14 @@ class Documents:
     def _use(self, network: Network) -> None:
         """An untouched example makes way for one that suits the network. The user's own picture stays."""
         scene = self._session.scene
-        both_photos = scene.picture.name in PHOTOS and picture_for(network).name in PHOTOS
+        both_photos = scene.picture.untouched_example in PHOTOS and picture_for(network).example in PHOTOS
         # So does a scribble on a small example grid, which is too coarse to draw on for this network.
-        too_coarse = scene.picture.name.removesuffix(", edited") in GRIDS and scene.picture.size < (
-            network.preparation.size or ()
-        )
-        is_other = not scene.network.name.startswith(network.name)
-        if (scene.picture.name in EXAMPLES or too_coarse) and not both_photos and is_other:
+        too_coarse = scene.picture.example in GRIDS and scene.picture.size < (network.preparation.size or ())
+        if (
+            (scene.picture.untouched_example or too_coarse)
+            and not both_photos
+            and scene.network.name != network.name
+        ):
             scene = scene.with_picture(picture_for(network))
         before, scene = self._session.scene, scene.with_network(network)
 
@@ -161,7 +162,7 @@ class Documents:
         Job(self._window, f"Running {network.name}…", partial(scene.network.run, scene.picture), switch)
 
     def export_model(self) -> None:
-        name = self._session.scene.network.name.partition(",")[0].removesuffix(".onnx") or "network"
+        name = self._session.scene.network.name.removesuffix(".onnx") or "network"
         if path := choose_file(self._window, "Export the network", ["ONNX models (*.onnx)"], f"{name}.onnx"):
             work = partial(save_model, path, self._session.scene)
             Job(

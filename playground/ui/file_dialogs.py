@@ -8,6 +8,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from playground.teach.datasets import BUILT_IN_DATA, OWN, DataSet, load_data
+from playground.teach.datasets.data_set import data_title
 from playground.teach.datasets.findings import in_brief
 from playground.teach.progress import Progress
 from playground.ui.jobs import Job
@@ -56,7 +57,7 @@ def fill_data_menu(menu: Menu, anchor: QWidget, current: str, use: Callable[[str
             Job(anchor.window(), f"Reading {path.name}…", work, take, progress)
 
     for name in (*BUILT_IN_DATA, OWN):
-        menu.add(name, partial(use, name), name == current)
+        menu.add(data_title(name), partial(use, name), name == current)
     menu.add(
         "Open a folder…",
         lambda: read(choose_folder(anchor, "A folder of labelled pictures")),

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from playground.files.access import stamp_of
 from playground.files.scenes import SUFFIX, save_scene
 from playground.scene.history import Step
+from playground.scene.labels import network_title
 from playground.scene.picture import Picture
 from playground.scene.selection import Selection
 from playground.ui.drawing.grid import Grid, paint_thumbnail
@@ -85,8 +86,8 @@ class Saving:
     def _ask_about(self, step: Step, others: int) -> int:
         scene, buttons = step.scene, {Choice.Save: "Save", Choice.Discard: "Discard", Choice.Cancel: "Cancel"}
         lines = [
-            f"Picture: {scene.picture.name or 'your own'}",
-            f"Network: {scene.network.name or 'your own'}",
+            f"Picture: {scene.picture.title or 'your own'}",
+            f"Network: {network_title(scene.network) or 'your own'}",
         ]
         if scene.examples:
             lines.append(f"Drawings: {sum(map(len, scene.examples.values()))}")

@@ -9,24 +9,20 @@ from PySide6.QtWidgets import QApplication, QFrame, QHBoxLayout, QSizePolicy
 
 from playground.files.examples import DRAWINGS, GRIDS, PHOTOS, ROAD_SCENES
 from playground.files.networks import BUILT_IN
+from playground.scene.labels import network_title
 from playground.scene.selection import TabName
 from playground.scene.stages import stages
 from playground.ui.explore.stage_picker import StagePicker
 from playground.ui.figures.exporting import fill_export_menu
 from playground.ui.session import Session
 from playground.ui.settings import settings
+from playground.ui.titles import TITLES
+from playground.ui.views import TAB_TIPS
 from playground.ui.widgets.controls import Button, Dropdown, Menu, label, plain_tip
 
 if TYPE_CHECKING:
     from playground.ui.window import MainWindow
 
-TAB_TIPS: dict[TabName, str] = {
-    "explore": "One stage of the network, in numbers",
-    "network": "Every layer at once; add and change layers here",
-    "train": "Watch the filters being learned",
-    "stress test": "Find where the network fails",
-    "practice": "Endless questions, with their working",
-}
 _PICTURE_TIP = "Examples, or a file of your own"
 
 
@@ -42,7 +38,7 @@ class Toolbar(QFrame):
         self._session, self._documents = session, documents
         self._shown: object = None
         self.tabs = {
-            name: Button(name.capitalize(), f"{tip} (Ctrl+{number})", partial(show_tab, session, name))
+            name: Button(TITLES[name], f"{tip} (Ctrl+{number})", partial(show_tab, session, name))
             for number, (name, tip) in enumerate(TAB_TIPS.items(), 1)
         }
         self.stages = StagePicker(session)
@@ -100,9 +96,9 @@ class Toolbar(QFrame):
         shown = (
             tab,
             has_stages,
-            scene.picture.name,
+            scene.picture.title,
             scene.picture.note,
-            scene.network.name,
+            network_title(scene.network),
             [step and step.label for step in steps],
         )
         if shown == self._shown:
@@ -111,9 +107,9 @@ class Toolbar(QFrame):
         self._check_tab()
         self.tabs["practice"].setVisible(tab == "practice")
         self.stages.setVisible(has_stages)
-        self.picture.show_choice(scene.picture.name or "Your own")
+        self.picture.show_choice(scene.picture.title or "Your own")
         self.picture.setToolTip(plain_tip(scene.picture.note or _PICTURE_TIP))
-        self.network.show_choice(scene.network.name or "Your own")
+        self.network.show_choice(network_title(scene.network) or "Your own")
         for button, step in zip((self.undo, self.redo), steps, strict=True):
             button.setEnabled(step is not None)
             button.setToolTip(plain_tip(button.accessibleName() + (f": {step.label}" if step else "")))
@@ -140,11 +136,11 @@ class Toolbar(QFrame):
 
     def _fill_pictures(self, menu: Menu) -> None:
         def add(examples: dict[str, str], to: Menu) -> None:
-            for name in examples:
+            for name, title in examples.items():
                 to.add(
-                    name,
+                    title,
                     partial(self._documents.show_example, name),
-                    name == self._session.scene.picture.name,
+                    name == self._session.scene.picture.untouched_example,
                 )
 
         add(GRIDS, menu)
@@ -159,7 +155,9 @@ class Toolbar(QFrame):
     def _fill_networks(self, menu: Menu) -> None:
         for name, built_in in BUILT_IN.items():
             use = partial(self._documents.use_network, name)
-            menu.add(f"{name}\t{built_in.description}", use, name == self._session.scene.network.name)
+            menu.add(
+                f"{name}\t{built_in.description}", use, name == self._session.scene.network.untouched_name
+            )
         menu.addSeparator()
         menu.add("Open an ONNX model…", self._documents.choose_and_open)
         menu.add("Save this network as ONNX…", self._documents.export_model)

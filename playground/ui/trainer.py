@@ -10,10 +10,10 @@ import numpy as np
 from PySide6.QtCore import QTimer
 
 from playground.errors import PlaygroundError
-from playground.files.examples import EXAMPLES, load_example
+from playground.files.examples import load_example
 from playground.files.networks import BUILT_IN
 from playground.nn.arrays import Cell, Pair
-from playground.nn.network import Network
+from playground.nn.network import STARTER, Network
 from playground.scene.picture import Picture
 from playground.scene.scene import Scene
 from playground.teach import learners
@@ -105,7 +105,7 @@ class Trainer(Workbench):
         """What the user chose; or else whatever the network's classes belong to."""
         scene = self._session.scene
         chosen = self._chosen_data.get(scene.network.classes)
-        if chosen and scene.network.name not in BUILT_IN:
+        if chosen and scene.network.untouched_name not in BUILT_IN:
             return chosen
         return data_for(scene.network.classes)
 
@@ -144,9 +144,7 @@ class Trainer(Workbench):
         self.stop()
         scene = self._session.scene
         _data_called(name)  # for its refusal
-        swaps = name != self.data and (
-            scene.network.name in BUILT_IN or scene.network.name == learners.STARTER
-        )
+        swaps = name != self.data and (scene.network.untouched_name in (*BUILT_IN, STARTER))
         if swaps:
             self.start_anew(name)
         self._chosen_data[self._session.scene.network.classes] = name
@@ -166,9 +164,9 @@ class Trainer(Workbench):
             else ("first class", "second class")
         )
         network = learners.starter(classes, data is None or data.is_drawing, np.random.default_rng())
-        if scene.picture.name in EXAMPLES and name in BUILT_IN_DATA:
+        if scene.picture.untouched_example and name in BUILT_IN_DATA:
             scene = scene.with_picture(load_example(BUILT_IN[name].example))
-        elif scene.picture.name in EXAMPLES and name == OWN:
+        elif scene.picture.untouched_example and name == OWN:
             scene = scene.with_picture(Picture(np.zeros((56, 56), np.float32)))
         self._chosen_data[classes] = name
         self._session.switch("New network", scene.with_network(network))

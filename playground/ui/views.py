@@ -1,6 +1,5 @@
-"""The tabs and panels by name. Each is imported when first wanted, so that the window opens sooner."""
+"""The tabs and panels by id. Each tab is imported when first wanted, so that the window opens sooner."""
 
-from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from playground.scene.selection import TabName
@@ -9,32 +8,44 @@ if TYPE_CHECKING:
     from playground.ui.widgets.panel import Tab
 
 USUAL_FRAMES, MOST_FRAMES = 60, 999
-TABS: dict[TabName, str] = {
-    "explore": "playground.ui.explore.tab:ExploreTab",
-    "network": "playground.ui.network.tab:NetworkTab",
-    "train": "playground.ui.train.tab:TrainTab",
-    "stress test": "playground.ui.stress.tab:StressTab",
-    "practice": "playground.ui.teaching.practice_tab:PracticeTab",
+TAB_TIPS: dict[TabName, str] = {
+    "explore": "One stage of the network, in numbers",
+    "network": "Every layer at once; add and change layers here",
+    "train": "Watch the filters being learned",
+    "stress": "Find where the network fails",
+    "practice": "Endless questions, with their working",
 }
+_IN_EXPLORE = "explore close-up input kernel feature-map relu pool softmax arithmetic"
 VIEWS: dict[str, tuple[TabName, str]] = {
-    "explore": ("explore", TABS["explore"]),
-    "close-up": ("explore", "playground.ui.explore.tab:CloseUp"),
-    "input": ("explore", "playground.ui.explore.input_card:InputCard"),
-    "kernel": ("explore", "playground.ui.explore.kernel_card:KernelCard"),
-    "feature-map": ("explore", "playground.ui.explore.map_cards:FeatureMapCard"),
-    "relu": ("explore", "playground.ui.explore.map_cards:ReluCard"),
-    "pool": ("explore", "playground.ui.explore.map_cards:PoolCard"),
-    "softmax": ("explore", "playground.ui.widgets.softmax_card:SoftmaxCard"),
-    "arithmetic": ("explore", "playground.ui.explore.strip:ArithmeticStrip"),
-    "network": ("network", TABS["network"]),
-    "layers": ("network", "playground.ui.network.overview_card:OverviewCard"),
-    "table": ("network", "playground.ui.network.details:DetailCard"),
-    "filters": ("train", "playground.ui.train.filter_wall:FilterCard"),
-    "stress": ("stress test", TABS["stress test"]),
+    **{panel: ("explore", panel) for panel in _IN_EXPLORE.split()},
+    "network": ("network", "network"),
+    "layers": ("network", "layers"),
+    "table": ("network", "details"),
+    "filters": ("train", "filters"),
+    "stress": ("stress", "stress"),
 }
-"""What `playground export` can draw from a scene alone, and the tab that each is on."""
+"""What `playground export` can draw from a scene alone: its tab, and its panel's id."""
 
 
 def tab_class(name: TabName) -> "type[Tab]":
-    kind: type[Tab] = resolve_name(TABS[name])
-    return kind
+    match name:
+        case "explore":
+            from playground.ui.explore.tab import ExploreTab
+
+            return ExploreTab
+        case "network":
+            from playground.ui.network.tab import NetworkTab
+
+            return NetworkTab
+        case "train":
+            from playground.ui.train.tab import TrainTab
+
+            return TrainTab
+        case "stress":
+            from playground.ui.stress.tab import StressTab
+
+            return StressTab
+        case "practice":
+            from playground.ui.teaching.practice_tab import PracticeTab
+
+            return PracticeTab

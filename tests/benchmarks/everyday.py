@@ -25,7 +25,8 @@ from playground.ui.figures.film import Film
 from playground.ui.figures.still import Figure
 from playground.ui.jobs import Job
 from playground.ui.teaching.worksheets import save_in_background
-from playground.ui.toolbar import TAB_TIPS, show_tab
+from playground.ui.toolbar import show_tab
+from playground.ui.views import TAB_TIPS
 from tests.benchmarks.timing import longest_stall, milliseconds, photo, photo_image
 from tests.samples import plain_network
 

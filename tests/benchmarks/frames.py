@@ -137,7 +137,7 @@ def overview(window):
 
 def training(window):
     session, trainer = window.session, window.session.trainer
-    session.switch("", Scene(load_example("Seven"), load_network("digits")))
+    session.switch("", Scene(load_example("seven"), load_network("digits")))
     QTest.keyClick(window, Qt.Key.Key_3, Qt.KeyboardModifier.ControlModifier)
     QTest.qWait(300)
     tab = window.tab
@@ -164,7 +164,7 @@ def stress(window):
     tab = window.tab
     for name, scene in (
         ("1920×1080 photo", Scene(photo(1920, 1080), load_network("classic-224"))),
-        ("road", Scene(load_example("Drawn pedestrian 21"), load_network("road"))),
+        ("road", Scene(load_example("pedestrian"), load_network("road"))),
     ):
         session.switch("", scene)
         for condition in ("distance", "blur", "jpeg"):
@@ -178,7 +178,7 @@ def stress(window):
                 repeats=70,
             )
         QTest.mouseClick(tab.conditions.reset, LEFT)
-    QTest.mouseClick(tab.buttons["Measure"], LEFT)
+    QTest.mouseClick(tab.buttons["sweep"], LEFT)
     start = time.perf_counter()
     QTest.mouseClick(tab.sweep.start, LEFT)
     stall = longest_stall(lambda: not lab.working_on)

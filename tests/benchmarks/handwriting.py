@@ -54,7 +54,7 @@ stored = dict(np.load(sys.argv[1]))
 paths = [stored["points"][a:b] * [1, -1] + [0, 500] for a, b in pairwise(stored["stroke_start"])]
 digits = [paths[a:b] for a, b in pairwise(stored["digit_start"])]
 reader, mnist = load_network((sys.argv[2:] or ["digits"])[0]), load_data("digits")
-unprepared = replace(reader, preparation=replace(reader.preparation, drawing="as it is"))
+unprepared = replace(reader, preparation=replace(reader.preparation, drawing="plain"))
 report("MNIST, held out", reader, map(mnist.picture, mnist.held_out), mnist.labels[mnist.held_out])
 report("the app's brush", reader, map(with_the_brush, digits), stored["labels"])
 report("the same brush on a 28×28 grid", reader, (with_the_brush(d, 28) for d in digits), stored["labels"])

@@ -80,7 +80,7 @@ def test_an_export_runs_the_same_in_onnxruntime_and_comes_back(tmp_path, make, s
 
 @pytest.mark.parametrize(
     ("name", "picture"),
-    [("lines", "Blank grid"), ("lines", "Edge"), ("shapes", "Cross"), ("digits", "Seven")],
+    [("lines", "blank"), ("lines", "edge"), ("shapes", "cross"), ("digits", "seven")],
 )
 def test_built_in_networks_export(tmp_path, name, picture):
     scene = Scene(load_example(picture), load_network(name))

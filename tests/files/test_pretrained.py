@@ -79,7 +79,7 @@ def unfolded_in_onnxruntime(weights, x):
 
 
 def test_it_agrees_with_an_independent_run(resnet18, resnet18_file):
-    trace = resnet18.run(load_example("Cat"))
+    trace = resnet18.run(load_example("chelsea"))
     assert_allclose(
         trace.outputs[-2],
         unfolded_in_onnxruntime(load_file(resnet18_file), trace.prepared.values),
@@ -95,7 +95,7 @@ def test_it_agrees_with_an_independent_run(resnet18, resnet18_file):
     assert_allclose(255 * trace.prepared.shown, np.asarray(image).transpose(2, 0, 1), atol=1.5)
 
 
-@pytest.mark.parametrize(("photo", "answer"), [("Cat", "Egyptian cat"), ("Coffee", "espresso")])
+@pytest.mark.parametrize(("photo", "answer"), [("chelsea", "Egyptian cat"), ("coffee", "espresso")])
 def test_it_knows_the_photos(resnet18, photo, answer):
     probabilities = resnet18.run(load_example(photo)).probabilities
     assert resnet18.classes[probabilities.argmax()] == answer
@@ -103,7 +103,7 @@ def test_it_knows_the_photos(resnet18, photo, answer):
 
 
 def test_the_heat_map_of_a_global_average_head_is_its_weighted_maps(resnet18):
-    trace = resnet18.run(load_example("Photographer"))
+    trace = resnet18.run(load_example("camera"))
     tripod = resnet18.classes.index("tripod")
     expected = np.tensordot(resnet18.layers[-2].weight[tripod], trace.outputs[-4], 1).clip(0)
     heat = heat_map(trace, tripod)
@@ -112,7 +112,7 @@ def test_the_heat_map_of_a_global_average_head_is_its_weighted_maps(resnet18):
 
 
 def test_a_scene_stores_only_the_edits(resnet18, tmp_path, monkeypatch):
-    scene = filter_edits.set_weight(Scene(load_example("Edge"), resnet18), 44 - 1, (3, 2, 1, 0), 1 / 9)
+    scene = filter_edits.set_weight(Scene(load_example("edge"), resnet18), 44 - 1, (3, 2, 1, 0), 1 / 9)
     scene = filter_edits.switch_filter(scene, 0, 5)
     save_scene(tmp_path / "cat.convscene", scene, Selection())
     assert (tmp_path / "cat.convscene").stat().st_size < 30_000
@@ -210,7 +210,7 @@ def test_a_disk_that_refuses_is_not_blamed_on_the_connection(resnet18_file, hub)
 @pytest.fixture
 def needs_weights(resnet18, tmp_path, monkeypatch):
     """A scene and a lesson made with ResNet-18, on a computer that lacks it."""
-    scene = Scene(load_example("Edge"), resnet18)
+    scene = Scene(load_example("edge"), resnet18)
     save_scene(tmp_path / "a.convscene", scene, Selection())
     save_lesson(tmp_path / "a.convlesson", Lesson(steps=(Step(packed(scene, Selection())),)))
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "empty"))

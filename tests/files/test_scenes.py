@@ -56,7 +56,7 @@ def test_version_1_opens_whole():
     opened = open_file(SAVED / "version-1.convscene")
     scene, conv = opened.scene, opened.scene.network.layers[0]
     assert_array_equal(scene.picture.values[0, 6], [0, 0, 0, 9, 9, 9, 5, -0.5])
-    assert (scene.picture.name, scene.picture.white) == ("Bar with a foot, edited", 9)
+    assert (scene.picture.title, scene.picture.white) == ("Bar with a foot, edited", 9)
     assert_array_equal(conv.weight[1], np.full((1, 3, 3), 1 / 9, np.float32))
     assert (conv.names, conv.padding, conv.switched_off) == (("Kante ü", "", "", ""), (1, 1, 1, 1), {3})
     assert opened.selection.position == (2, 3)

@@ -157,7 +157,7 @@ def test_a_lesson_refuses_wrong_answers_accepts_right_ones_and_gives_the_scene_b
     assert len(PLAYS[number]) == len(player.lesson.steps)
     for index, (kind, wrong, diagnosis, right) in enumerate(PLAYS[number]):
         assert (player.index, player.now.asks, player.now.done) == (index, kind, False)
-        assert user.session.points_at in [card.title for card in user.window.tab.cards()]
+        assert user.session.points_at in [card.id for card in user.window.tab.cards()]
         assert user.window.width() == 1366
         give(user, view, kind, wrong)
         assert not player.now.done, index
@@ -172,7 +172,7 @@ def test_a_lesson_refuses_wrong_answers_accepts_right_ones_and_gives_the_scene_b
     assert "✓" in user.window.classroom.panel.lessons[number].words.text()
     while user.window.toolbar.undo.isEnabled():  # through what was made in the lesson, and then their own
         user.press("Ctrl+Z")
-    assert (user.session.scene.picture.name, user.values[0, 7, 7]) == ("Bar with a foot", 0)
+    assert (user.session.scene.picture.title, user.values[0, 7, 7]) == ("Bar with a foot", 0)
 
 
 @pytest.mark.parametrize("number", range(len(built_in_lessons())))
@@ -297,7 +297,7 @@ def test_a_teacher_makes_a_lesson_and_a_student_plays_the_file(user, tmp_path):
     student.type("27\n")
     assert view.feedback.text().startswith("✓")
     student.press("Return")
-    assert (view.note.text(), student.session.points_at) == (note, "Kernel")
+    assert (view.note.text(), student.session.points_at) == (note, "kernel")
     give(student, view, "choice", "neither")
     assert view.feedback.text().startswith("✗")
     give(student, view, "choice", "this & that")

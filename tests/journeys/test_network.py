@@ -139,7 +139,7 @@ def test_the_table_and_the_fully_connected_comparison(user):
 
 @pytest.mark.parametrize(("stages", "filters"), [("crp", 512), ("cr" * 34, 4)])
 def test_wide_and_deep_networks_stay_readable(user, stages, filters):
-    user.session.switch("", Scene(load_example("Cat"), plain_network(16, stages, filters, pad=1)))
+    user.session.switch("", Scene(load_example("chelsea"), plain_network(16, stages, filters, pad=1)))
     tab = network_tab(user)
     overview = tab.layers.overview
     assert min(slot.width() for column in overview.columns.values() for slot in column.slots.values()) >= 27

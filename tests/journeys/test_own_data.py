@@ -59,8 +59,8 @@ def test_a_refused_zip_changes_nothing(user, tab, tmp_path):
 def test_the_stress_test_takes_digits_as_rows(user, tmp_path):
     write_digits(tmp_path / "rows.csv", load_data("digits").held_out[::20])
     user.choose(user.window.toolbar.network, "digits")
-    user.click(user.window.toolbar.tabs["stress test"])
-    user.click(user.window.tab.buttons["Measure"])
+    user.click(user.window.toolbar.tabs["stress"])
+    user.click(user.window.tab.buttons["sweep"])
     card = user.window.tab.sweep
     user.will_pick_file(tmp_path / "rows.csv")
     user.choose(card.data, "Open a zip or CSV")
@@ -108,4 +108,4 @@ def test_edited_hand_set_weights_train_on_digits(user, tab):
     trainer = user.session.trainer
     wait_until(lambda: not trainer.running or (trainer.run and trainer.run.epochs_done > 2.3), 120)
     assert (trainer.running, trainer.problem) == (True, "")
-    assert user.session.scene.network.name == "lines, trained"
+    assert user.window.toolbar.network.choice == "lines, trained"

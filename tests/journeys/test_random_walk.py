@@ -16,6 +16,7 @@ from playground.files.examples import EXAMPLES
 from playground.files.networks import BUILT_IN
 from playground.files.opening import open_file, starting_scene
 from playground.files.scenes import save_scene
+from playground.scene.labels import network_title
 from playground.ui.jobs import Job
 from playground.ui.widgets.canvas import Canvas
 from playground.ui.widgets.number_field import NumberField
@@ -167,6 +168,10 @@ def reachable(history, direction):
     return list(takewhile(bool, steps))
 
 
+def title(part):
+    return network_title(part) if hasattr(part, "layers") else part.title
+
+
 class Auditor:
     """Tells work by the names on screen, not by the history's marks, and checks that none is lost."""
 
@@ -183,12 +188,12 @@ class Auditor:
     def _scene_changed(self):
         history, scene = self.session.history, self.session.scene
         travelled = history is self.history and history.current in self.steps
-        for part, untouched in (("picture", EXAMPLES), ("network", BUILT_IN)):
+        for part, untouched in (("picture", EXAMPLES.values()), ("network", BUILT_IN)):
             old, new = getattr(self.scene, part), getattr(scene, part)
             # A lesson's step may open with an edited scene, which the user did not make.
             given = getattr((reachable(self.history, -1) or [self.history.current])[-1].scene, part)
-            was_work = old.name.endswith(("edited", "trained")) and old is not given
-            if was_work and not travelled and new is not old and new.name in untouched:
+            was_work = title(old).endswith(("edited", "trained")) and old is not given
+            if was_work and not travelled and new is not old and title(new) in untouched:
                 self.replaced.append((part, old))
         # Work that is back on screen may be built on, and what the user has undone may be given up.
         ahead = [step.scene for step in reachable(history, 1)] if travelled else []
@@ -267,7 +272,7 @@ def train(user):
 def sweep(user):
     user.choose(user.window.toolbar.network, "road")
     user.press("Ctrl+4")
-    user.click(user.window.tab.buttons["Measure"])
+    user.click(user.window.tab.buttons["sweep"])
     user.click(user.window.tab.sweep.start)
     assert user.session.stress.working_on
 

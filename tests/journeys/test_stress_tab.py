@@ -7,7 +7,7 @@ from tests.user import wait_until
 
 @pytest.fixture
 def tab(user):
-    user.click(user.window.toolbar.tabs["stress test"])
+    user.click(user.window.toolbar.tabs["stress"])
     return user.window.tab
 
 
@@ -39,7 +39,7 @@ def test_the_camera_sum_follows_its_fields(user, tab):
 
 def test_measure_road_then_explore_a_miss(user, tab, tmp_path):
     user.choose(user.window.toolbar.network, "road")
-    user.click(tab.buttons["Measure"])
+    user.click(tab.buttons["sweep"])
     user.click(tab.sweep.start)
     until_done(user)
     sweep = user.session.stress.sweep
@@ -60,7 +60,7 @@ def test_measure_road_then_explore_a_miss(user, tab, tmp_path):
 
 def test_a_sweep_can_be_cancelled_and_goes_when_the_network_changes(user, tab):
     user.choose(user.window.toolbar.network, "road")
-    user.click(tab.buttons["Measure"])
+    user.click(tab.buttons["sweep"])
     user.click(tab.sweep.start)
     assert tab.sweep.start.text() == "Cancel"
     user.click(tab.sweep.start)
@@ -77,7 +77,7 @@ def test_a_sweep_can_be_cancelled_and_goes_when_the_network_changes(user, tab):
 
 def test_the_cue_experiment_leaves_the_scene_alone_until_asked(user, tab):
     scene = user.session.scene
-    user.click(tab.buttons["Misleading cues"])
+    user.click(tab.buttons["cues"])
     for _ in range(2):
         user.press("Space")
         until_done(user)
@@ -106,7 +106,7 @@ def test_centring_does_not_undo_a_shift_here_or_in_explore(user, tab):
 
 def test_a_shifted_digit_that_was_missed_is_missed_in_explore_too(user, tab):
     user.choose(user.window.toolbar.network, "digits")
-    user.click(tab.buttons["Measure"])
+    user.click(tab.buttons["sweep"])
     user.choose(tab.sweep.first, "Shift")
     user.click(tab.sweep.start)
     until_done(user)

@@ -22,7 +22,7 @@ def answer(scene):
 
 
 def test_more_filters_keep_the_weights_and_the_answer():
-    scene = scene_of("shapes", "Circle")
+    scene = scene_of("shapes", "circle")
     wider = filter_edits.set_outputs(filter_edits.set_outputs(scene, 0, 11, RNG), 3, 12, RNG)
     assert wider.network.layers[3].weight.shape == (12, 11, 3, 3)
     assert_allclose(answer(wider), answer(scene), atol=1e-6)
@@ -32,7 +32,7 @@ def test_more_filters_keep_the_weights_and_the_answer():
 
 
 def test_a_new_stage_keeps_the_other_weights_and_is_untrained():
-    scene = scene_of("lines", "Edge")
+    scene = scene_of("lines", "edge")
     deeper = building.add(scene, building.STAGE, building.place_for(scene, building.STAGE, 0), RNG)
     assert [layer.kind for layer in deeper.network.layers[:7]] == ["conv", "relu", "pool"] * 2 + [
         "global-pool"
@@ -43,27 +43,27 @@ def test_a_new_stage_keeps_the_other_weights_and_is_untrained():
 
 
 def test_relu_and_max_pool_can_change_places_without_changing_the_answer():
-    scene = scene_of("shapes", "Cross")
+    scene = scene_of("shapes", "cross")
     moved = building.move(scene, 1, 1)
     assert [layer.kind for layer in moved.network.layers[:3]] == ["conv", "pool", "relu"]
     assert_array_equal(answer(moved), answer(scene))
 
 
 def test_flatten_fixes_the_size_so_that_other_pictures_still_fit():
-    flat = building.swap(scene_of("lines", "Edge"), 3, Flatten())
+    flat = building.swap(scene_of("lines", "edge"), 3, Flatten())
     assert flat.network.layers[5].weight.shape == (4, 72)
-    assert flat.network.run(load_example("Photographer")).prepared.steps == ("resized to 8×8",)
+    assert flat.network.run(load_example("camera")).prepared.steps == ("resized to 8×8",)
 
 
 def test_a_network_made_grey_keeps_its_kernels():
-    scene = scene_of("lines", "Cat")
+    scene = scene_of("lines", "chelsea")
     grey = building.set_input(scene, channels=1)
     assert_array_equal(grey.network.layers[0].weight, load_network("lines").layers[0].weight)
     assert not grey.network.untrained
 
 
 def test_classes_keep_their_weights_when_renamed_or_reordered():
-    scene = scene_of("shapes", "Square")
+    scene = scene_of("shapes", "square")
     changed = building.set_classes(scene, ["circle", "square", "three sides", "cross"][::-1], RNG)
     assert_allclose(answer(changed)[[3, 2, 0]], answer(scene)[[3, 0, 2]], rtol=1e-5)
     assert not changed.network.untrained
@@ -83,11 +83,11 @@ def test_classes_keep_their_weights_when_renamed_or_reordered():
         (lambda s: building.move(s, 6, -1), "stays last"),
         (lambda s: building.set_classes(s, ["a", "a"], RNG), "name of its own"),
         (
-            lambda s: filter_edits.set_outputs(s.with_picture(load_example("Coffee")), 0, 2048, RNG),
+            lambda s: filter_edits.set_outputs(s.with_picture(load_example("coffee")), 0, 2048, RNG),
             "GB of memory",
         ),
     ],
 )
 def test_a_change_that_cannot_work_says_why(change, reason):
     with pytest.raises(PlaygroundError, match=reason):
-        answer(change(scene_of("lines", "Edge")))
+        answer(change(scene_of("lines", "edge")))

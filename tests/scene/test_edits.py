@@ -37,7 +37,7 @@ def test_nudging_makes_no_new_ink_in_a_grid_and_no_new_line_in_an_image():
 
 
 def test_an_image_shrinks_unsquashed_and_comes_back_whole():
-    scene = lines(load_example("Coffee"))
+    scene = lines(load_example("coffee"))
     small = picture_edits.set_colour(picture_edits.resize(scene, (12, 12)), False)
     assert small.picture.values.shape == (1, 8, 12)
     assert_array_equal(small.picture.values, small.picture.values.round())
@@ -45,8 +45,8 @@ def test_an_image_shrinks_unsquashed_and_comes_back_whole():
 
 
 def test_colour_gets_three_slices_and_grey_gets_its_kernel_back():
-    grey = filter_edits.set_weight(lines(load_example("Edge")), 0, (0, 0, 1, 1), 1 / 9)
-    colour = grey.with_picture(load_example("Cat"))
+    grey = filter_edits.set_weight(lines(load_example("edge")), 0, (0, 0, 1, 1), 1 / 9)
+    colour = grey.with_picture(load_example("chelsea"))
     assert colour.network.layers[0].weight.shape == (8, 3, 3, 3)
     assert_array_equal(
         colour.with_picture(grey.picture).network.layers[0].weight, grey.network.layers[0].weight
@@ -67,7 +67,7 @@ def test_normalising():
 
 
 def test_a_filter_is_named_by_what_it_now_is():
-    scene = lines(load_example("Edge"))
+    scene = lines(load_example("edge"))
     names = []
     for change in (kernels.rotate, kernels.negate, lambda kernel: kernel + 1):
         scene = filter_edits.transform_kernel(scene, 0, 0, change)

@@ -39,7 +39,7 @@ AS_RESNET = Preparation(3, (48, 48), 1, crop=0.875, bicubic=True, mean=IMAGENET_
 PREPARATIONS = [
     CENTRED,
     AS_RESNET,
-    Preparation(1, (24, 24), 9, "light on dark"),
+    Preparation(1, (24, 24), 9, "ink"),
     Preparation(3, (32, 40), 255),
     Preparation(1, (32, 32), 1, mean=(0.5, 0, 0), spread=(0.5, 1, 1)),
     Preparation(),
@@ -129,7 +129,7 @@ def test_a_road_scene_is_drawn_again_at_the_distance(preparation):
 
 def test_a_changed_picture_keeps_its_answer_when_saved_and_when_tested_again(tmp_path):
     network = load_network("digits")
-    moved = Specimen(load_example("Seven"), network.preparation).under({"shift": 4, "fog": 20})
+    moved = Specimen(load_example("seven"), network.preparation).under({"shift": 4, "fog": 20})
     save_scene(tmp_path / "miss.convscene", Scene(moved, network), Selection())
     opened = open_file(tmp_path / "miss.convscene").scene
     assert_array_equal(opened.network.run(opened.picture).probabilities, network.run(moved).probabilities)
@@ -144,7 +144,7 @@ def test_only_the_same_preparation_leaves_it_and_only_until_it_is_cleared():
 
 
 def test_a_lesson_sees_the_shift():
-    network, seven = load_network("digits"), load_example("Seven")
+    network, seven = load_network("digits"), load_example("seven")
     trace = network.run(seven)
     moved = Picture(np.pad(trace.prepared.values[0], ((0, 0), (8, 0)))[:, :28], 1)
     bare = replace(network, preparation=Preparation(1, (28, 28), 1))

@@ -337,7 +337,7 @@ def test_the_command_says_what_it_found_and_left_out(tmp_path, capsys):
 
 
 def test_training_reads_large_images_as_the_window_does(tmp_path):
-    cat = Image.fromarray(np.uint8(load_example("Cat").values.transpose(1, 2, 0))).resize((1200, 800))
+    cat = Image.fromarray(np.uint8(load_example("chelsea").values.transpose(1, 2, 0))).resize((1200, 800))
     for n in range(3):
         for label in ("photo", "line"):
             (tmp_path / label).mkdir(exist_ok=True)

@@ -25,7 +25,7 @@ def inspected(network, picture, source, wanted=None):
 
 
 def test_what_an_edge_filter_detects_is_an_edge():
-    (portrait,) = inspected(load_network("lines"), load_example("Edge"), "lines", {0: 0})[0]
+    (portrait,) = inspected(load_network("lines"), load_example("edge"), "lines", {0: 0})[0]
     for picture in (portrait.kernel, portrait.grown, portrait.patches[0]):
         assert picture.shape == (1, 3, 3)
         assert picture[0, :, 2].min() - picture[0, :, 0].max() > 0.4
@@ -35,7 +35,7 @@ def test_a_grown_picture_excites_its_filter_more_than_the_others():
     network = load_network("shapes")
     in_place = replace(network, preparation=Preparation())
     for index in (0, 3, 4):
-        (portrait,) = inspected(network, load_example("Cross"), "shapes", {3: index})[3]
+        (portrait,) = inspected(network, load_example("cross"), "shapes", {3: index})[3]
         assert portrait.patches[0].shape == portrait.grown.shape == (1, 8, 8)
         page = np.pad(portrait.grown[0], [(7, 9), (7, 9)])
         assert in_place.run(Picture(page * 9)).outputs[3][:5, 5, 5].argmax() == index
@@ -57,7 +57,7 @@ def test_any_network_can_be_inspected(make, seed):
 
 
 def test_the_heat_of_cross_is_on_the_crossing():
-    trace = load_network("shapes").run(load_example("Cross"))
+    trace = load_network("shapes").run(load_example("cross"))
     heat = heat_map(trace, 2)
     row, column = np.unravel_index(heat.argmax(), heat.shape)
     assert abs(2 * row - 11) <= 3 >= abs(2 * column - 11)

@@ -140,7 +140,7 @@ def test_the_command_trains_on_a_folder_and_lists_what_it_cannot_read(tmp_path, 
     assert network.classes == ("grün", "red", "sky")
 
 
-@pytest.mark.parametrize("picture", ["Cat", "Brick wall", "Bar with a foot", "Uniform", "Seven"])
+@pytest.mark.parametrize("picture", ["chelsea", "brick", "bar-with-a-foot", "uniform", "seven"])
 @pytest.mark.parametrize("preset", ["Sobel vertical", "Gaussian blur", "Sharpen"])
 def test_a_hidden_kernel_is_recovered(picture, preset):
     hidden = presets((3, 3))[preset]
@@ -148,7 +148,7 @@ def test_a_hidden_kernel_is_recovered(picture, preset):
     while not search.finished:
         search.advance()
     assert_allclose(search.kernel, hidden, atol=0.004 * np.abs(hidden).max())
-    assert bool(search.remark) == (picture == "Uniform")
+    assert bool(search.remark) == (picture == "uniform")
 
 
 def test_digits_reads_mnist_that_it_never_saw():

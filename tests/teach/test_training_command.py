@@ -13,11 +13,12 @@ from playground.files import scenes
 from playground.files.networks import BUILT_IN
 from playground.files.opening import open_file, starting_scene
 from playground.scene import building, example_edits, filter_edits
+from playground.scene.labels import network_title
 from playground.scene.remarks import doubt
 from playground.scene.scene import Scene
 from playground.scene.selection import Selection
 from playground.teach.datasets import BUILT_IN_DATA, load_data
-from playground.teach.learners import adapted, randomised, renamed, starter
+from playground.teach.learners import adapted, randomised, starter
 from playground.teach.run import Run, Settings
 
 
@@ -143,8 +144,10 @@ def test_captions_come_from_the_network():
     scene = scene.with_network(starter(("a", "b"), True, rng))
     for _ in range(7):
         scene = filter_edits.remove_filter(scene, 0, 0)
-    assert scene.network.name == "1 and 16 filters, edited"
+    assert network_title(scene.network) == "1 and 16 filters, edited"
     assert (
-        renamed(building.add(scene, "Convolution", 3, rng).network.name, "trained")
+        network_title(
+            replace(building.add(scene, "conv", 3, rng).network, weights="trained", is_edited=False)
+        )
         == "1, 4 and 16 filters, trained"
     )

@@ -14,6 +14,7 @@ import onnx
 from onnx import numpy_helper
 
 from playground.errors import PlaygroundError
+from playground.files import migrations
 from playground.files.access import MAX_FILE_BYTES
 from playground.files.classes import parse_classes
 from playground.files.onnx_models import CLASSES_KEY, PREPARATION_KEY, SCALING_NODE, SIDES_KEY
@@ -47,7 +48,7 @@ def read_onnx(file: BinaryIO, path: Path) -> Network:
     metadata = {str(entry.key).lower(): str(entry.value) for entry in model.metadata_props}
     preparation, sides = None, Sides()
     with suppress(KeyError, msgspec.MsgspecError):
-        preparation = msgspec.json.decode(metadata[PREPARATION_KEY], type=Preparation)
+        preparation = msgspec.json.decode(migrations.preparation(metadata[PREPARATION_KEY]), type=Preparation)
         sides = msgspec.json.decode(metadata[SIDES_KEY], type=Sides)
     graph, output = convert(model, skip_scaling=preparation is not None)
     if len(graph.shapes[PICTURE]) != 3 or graph.shapes[PICTURE][0] not in (1, 3):

@@ -88,7 +88,7 @@ FORMS: dict[type[Layer], Form] = {
         | {
             "Clip": operators.read_clip,
             "LeakyRelu": lambda graph, x, /, *, alpha=0.01: _cellwise(
-                Activation(function="leaky ReLU", slope=alpha), graph, x
+                Activation(function="leaky-relu", slope=alpha), graph, x
             ),
         },
     ),

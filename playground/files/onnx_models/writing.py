@@ -68,7 +68,7 @@ def save_onnx(path: PathLike, scene: Scene) -> None:
         producer_name="Convolution Playground",
     )
     model.doc_string = "Input: (batch, channels, rows, columns), with pixels from 0 to 1."
-    if preparation.drawing != "as it is":
+    if preparation.drawing != "plain":
         model.doc_string += (
             " Give it a light drawing on black"
             + ", cropped and centred as in MNIST" * (preparation.drawing == "centred")

@@ -70,7 +70,7 @@ class FusedStage(Quick):
 
     def forward(self, x: Array) -> Array:
         conv, window = self.layer, _block_window(self.layer.window, (2, 2))
-        self._bias_gradient: Array | None = None
+        self._is_routed = False
         self._window, self._shape = window, x.shape
         filters, channels, height, width = conv.weight.shape
         self._corners = [
@@ -97,14 +97,15 @@ class FusedStage(Quick):
 
     def _route(self, dy: Array) -> Array:
         """Replace each corner's sums with its gradient, once. Gives the bias's gradient."""
-        if self._bias_gradient is None:
+        if not self._is_routed:
+            self._is_routed = True
             unclaimed = (dy * (self._output > 0)).reshape(len(dy), -1)
-            self._bias_gradient = unclaimed.sum(axis=1)
+            self._bias_gradient: Array = unclaimed.sum(axis=1)
             for sums in self._sums[:3]:  # of a tie, the first corner wins
                 np.multiply(unclaimed, sums == self._largest, out=sums)
                 unclaimed -= sums
             self._sums[3] = unclaimed
-        return np.asarray(self._bias_gradient)
+        return self._bias_gradient
 
     def gradients(self, dy: Array, x: Array) -> dict[str, Array]:
         bias = self._route(dy)

@@ -28,7 +28,7 @@ class Function(NamedTuple):
 
 
 FUNCTIONS = {
-    "leaky ReLU": Function(
+    "leaky-relu": Function(
         "Leaky ReLU",
         "LeakyRelu",
         rule=lambda x, slope: np.where(x > 0, x, x * slope),

@@ -45,7 +45,7 @@ def load_data(
     """Its sides are those for a network that has seen none of it; `split_for` gives any other's."""
     if name_or_path in BUILT_IN_DATA:
         return BUILT_IN_DATA[str(name_or_path)]()
-    if name_or_path in (OWN, "own"):
+    if name_or_path == OWN:
         return own_data(examples or {})
     path = as_path(name_or_path)
     if not name_or_path or not os.path.exists(path):  # noqa: PTH110 - Path.exists raises on a name too long
@@ -74,7 +74,7 @@ def own_data(examples: Mapping[str, Sequence[Picture]]) -> DataSet:
 def scenes_in(name_or_path: PathLike) -> list[Path]:
     """The scene files that a folder uses as pictures, and that a trained scene must not replace."""
     root = as_path(name_or_path)
-    if name_or_path in (*BUILT_IN_DATA, OWN, "own") or not root.is_dir():
+    if name_or_path in (*BUILT_IN_DATA, OWN) or not root.is_dir():
         return []
     from playground.teach.datasets.layouts import understand
 

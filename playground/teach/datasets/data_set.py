@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -14,7 +15,11 @@ from playground.scene.picture import Picture
 Indices = NDArray[np.intp]
 Report = Callable[[float], object]
 Side = Literal["training", "held out"]
-OWN = "Your drawings"
+OWN = "own"
+
+
+def data_title(name_or_path: str) -> str:
+    return "Your drawings" if name_or_path == OWN else Path(name_or_path).name or name_or_path
 
 
 class Origins(NamedTuple):

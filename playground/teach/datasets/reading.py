@@ -19,7 +19,7 @@ from playground.scene.fingerprints import fingerprint, fingerprint_of
 from playground.scene.picture import MAX_SIDE, Picture
 from playground.teach.datasets import names
 from playground.teach.datasets.copies import SIDE, Likeness, copy_groups
-from playground.teach.datasets.data_set import OWN, DataSet, LeftOut, Origins, Report
+from playground.teach.datasets.data_set import OWN, DataSet, LeftOut, Origins, Report, data_title
 from playground.teach.datasets.layouts import NO_CLASS, Entry, no_classes, understand
 from playground.teach.datasets.sides import dealt
 from playground.teach.datasets.sifting import NOT_PICTURES, TABLE_SUFFIXES, Omissions
@@ -56,7 +56,7 @@ def drawings_data(examples: Mapping[str, Sequence[Picture]]) -> DataSet:
         for each in some
     ]
     is_drawing = not any(each.is_image for some in examples.values() for each in some)
-    return _data_set(OWN, tuple(examples), found, lambda _: None, is_drawing=is_drawing)
+    return _data_set(data_title(OWN), tuple(examples), found, lambda _: None, is_drawing=is_drawing)
 
 
 def _at_hand(picture: Picture, _side: int) -> Picture:

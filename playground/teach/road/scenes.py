@@ -1,7 +1,6 @@
 """A whole scene: sky, road, clutter and one subject, then the lens and the sensor."""
 
 import random
-import re
 from collections.abc import Callable
 from functools import cache
 from math import exp, log
@@ -18,7 +17,6 @@ from playground.teach.road.pen import Colour, Pen, mix, shade
 _FINE = 2  # drawn this much larger and then shrunk, for smooth edges
 _FOCAL = Camera().focal_length * _FINE
 _TRAINING_DISTANCES = 22, 70
-_NAME = re.compile(rf"Drawn ({'|'.join(CLASSES)}) (\d+)")
 _SKIES: list[tuple[Colour, Colour]] = [
     ((105, 160, 225), (205, 222, 238)),
     ((165, 172, 182), (215, 218, 220)),
@@ -28,12 +26,10 @@ _SKIES: list[tuple[Colour, Colour]] = [
 
 def redrawn(picture: Picture, distance: float) -> Picture | None:
     """The same scene from another distance, if this is one of ours and untouched."""
-    match = _NAME.fullmatch(picture.name)
-    return (
-        draw_scene(match[1], int(match[2]), distance)
-        if match and picture.values.shape == (3, SIDE, SIDE)
-        else None
-    )
+    label, number = picture.road_scene or (-1, 0)
+    if picture.is_edited or not 0 <= label < len(CLASSES) or picture.values.shape != (3, SIDE, SIDE):
+        return None
+    return draw_scene(CLASSES[label], number, distance)
 
 
 def draw_scene(subject: str, number: int, distance: float | None = None) -> Picture:
@@ -67,7 +63,8 @@ def draw_scene(subject: str, number: int, distance: float | None = None) -> Pict
         things.car(pen, rng, side_fits=distance > 45)
     elif subject != "empty road":
         (people.pedestrian if subject == "pedestrian" else people.cyclist)(pen, rng)
-    return Picture(_photographed(image, rng), 255, name=f"Drawn {subject} {number}", is_image=True)
+    name, drawn_with = f"Drawn {subject} {number}", (CLASSES.index(subject), number)
+    return Picture(_photographed(image, rng), 255, name=name, is_image=True, road_scene=drawn_with)
 
 
 def _backdrop(

@@ -22,7 +22,7 @@ from playground.ui.widgets.thumbnails import Thumbnails
 
 
 class InputCard(Card):
-    title = "Input"
+    id = "input"
     figure_size = QSize(460, 500)
 
     def __init__(self, session: Session, figure: bool = False) -> None:

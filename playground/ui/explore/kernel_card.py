@@ -94,7 +94,7 @@ class KernelView(GridView):
 
 
 class KernelCard(Card):
-    title = "Kernel"
+    id = "kernel"
     figure_size = QSize(340, 460)
 
     def __init__(self, session: Session, figure: bool = False) -> None:

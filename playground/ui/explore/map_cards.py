@@ -87,7 +87,7 @@ class MapCard(Card):
 
 
 class FeatureMapCard(MapCard):
-    title = "Feature map"
+    id = "feature-map"
 
     def refresh(self) -> None:
         self.heading.show_text(self.title, self.size_of(self.session.stage.conv))
@@ -95,7 +95,7 @@ class FeatureMapCard(MapCard):
 
 
 class ReluCard(MapCard):
-    title = "ReLU"
+    id = "relu"
 
     @classmethod
     def applies_to(cls, session: Session) -> bool:
@@ -111,7 +111,7 @@ class ReluCard(MapCard):
 
 
 class PoolCard(MapCard):
-    title = "Pool"
+    id = "pool"
 
     def __init__(self, session: Session, figure: bool = False) -> None:
         super().__init__(session, figure)

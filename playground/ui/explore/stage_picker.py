@@ -15,7 +15,7 @@ _MOST_BUTTONS = 6
 
 
 class StagePicker(Panel):
-    title = "Stage"
+    id = "stage"
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)

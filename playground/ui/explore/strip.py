@@ -24,7 +24,7 @@ _SHORTEST_FRAME_MS = 25
 
 
 class ArithmeticStrip(Card):
-    title = "Arithmetic"
+    id = "arithmetic"
     figure_size = QSize(1342, 206)
 
     def __init__(self, session: Session, figure: bool = False) -> None:

@@ -16,6 +16,7 @@ from playground.ui.widgets.canvas import Canvas
 from playground.ui.widgets.panel import Card, Tab
 from playground.ui.widgets.softmax_card import SoftmaxCard
 
+_CHAIN: tuple[type[Card], ...] = InputCard, KernelCard, FeatureMapCard, ReluCard, PoolCard, SoftmaxCard
 _GAP = 13
 _GRID_WIDTHS = (326, 176, 226, 226, 152, 170)
 _NARROW_WIDTHS = (300, 140, 240, 190, 120, 135)  # the feature map has the longest numbers
@@ -23,7 +24,7 @@ _PHOTO_WIDTHS = (316, 160, 316, 190, 146, 150)  # before and after, at the same 
 
 
 class ExploreTab(Tab):
-    title = "Explore"
+    id = "explore"
     figure_size = QSize(1366, 640)
 
     def __init__(self, session: Session, figure: bool = False) -> None:
@@ -98,7 +99,7 @@ class ExploreTab(Tab):
 class CloseUp(ExploreTab):
     """Only the cards around the selected cell, so that their numbers are large."""
 
-    title = "Close-up"
+    id = "close-up"
     figure_size = QSize(1024, 640)
 
     def __init__(self, session: Session, figure: bool = False) -> None:
@@ -109,11 +110,10 @@ class CloseUp(ExploreTab):
             card.caption.setFixedHeight(18)
 
     @classmethod
-    def shows(cls, session: Session, title: str) -> bool:
-        """Whether the card of this title is among them."""
-        cards: list[type[Card]] = [InputCard, KernelCard, FeatureMapCard, ReluCard, PoolCard, SoftmaxCard]
-        return title not in [
-            card.title for card, width in zip(cards, _close_widths(session), strict=True) if not width
+    def shows(cls, session: Session, card: str) -> bool:
+        """Whether the card with this id is among them."""
+        return card not in [
+            each.id for each, width in zip(_CHAIN, _close_widths(session), strict=True) if not width
         ]
 
     def _widths(self) -> tuple[int, ...]:

@@ -40,7 +40,7 @@ def detail_shown(session: Session) -> Detail:
 
 
 class DetailCard(Card):
-    title = "Details"
+    id = "details"
     figure_size = QSize(1342, 420)
     projected_size = QSize(900, 330)
 

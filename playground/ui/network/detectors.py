@@ -204,7 +204,7 @@ class HierarchyWall(InspectingCanvas):
 
 
 class HierarchyCard(Card):
-    title = "Hierarchy"
+    id = "hierarchy"
     figure_size = QSize(1342, 650)
 
     def __init__(self, session: Session, figure: bool = False) -> None:

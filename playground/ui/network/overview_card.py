@@ -25,7 +25,7 @@ from playground.ui.widgets.panel import Card
 
 
 class OverviewCard(Card):
-    title = "Layers"
+    id = "layers"
     figure_size = QSize(1200, 520)
 
     def __init__(self, session: Session, figure: bool = False) -> None:

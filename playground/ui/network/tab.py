@@ -15,7 +15,7 @@ from playground.ui.widgets.softmax_card import SoftmaxCard
 
 
 class NetworkTab(Tab):
-    title = "Network"
+    id = "network"
     figure_size = QSize(1366, 700)
 
     def __init__(self, session: Session, figure: bool = False) -> None:

@@ -51,7 +51,7 @@ class ChangeBars(Canvas):
 
 
 class ChangeCard(Card):
-    title = "What changed"
+    id = "what-changed"
     figure_size = QSize(460, 520)
 
     def __init__(self, session: Session, figure: bool = False) -> None:

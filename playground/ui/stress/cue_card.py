@@ -109,7 +109,7 @@ class CueSteps(Canvas):
 
 
 class CueCard(Card):
-    title = "Misleading cues"
+    id = "misleading-cues"
     figure_size = QSize(1342, 620)
 
     def __init__(self, session: Session, figure: bool = False) -> None:

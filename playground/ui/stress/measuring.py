@@ -3,13 +3,13 @@
 from collections import Counter
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import QSize
 
 from playground.scene.numbers import number_within, show
 from playground.scene.picture import Picture
 from playground.teach.conditions import CONDITIONS, level_in_words, title_of
+from playground.teach.datasets.data_set import data_title
 from playground.teach.sweep import count_in_words, verdict
 from playground.ui.file_dialogs import choose_file, fill_data_menu
 from playground.ui.session import Session
@@ -25,7 +25,7 @@ _MOST_MISSES = 15
 
 
 class SweepCard(Card):
-    title = "By condition"
+    id = "by-condition"
     figure_size = QSize(900, 560)
 
     def __init__(self, session: Session, figure: bool = False) -> None:
@@ -77,7 +77,7 @@ class SweepCard(Card):
             if not self.figure and (sweep.conditions != lab.conditions or lab.swept_data != lab.data):
                 detail = "This is the last result. Press Measure for the new settings."
         self.heading.show_text(self.title, lab.problem if sweep and lab.problem else detail)
-        self.data.show_choice(Path(lab.data).name)
+        self.data.show_choice(data_title(lab.data))
         self.first.show_choice(title_of(lab.conditions[0]))
         self.second.show_choice(title_of(lab.conditions[1]) if lab.conditions[1:] else "nothing")
         self.start.setText("Cancel" if working else "Measure")
@@ -126,7 +126,7 @@ class SweepCard(Card):
 
 
 class MissesCard(Card):
-    title = "Misses"
+    id = "misses"
     figure_size = QSize(460, 460)
 
     def __init__(self, session: Session, figure: bool = False) -> None:
@@ -146,7 +146,7 @@ class MissesCard(Card):
             misses = sweep.misses(*spot)
             for place, answer in misses[:_MOST_MISSES]:
                 truth = sweep.data.classes[sweep.data.labels[sweep.indices[place]]]
-                missed = replace(sweep.picture(spot[0], place), name=f"Missed {truth}")
+                missed = sweep.picture(spot[0], place).anew(f"Missed {truth}")
                 by_answer.setdefault(answer, []).append(missed)
             where = ", ".join(
                 f"{title_of(name).lower()} {level_in_words(name, level)}"
@@ -171,7 +171,7 @@ class MissesCard(Card):
 
 
 class StoppingCard(Card):
-    title = "Stopping"
+    id = "stopping"
     figure_size = QSize(460, 190)
 
     def __init__(self, session: Session, figure: bool = False) -> None:

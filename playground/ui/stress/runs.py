@@ -91,7 +91,7 @@ class RunView(Canvas):
 
 
 class RunsCard(Card):
-    title = "Clean and changed"
+    id = "clean-and-changed"
     figure_size = QSize(680, 660)
 
     def __init__(self, session: Session, figure: bool = False) -> None:
@@ -106,7 +106,7 @@ class RunsCard(Card):
 
     def _use(self) -> None:
         picture = self.session.stress.runs()[2]
-        self.session.open(replace(picture, name="Changed picture", note=""), is_work=False)
+        self.session.open(picture.anew("Changed picture"), is_work=False)
         self.session.select(replace(self.session.selection, tab="explore"))
 
     def refresh(self) -> None:
@@ -119,7 +119,7 @@ class RunsCard(Card):
         if not np.array_equal(clean.values, self.session.scene.picture.values):
             size, is_fixed = times(clean.size), before.network.preparation.size
             notes.append(f"the network's {size} input" if is_fixed else f"shrunk to {size} here")
-        if clean.name.startswith("Drawn "):
+        if clean.road_scene:
             notes.append("a drawn scene, not a photo")
         elif self.session.stress.levels["distance"] != NEAR:
             notes.append(f"the clean one counts as {NEAR:g} m")

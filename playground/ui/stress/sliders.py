@@ -16,7 +16,7 @@ from playground.ui.widgets.panel import Card
 
 
 class SliderCard(Card):
-    title = "Conditions"
+    id = "conditions"
 
     def __init__(self, session: Session, figure: bool = False) -> None:
         super().__init__(session, figure)
@@ -64,7 +64,7 @@ class SliderCard(Card):
 
 
 class CameraCard(Card):
-    title = "Camera"
+    id = "camera"
     figure_size = QSize(460, 130)
 
     def __init__(self, session: Session, figure: bool = False) -> None:

@@ -17,10 +17,10 @@ from playground.ui.widgets.canvas import Canvas
 from playground.ui.widgets.controls import Button, row
 from playground.ui.widgets.panel import Card, Tab
 
-_PAGES: dict[StressPage, str] = {
-    "Try it": "Make this picture harder, and watch the network",
-    "Measure": "Count how often each class is found, level by level",
-    "Misleading cues": "See a network learn the wrong thing",
+_PAGES: dict[StressPage, tuple[str, str]] = {
+    "sliders": ("Try it", "Make this picture harder, and watch the network"),
+    "sweep": ("Measure", "Count how often each class is found, level by level"),
+    "cues": ("Misleading cues", "See a network learn the wrong thing"),
 }
 
 
@@ -40,7 +40,7 @@ def _columns(*columns: tuple[int, list[Card]]) -> QWidget:
 
 
 class StressTab(Tab):
-    title = "Stress test"
+    id = "stress"
     figure_size = QSize(1366, 660)
 
     def __init__(self, session: Session, figure: bool = False) -> None:
@@ -49,13 +49,13 @@ class StressTab(Tab):
         self.changes, self.camera = ChangeCard(session, figure), CameraCard(session, figure)
         self.sweep, self.misses = SweepCard(session, figure), MissesCard(session, figure)
         self.stopping, self.cues = StoppingCard(session, figure), CueCard(session, figure)
-        self.buttons = {name: Button(name, tip, partial(self._show, name)) for name, tip in _PAGES.items()}
+        self.buttons = {page: Button(*words, partial(self._show, page)) for page, words in _PAGES.items()}
         self._pages: dict[StressPage, QWidget] = {
-            "Try it": _columns(
+            "sliders": _columns(
                 (250, [self.conditions]), (700, [self.runs]), (376, [self.changes, self.camera])
             ),
-            "Measure": _columns((900, [self.sweep]), (434, [self.misses, self.stopping])),
-            "Misleading cues": _columns((1, [self.cues])),
+            "sweep": _columns((900, [self.sweep]), (434, [self.misses, self.stopping])),
+            "cues": _columns((1, [self.cues])),
         }
         self.page.setContentsMargins(12, 8, 12, 10)
         self.page.setSpacing(8)
@@ -69,9 +69,9 @@ class StressTab(Tab):
     @property
     def picture_view(self) -> Canvas:
         canvases = {
-            "Try it": self.runs.clean,
-            "Measure": self.sweep.chart,
-            "Misleading cues": self.cues.steps,
+            "sliders": self.runs.clean,
+            "sweep": self.sweep.chart,
+            "cues": self.cues.steps,
         }
         return canvases[self.session.selection.page]
 
@@ -89,5 +89,5 @@ class StressTab(Tab):
                 self._pages[name].setVisible(name == shown)
 
     def play(self) -> None:
-        if self.session.selection.page != "Try it":
-            (self.sweep if self.session.selection.page == "Measure" else self.cues).toggle()
+        if self.session.selection.page != "sliders":
+            (self.sweep if self.session.selection.page == "sweep" else self.cues).toggle()

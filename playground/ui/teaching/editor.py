@@ -39,6 +39,7 @@ from playground.ui.file_dialogs import choose_file, file_name
 from playground.ui.session import Session
 from playground.ui.settings import remember
 from playground.ui.teaching.drafts import Drafts
+from playground.ui.titles import TITLES
 from playground.ui.widgets.asking import may_discard
 from playground.ui.widgets.controls import Button, Dropdown, Menu, label, row
 from playground.ui.widgets.notice import attempt, say
@@ -151,7 +152,7 @@ class LessonEditor(QDialog):
         for field, text in ((self.ask, step.ask), (self.answer, step.answer), (self.why, step.why)):
             field.setText(text)
         self._filling = False
-        self.points_at.show_choice(step.points_at or "Nothing")
+        self.points_at.show_choice(TITLES.get(step.points_at, "Nothing"))
         for widget in (self._fields, self.remove, self.play, self.save):
             widget.setEnabled(index >= 0)
         self.up.setEnabled(index > 0)
@@ -226,8 +227,8 @@ class LessonEditor(QDialog):
         if tab != self._session.selection.tab:
             menu.add("Show this step's scene, to list its panels", self._show_scene)
             return
-        for title in ("", *(card.title for card in self._tab().cards())):
-            menu.add(title or "Nothing", partial(self._set, points_at=title), title == step.points_at)
+        for card in ("", *(card.id for card in self._tab().cards())):
+            menu.add(TITLES.get(card, "Nothing"), partial(self._set, points_at=card), card == step.points_at)
 
     def _show_scene(self) -> None:
         step = self.lesson.steps[self._index]

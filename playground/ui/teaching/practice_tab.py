@@ -51,7 +51,7 @@ class QuestionView(Canvas):
 
 
 class QuestionCard(Card):
-    title = "Question"
+    id = "question"
     figure_size = QSize(1024, 600)
 
     def __init__(self, session: Session, figure: bool = False) -> None:
@@ -106,7 +106,7 @@ class QuestionCard(Card):
 
 
 class PracticeTab(Tab):
-    title = "Practice"
+    id = "practice"
     figure_size = QSize(1024, 620)
 
     def __init__(self, session: Session, figure: bool = False) -> None:

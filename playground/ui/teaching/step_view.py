@@ -157,6 +157,6 @@ class StepView(QWidget):
         if now and not self._presents and self.isVisible():
             # From the prompt, Tab leads to the first choice, and none looks chosen yet.
             cards = (card for card in self.window().findChildren(Card) if card.isVisible())
-            ringed = next((card for card in cards if card.title == now.staged.step.points_at), self.window())
+            ringed = next((card for card in cards if card.id == now.staged.step.points_at), self.window())
             places = {"number": self.answer, "choice": self.prompt, "task": ringed}
             (self.next if now.done else places[now.asks]).setFocus()

@@ -1,7 +1,6 @@
 """The controls of a run, its progress, and the slider back through it."""
 
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QSizePolicy
@@ -12,7 +11,7 @@ from playground.scene import layer_edits
 from playground.scene.labels import layer_name
 from playground.scene.numbers import whole_number
 from playground.teach.advice import why_not_learning
-from playground.teach.learners import STARTER
+from playground.teach.datasets.data_set import data_title
 from playground.teach.run import USUAL_RATES
 from playground.ui.file_dialogs import fill_data_menu
 from playground.ui.session import Session
@@ -32,7 +31,7 @@ METHODS: dict[Method, tuple[str, str]] = {
 
 
 class RunControls(Card):
-    title = "Progress"
+    id = "progress"
     figure_size = QSize(1000, 54)
 
     def __init__(self, session: Session, figure: bool = False) -> None:
@@ -117,7 +116,7 @@ class RunControls(Card):
         self.slider.setValue(count - 1 if trainer.looking_back is None else trainer.looking_back)
         self.slider.blockSignals(False)
         if self.is_new(trainer.data, trainer.running, run is None, trainer.settings, trainer.speed):
-            self.data.show_choice(Path(trainer.data).name or trainer.data)
+            self.data.show_choice(data_title(trainer.data))
             self.start.setText("Pause" if trainer.running else "Continue" if run else "Start")
             self.speed.show_choice(trainer.speed)
             self.method.show_choice(METHODS[trainer.settings.method][0])
@@ -161,7 +160,7 @@ class RunControls(Card):
         if self.trainer.choose_data(name):
             say(
                 self.data,
-                f"A new network of {STARTER} is ready to learn this. Undo brings back the last one.",
+                "A new network of 8 and 16 filters is ready to learn this. Undo brings back the last one.",
             )
 
     def _fill_data(self, menu: Menu) -> None:
@@ -169,7 +168,7 @@ class RunControls(Card):
 
     def _fill_resets(self, menu: Menu) -> None:
         menu.add("Random weights in this network", self.trainer.randomise)
-        menu.add(f"A new network of {STARTER}", partial(self.trainer.start_anew, self.trainer.data))
+        menu.add("A new network of 8 and 16 filters", partial(self.trainer.start_anew, self.trainer.data))
 
     def _fill_speeds(self, menu: Menu) -> None:
         for speed in SPEEDS:

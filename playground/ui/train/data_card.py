@@ -10,6 +10,7 @@ from playground.errors import PlaygroundError
 from playground.nn.arrays import Array, Pair
 from playground.scene import example_edits
 from playground.teach.datasets import BUILT_IN_DATA, OWN, DataSet, already_read, findings
+from playground.teach.datasets.data_set import data_title
 from playground.teach.datasets.findings import classes_found, files_left_out
 from playground.teach.datasets.sides import dealt
 from playground.ui.help import show_text
@@ -23,7 +24,7 @@ _MOST_SHOWN, _SAMPLE = 200, 10
 
 
 class DataCard(Card):
-    title = "Pictures"
+    id = "pictures"
     figure_size = QSize(560, 430)
 
     def __init__(self, session: Session, figure: bool = False) -> None:
@@ -96,7 +97,7 @@ class DataCard(Card):
             (f"{name} ({len(pictures)})", [(p.values, p.white) for p in pictures])
             for name, pictures in examples.items()
         ]
-        self.heading.show_text(OWN, "about ten a class; a fifth are held out")
+        self.heading.show_text(data_title(OWN), "about ten a class; a fifth are held out")
         self.gallery.show_shelves(
             shelves,
             "Name two or more classes. Draw about ten examples of each on the picture, "
@@ -144,7 +145,7 @@ class DataCard(Card):
 
         def shown(index: int) -> tuple[Array, float]:
             """Files are not read again: the run has what the network gets."""
-            if run and white and not data.about:
+            if run and white and data.origins:
                 return run.input(index), white
             picture = data.previews.get(index) or data.picture(index)
             return picture.values, picture.white
@@ -169,7 +170,9 @@ class DataCard(Card):
 
     def add_drawing(self) -> None:
         if not self._class or not self._shows_own:
-            raise PlaygroundError(f"To add drawings, choose “{OWN}” as the data, and name a class.")
+            raise PlaygroundError(
+                f"To add drawings, choose “{data_title(OWN)}” as the data, and name a class."
+            )
         self.session.edit("Add a drawing", lambda scene: example_edits.add_example(scene, self._class))
 
     def _ask_class(self, old: str = "") -> None:

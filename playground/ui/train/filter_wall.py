@@ -159,7 +159,7 @@ class FilterWall(Canvas):
 
 
 class FilterCard(Card):
-    title = "Filters"
+    id = "filters"
     figure_size = QSize(1100, 420)
 
     def __init__(self, session: Session, figure: bool = False) -> None:

@@ -45,7 +45,7 @@ def begin_search(session: Session, random: bool = False) -> None:
 
 
 class KernelSearchCard(Card):
-    title = "Learn my kernel"
+    id = "learn-my-kernel"
     figure_size = QSize(1100, 680)
 
     def __init__(self, session: Session, figure: bool = False) -> None:

@@ -33,7 +33,7 @@ class Key(Canvas):
 
 
 class CurvesCard(Card):
-    title = "Curves"
+    id = "curves"
     figure_size = QSize(800, 340)
 
     def __init__(self, session: Session, figure: bool = False) -> None:
@@ -159,7 +159,7 @@ class Confusion(Canvas):
 
 
 class ConfusionCard(Card):
-    title = "Confusion"
+    id = "confusion"
     figure_size = QSize(440, 460)
 
     def __init__(self, session: Session, figure: bool = False) -> None:

@@ -17,7 +17,7 @@ from playground.ui.widgets.softmax_card import SoftmaxCard
 
 
 class TrainTab(Tab):
-    title = "Train"
+    id = "train"
     figure_size = QSize(1366, 680)
 
     def __init__(self, session: Session, figure: bool = False) -> None:

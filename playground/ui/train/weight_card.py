@@ -38,7 +38,7 @@ class StepSum(Canvas):
 
 
 class WeightCard(Card):
-    title = "One weight"
+    id = "one-weight"
     figure_size = QSize(560, 240)
 
     def __init__(self, session: Session, figure: bool = False) -> None:

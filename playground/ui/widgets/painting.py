@@ -24,8 +24,8 @@ TOOLS: dict[Tool, tuple[str, str]] = {
 }
 _DRAWING_CHOICES = {
     "centred": "Prepare: find the ink, crop and centre it",
-    "light on dark": "Prepare: only make it light on dark",
-    "as it is": "Prepare: nothing but the size",
+    "ink": "Prepare: only make it light on dark",
+    "plain": "Prepare: nothing but the size",
 }
 NUDGES = {"Left": (0, -1), "Right": (0, 1), "Up": (-1, 0), "Down": (1, 0)}
 

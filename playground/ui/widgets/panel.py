@@ -11,6 +11,7 @@ from playground.errors import PlaygroundError
 from playground.scene.hiding import step
 from playground.ui.session import Session
 from playground.ui.theme import qcolour, qpen, theme
+from playground.ui.titles import TITLES
 from playground.ui.widgets.canvas import Canvas
 from playground.ui.widgets.captions import Heading
 
@@ -18,10 +19,17 @@ W = TypeVar("W", bound=QWidget)
 
 
 class Panel(QWidget):
+    by_id: ClassVar[dict[str, type["Panel"]]] = {}
+    id: ClassVar[str]
     title: ClassVar[str]
     figure_size: ClassVar[QSize] = QSize(420, 500)
     projected_size: ClassVar[QSize | None] = None
     """What Present magnifies to fill the screen, if that should be smaller than the figure."""
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if "id" in vars(cls):
+            Panel.by_id[cls.id], cls.title = cls, TITLES[cls.id]
 
     def __init__(self, session: Session, figure: bool = False) -> None:
         """`figure` leaves out the controls, for export."""
@@ -134,7 +142,7 @@ class Card(Panel):
         if self.isVisible() and self.applies_to(self.session):
             self.refresh()
             self._read_pointer()
-            if self._pointed_at != (self.session.points_at == self.title and not self.isWindow()):
+            if self._pointed_at != (self.session.points_at == self.id and not self.isWindow()):
                 self._pointed_at = not self._pointed_at
                 self.update()
 

@@ -19,7 +19,7 @@ from playground.ui.widgets.panel import Card
 
 
 class PictureCard(Card):
-    title = "Picture"
+    id = "picture"
     figure_size = QSize(420, 480)
 
     def __init__(self, session: Session, figure: bool = False, shows_field: bool = True) -> None:

@@ -17,7 +17,7 @@ from playground.ui.widgets.panel import Card
 
 
 class SoftmaxCard(Card):
-    title = "Softmax"
+    id = "softmax"
     figure_size = QSize(340, 380)
 
     def __init__(self, session: Session, figure: bool = False, brief: bool = False) -> None:
