@@ -15,7 +15,7 @@ from playground.nn.layers.rescale import Rescale
 from playground.nn.layers.share import Share
 from playground.nn.layers.softmax import Softmax
 from playground.nn.network import Network
-from playground.nn.prepare import Preparation
+from playground.nn.prepare.preparation import Preparation
 from playground.nn.weighted import random_weights
 
 VERTICAL_EDGE = [[-1, 0, 1]] * 3

@@ -10,7 +10,7 @@ from numpy.testing import assert_array_equal
 from PIL import Image
 
 from playground.cli import main
-from playground.ui.views import VIEWS
+from playground.ui.tabs.views import VIEWS
 
 ROOT = Path(__file__).parents[1]
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="about X11 and shared libraries")

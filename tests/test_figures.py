@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QApplication
 from playground.cli import main
 from playground.files.opening import starting_scene
 from playground.files.scenes import save_scene
-from playground.teach.practice import worksheet
+from playground.lessons.practice import worksheet
 
 SVG = "{http://www.w3.org/2000/svg}"
 pytestmark = pytest.mark.usefixtures("qapp")

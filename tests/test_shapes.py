@@ -5,8 +5,8 @@ import pytest
 from PIL import Image, ImageDraw
 
 from playground import Picture, load_network, load_picture
-from playground.teach.datasets import load_data
-from playground.teach.shapes import SHAPES, draw_filled, draw_outline
+from playground.datasets import load_data
+from playground.datasets.drawn.shapes import SHAPES, draw_filled, draw_outline
 from tests.drawn_shapes import pillow_shape
 
 

@@ -8,9 +8,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
 from playground.files.opening import starting_scene
-from playground.ui.app import open_window
-from playground.ui.jobs import Job
-from playground.ui.widgets.arithmetic import Arithmetic
+from playground.ui.cards.arithmetic import Arithmetic
+from playground.ui.dialogs.jobs import Job
+from playground.ui.shell.app import open_window
 from playground.ui.widgets.notice import Notice
 
 LEFT = Qt.MouseButton.LeftButton

@@ -11,7 +11,7 @@ from playground.files import migrations
 from playground.files.access import PathLike, reading, writing
 from playground.files.scenes import check_version, read_scene, write_scene
 from playground.scene.scene import Scene
-from playground.scene.selection import Selection
+from playground.scene.view.selection import Selection
 
 SUFFIX = ".convlesson"
 VERSION = 2

@@ -14,7 +14,7 @@ from playground.files.scenes import is_scene, read_scene
 from playground.nn.network import Network
 from playground.scene.picture import Picture
 from playground.scene.scene import Scene
-from playground.scene.selection import Selection, first_look
+from playground.scene.view.selection import Selection, first_look
 
 
 @dataclass(frozen=True)

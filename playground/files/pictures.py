@@ -68,7 +68,7 @@ def read_picture(file: BinaryIO, name: str) -> Picture:
     if head.startswith(b"\x93NUMPY"):
         return _picture_of(_read_npy(file), name)
     if not is_table(file) or _NETPBM.match(head):
-        from playground.files.images import read_image  # Pillow is slow to import
+        from playground.files.images.reading import read_image  # Pillow is slow to import
 
         return read_image(file, name)
     lines = open_table(file)

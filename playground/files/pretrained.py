@@ -20,7 +20,7 @@ from playground.nn.layers.pool import Pool
 from playground.nn.layers.relu import ReLU
 from playground.nn.layers.softmax import Softmax
 from playground.nn.network import Network
-from playground.nn.prepare import IMAGENET_MEAN, IMAGENET_SPREAD, Preparation
+from playground.nn.prepare.preparation import IMAGENET_MEAN, IMAGENET_SPREAD, Preparation
 
 NAME = "resnet18"
 REPOSITORY, FILE = "timm/resnet18.a1_in1k", "model.safetensors"

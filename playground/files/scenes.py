@@ -19,10 +19,10 @@ from playground.nn.arrays import Array, as_float32, sealed
 from playground.nn.layer import Layer
 from playground.nn.layers import KINDS
 from playground.nn.network import MAX_LAYERS, Network, Sides
-from playground.nn.prepare import Preparation
+from playground.nn.prepare.preparation import Preparation
 from playground.scene.picture import MAX_SIDE, Picture
 from playground.scene.scene import Scene
-from playground.scene.selection import Selection
+from playground.scene.view.selection import Selection
 
 SUFFIX = ".convscene"
 VERSION = 2

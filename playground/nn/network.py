@@ -16,7 +16,7 @@ from playground.nn.fast import quick
 from playground.nn.layer import PICTURE, Layer
 from playground.nn.layers.conv import Conv
 from playground.nn.layers.pool import Pool
-from playground.nn.prepare import PictureLike, Preparation, Prepared
+from playground.nn.prepare.preparation import PictureLike, Preparation, Prepared
 from playground.nn.weighted import Weighted
 
 STARTER = "new"

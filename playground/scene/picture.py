@@ -6,7 +6,7 @@ from typing import Any
 
 from playground.errors import PlaygroundError
 from playground.nn.arrays import Array, Pair, read_only
-from playground.nn.prepare import Preparation
+from playground.nn.prepare.preparation import Preparation
 
 MAX_SIDE = 2048
 _TO_SUIT = float("nan")  # known by its identity, so that any other NaN is still refused

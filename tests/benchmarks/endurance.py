@@ -10,7 +10,7 @@ from PySide6.QtCore import QCoreApplication, QEvent, QObject
 from PySide6.QtWidgets import QApplication
 
 from playground import load_network
-from playground.ui.app import application
+from playground.ui.shell.app import application
 from tests.benchmarks.timing import milliseconds, photo
 from tests.user import User, wait_until
 

@@ -12,21 +12,21 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from playground import Picture, load_network
+from playground.datasets import load_data
 from playground.files import pretrained
 from playground.files.networks import BUILT_IN
 from playground.files.opening import starting_scene
-from playground.scene import picture_edits
+from playground.lessons.steps import built_in_lessons
+from playground.scene.edits import picture_edits
 from playground.scene.scene import Scene
-from playground.teach.datasets import load_data
-from playground.teach.lessons import built_in_lessons
-from playground.ui.app import open_window
-from playground.ui.explore.tab import CloseUp
+from playground.ui.dialogs.jobs import Job
 from playground.ui.figures.film import Film
 from playground.ui.figures.still import Figure
-from playground.ui.jobs import Job
-from playground.ui.teaching.worksheets import save_in_background
-from playground.ui.toolbar import show_tab
-from playground.ui.views import TAB_TIPS
+from playground.ui.shell.app import open_window
+from playground.ui.shell.toolbar import show_tab
+from playground.ui.tabs.explore.tab import CloseUp
+from playground.ui.tabs.practice.worksheets import save_in_background
+from playground.ui.tabs.views import TAB_TIPS
 from tests.benchmarks.timing import longest_stall, milliseconds, photo, photo_image
 from tests.samples import plain_network
 

@@ -13,7 +13,7 @@ from playground import Picture, load_network
 from playground.files.examples import load_example
 from playground.files.opening import starting_scene
 from playground.scene.scene import Scene
-from playground.ui.app import open_window
+from playground.ui.shell.app import open_window
 from tests.benchmarks.timing import longest_stall, milliseconds, photo
 from tests.samples import plain_network
 

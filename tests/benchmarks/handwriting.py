@@ -12,8 +12,8 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from playground import Picture, load_network
-from playground.scene.picture_edits import paint
-from playground.teach.datasets import load_data
+from playground.datasets import load_data
+from playground.scene.edits.picture_edits import paint
 from tests.paper_photos import KINDS, photo
 
 

@@ -16,8 +16,8 @@ from PySide6.QtWidgets import QApplication
 from playground import PlaygroundError, load_picture
 from playground.files.opening import starting_scene
 from playground.files.scenes import save_scene
-from playground.ui.app import open_window
-from playground.ui.jobs import Job
+from playground.ui.dialogs.jobs import Job
+from playground.ui.shell.app import open_window
 from tests.benchmarks.timing import longest_stall, milliseconds, photo_image
 
 

@@ -49,10 +49,10 @@ def memory():
     from PySide6.QtTest import QTest
 
     from playground.files.opening import starting_scene
-    from playground.scene import picture_edits
+    from playground.scene.edits import picture_edits
     from playground.scene.scene import Scene
-    from playground.ui.app import open_window
-    from playground.ui.toolbar import show_tab
+    from playground.ui.shell.app import open_window
+    from playground.ui.shell.toolbar import show_tab
 
     def report(when):
         QTest.qWait(300)

@@ -7,10 +7,10 @@ from functools import partial
 
 import numpy as np
 
-from playground.teach.blas import one_blas_thread
-from playground.teach.datasets import load_data
-from playground.teach.learners import starter
-from playground.teach.run import Run, Settings
+from playground.datasets import load_data
+from playground.training.blas import one_blas_thread
+from playground.training.first_weights import starter
+from playground.training.run import Run, Settings
 from tests.benchmarks.timing import milliseconds
 
 STEPS = 1000

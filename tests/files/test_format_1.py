@@ -7,11 +7,11 @@ import msgspec
 import pytest
 from numpy.testing import assert_allclose
 
+from playground.datasets.drawn.road.scenes import redrawn
 from playground.files.lessons import unpacked
 from playground.files.opening import open_file
 from playground.files.scenes import save_scene
-from playground.scene.labels import network_title
-from playground.teach.road.scenes import redrawn
+from playground.scene.explain.labels import network_title
 from tests.user import User
 
 FOLDER = Path(__file__).parent / "saved" / "format-1"

@@ -6,7 +6,7 @@ import pytest
 from playground import PlaygroundError
 from playground.files.lessons import VERSION, Lesson
 from playground.files.opening import open_file
-from playground.teach.lessons import staged
+from playground.lessons.steps import staged
 
 SAVED = Path(__file__).parent / "saved"
 

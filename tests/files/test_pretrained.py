@@ -21,10 +21,10 @@ from playground.files.lessons import Lesson, Step, packed, save_lesson
 from playground.files.opening import open_file
 from playground.files.resources import resource
 from playground.files.scenes import save_scene
-from playground.scene import filter_edits
+from playground.insight.heat_map import heat_map
+from playground.scene.edits import filter_edits
 from playground.scene.scene import Scene
-from playground.scene.selection import Selection
-from playground.teach.heat_map import heat_map
+from playground.scene.view.selection import Selection
 from tests.user import wait_until
 
 

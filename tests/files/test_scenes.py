@@ -16,9 +16,9 @@ from playground import Picture, PlaygroundError, load_network, load_picture
 from playground.files.opening import open_file, starting_scene
 from playground.files.scenes import VERSION, read_scene, save_scene
 from playground.nn.layers.relu import ReLU
-from playground.scene import viewport
 from playground.scene.scene import Scene
-from playground.scene.selection import Selection, carried_over
+from playground.scene.view import viewport
+from playground.scene.view.selection import Selection, carried_over
 from tests.samples import random_network, unusual_network
 
 SAVED = Path(__file__).parent / "saved"

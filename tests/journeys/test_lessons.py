@@ -7,8 +7,8 @@ from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from playground.files.opening import open_file
-from playground.teach.facts import Situation
-from playground.teach.lessons import built_in_lessons, staged
+from playground.lessons.facts import Situation
+from playground.lessons.steps import built_in_lessons, staged
 from tests.user import User, wait_until
 
 

@@ -5,8 +5,8 @@ from PySide6.QtGui import QColor
 
 from playground.files.examples import load_example
 from playground.scene.scene import Scene
-from playground.scene.selection import select
-from playground.ui.theme import LIGHT
+from playground.scene.view.selection import select
+from playground.ui.drawing.theme import LIGHT
 from tests.samples import plain_network
 
 

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 from playground import load_picture
 from playground.files.grids import parse_grid
 from playground.files.resources import resource
-from playground.ui.picture_chooser import PictureChooser
+from playground.ui.dialogs.picture_chooser import PictureChooser
 from playground.ui.settings import data_folder
 from tests.user import User, wait_until
 
@@ -190,7 +190,7 @@ def test_undoing_an_open_does_not_save_over_the_opened_file(user, tmp_path):
 PAINT_AND_WAIT = """
 import sys
 from PySide6.QtCore import QStandardPaths
-from playground.ui.app import application
+from playground.ui.shell.app import application
 from tests.user import User, wait_until
 QStandardPaths.setTestModeEnabled(True)
 app = application()

@@ -7,8 +7,8 @@ import pytest
 from PySide6.QtWidgets import QApplication, QTextBrowser
 
 from playground import Picture
-from playground.scene import example_edits
-from playground.teach.datasets import load_data
+from playground.datasets import load_data
+from playground.scene.edits import example_edits
 from tests.teach.test_folders import as_folder, as_zip, pets, write_digits
 from tests.user import wait_until
 

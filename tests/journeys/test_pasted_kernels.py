@@ -10,11 +10,11 @@ from playground.nn.layer import PICTURE
 from playground.nn.layers.add import Add
 from playground.nn.layers.conv import Conv
 from playground.nn.network import Network
-from playground.scene.filter_edits import set_kernel
+from playground.scene.edits.filter_edits import set_kernel
+from playground.scene.explain.sums import sign_for
 from playground.scene.scene import Scene
-from playground.scene.working import sign_for
+from playground.ui.cards.worked_examples import Context, worked_example
 from playground.ui.drawing.pieces import Symbol
-from playground.ui.worked_examples import Context, worked_example
 
 
 def paste_kernel(user, tmp_path, picture, kernel):

@@ -3,10 +3,10 @@ from pypdf import PdfReader
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QAbstractButton, QApplication
 
-from playground.ui.jobs import Job
-from playground.ui.teaching.worksheets import save_in_background
-from playground.ui.theme import LIGHT, theme
-from playground.ui.widgets.panel import Card
+from playground.ui.cards.panel import Card
+from playground.ui.dialogs.jobs import Job
+from playground.ui.drawing.theme import LIGHT, theme
+from playground.ui.tabs.practice.worksheets import save_in_background
 from tests.user import wait_until
 
 

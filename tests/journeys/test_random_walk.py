@@ -16,8 +16,8 @@ from playground.files.examples import EXAMPLES
 from playground.files.networks import BUILT_IN
 from playground.files.opening import open_file, starting_scene
 from playground.files.scenes import save_scene
-from playground.scene.labels import network_title
-from playground.ui.jobs import Job
+from playground.scene.explain.labels import network_title
+from playground.ui.dialogs.jobs import Job
 from playground.ui.widgets.canvas import Canvas
 from playground.ui.widgets.number_field import NumberField
 from tests.user import wait_until

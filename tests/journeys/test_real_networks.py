@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from playground import load_network
 from playground.files import pretrained
-from playground.scene.remarks import route
+from playground.scene.explain.remarks import route
 from playground.scene.scene import Scene
 from playground.scene.stages import stages
-from playground.ui.jobs import Job
+from playground.ui.dialogs.jobs import Job
 from tests.journeys.test_random_walk import Walker, assert_only_numbers_on_screen
 from tests.samples import unusual_network
 from tests.user import wait_until

@@ -24,12 +24,12 @@ from playground.nn.layers.conv import Conv
 from playground.nn.layers.pool import Pool
 from playground.nn.layers.rescale import Rescale
 from playground.nn.layers.share import Share
-from playground.scene import building, filter_edits, layer_edits
-from playground.scene.labels import channel_name, layer_name
+from playground.scene.edits import building, filter_edits, layer_edits
+from playground.scene.explain.labels import channel_name, layer_name
 from playground.scene.scene import Scene
-from playground.scene.selection import Selection, select
-from playground.ui.network.layout import lay_out
-from playground.ui.worked_examples import Context, worked_example
+from playground.scene.view.selection import Selection, select
+from playground.ui.cards.worked_examples import Context, worked_example
+from playground.ui.tabs.network.layout import lay_out
 from tests.nn.test_gradients import slope
 from tests.samples import pair, plain_network, random_conv
 

@@ -6,11 +6,11 @@ from PIL import Image, ImageDraw
 from scipy import ndimage
 
 from playground import Picture, load_network
-from playground.nn.ink import centre_drawing, find_ink
-from playground.nn.neighbours import blurred, filled_in, largest_near, pieces
-from playground.scene.picture_edits import paint
-from playground.scene.remarks import NOTHING_DRAWN, doubt
-from playground.teach.handwriting import strokes_of
+from playground.datasets.drawn.handwriting import strokes_of
+from playground.nn.prepare.ink import centre_drawing, find_ink
+from playground.nn.prepare.neighbours import blurred, filled_in, largest_near, pieces
+from playground.scene.edits.picture_edits import paint
+from playground.scene.explain.remarks import NOTHING_DRAWN, doubt
 from tests.paper_photos import KINDS, photo
 
 SEVEN = [np.array([(0, 0), (0.6, 0), (0.2, 1)])]

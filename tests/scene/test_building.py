@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from playground import PlaygroundError, load_network
 from playground.files.examples import load_example
 from playground.nn.layers.flatten import Flatten
-from playground.scene import building, filter_edits, layer_edits
+from playground.scene.edits import building, filter_edits, layer_edits
 from playground.scene.scene import Scene
 
 RNG = np.random.default_rng(0)

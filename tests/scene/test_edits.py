@@ -5,10 +5,12 @@ from scipy import ndimage
 
 from playground import Picture, PlaygroundError, load_network
 from playground.files.examples import load_example
-from playground.scene import filter_edits, hiding, kernels, picture_edits, selection, viewport
+from playground.scene import kernels
+from playground.scene.edits import filter_edits, picture_edits
 from playground.scene.scene import Scene
-from playground.scene.selection import Selection
 from playground.scene.stages import stage_at
+from playground.scene.view import quiz, selection, viewport
+from playground.scene.view.selection import Selection
 from tests.samples import random_network
 
 
@@ -106,7 +108,7 @@ def test_reveal_shows_a_pooled_cell_only_when_its_whole_block_is_known():
     for place in range(35):
         view = selection.go_to(view, trace, place)
         complete = sum((2 * r + 1) * 5 + 2 * c + 1 <= place for r in range(3) for c in range(2))
-        assert [hiding.revealed(view, trace, layer) for layer in range(3)] == [
+        assert [quiz.revealed(view, trace, layer) for layer in range(3)] == [
             place + 1,
             place + 1,
             complete,

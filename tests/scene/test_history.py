@@ -7,7 +7,8 @@ import pytest
 from playground import Picture, load_network
 from playground.nn.layers.conv import Conv
 from playground.nn.network import Network
-from playground.scene import filter_edits, history
+from playground.scene import history
+from playground.scene.edits import filter_edits
 from playground.scene.history import Document, History, Step
 from playground.scene.scene import Scene
 

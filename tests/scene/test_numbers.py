@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from playground import Picture, PlaygroundError
 from playground.nn import explain
-from playground.scene import working
+from playground.scene.explain import sums
 from playground.scene.numbers import parse_number, show, show_exactly, show_percent
 from tests.samples import one_filter, random_network, run
 
@@ -97,21 +97,17 @@ def calculator(text):
 def lines_of(cell):
     match cell:
         case explain.WindowSum():
-            return working.window_lines(cell)
+            return sums.window_lines(cell)
         case explain.WeightedSum():
-            return [
-                working.total_line(
-                    working.dense_parts(cell, working.strongest(cell, 6)), cell.bias, cell.result
-                )
-            ]
+            return [sums.total_line(sums.dense_parts(cell, sums.strongest(cell, 6)), cell.bias, cell.result)]
         case explain.Pooled() if cell.mode == "average" or cell.block.size <= 9:
-            return [working.pool_line(cell)]
+            return [sums.pool_line(cell)]
         case explain.Rectified():
-            return [working.formula_line(cell)]
+            return [sums.formula_line(cell)]
         case explain.ShareOfTotal() if cell.total:
-            return [working.share_line(cell)]
+            return [sums.share_line(cell)]
         case explain.Probability() if 0.01 < cell.result < 0.99:
-            return [working.probability_line(cell)]
+            return [sums.probability_line(cell)]
     return []
 
 
@@ -130,7 +126,7 @@ def test_a_line_says_equals_only_if_it_is_true_as_written(seed):
 
 
 def test_ninths_add_up_as_written():
-    lines = working.window_lines(
+    lines = sums.window_lines(
         run(np.full((3, 3), 9), one_filter(np.full((3, 3), 1 / 9))).explain(0, (0, 0, 0))
     )
     assert [str(line) for line in lines[2:]] == ["1/9×9 + 1/9×9 + 1/9×9 = 3", "3 + 3 + 3 + bias 0 = 9"]

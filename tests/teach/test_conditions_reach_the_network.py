@@ -15,24 +15,24 @@ from scipy import ndimage
 
 from playground import Picture, load_network
 from playground.cli import main
+from playground.datasets import load_data
+from playground.datasets.drawn.road.scenes import draw_scene
 from playground.files.examples import load_example
 from playground.files.opening import open_file
 from playground.files.scenes import save_scene
+from playground.lessons.facts import FACTS, Situation
 from playground.nn.layers.conv import Conv
 from playground.nn.layers.dense import Dense
 from playground.nn.layers.flatten import Flatten
 from playground.nn.layers.softmax import Softmax
 from playground.nn.network import Network
-from playground.nn.prepare import IMAGENET_MEAN, IMAGENET_SPREAD, Preparation
-from playground.scene.picture_edits import clear, nudge
+from playground.nn.prepare.preparation import IMAGENET_MEAN, IMAGENET_SPREAD, Preparation
+from playground.scene.edits.picture_edits import clear, nudge
 from playground.scene.scene import Scene
-from playground.scene.selection import Selection
-from playground.teach.conditions import CONDITIONS
-from playground.teach.datasets import load_data
-from playground.teach.facts import FACTS, Situation
-from playground.teach.road.scenes import draw_scene
-from playground.teach.specimen import Specimen
-from playground.teach.sweep import run_sweep
+from playground.scene.view.selection import Selection
+from playground.stress.conditions import CONDITIONS
+from playground.stress.specimen import Specimen
+from playground.stress.sweep import run_sweep
 
 CENTRED = Preparation(1, (28, 28), 1, "centred")
 AS_RESNET = Preparation(3, (48, 48), 1, crop=0.875, bicubic=True, mean=IMAGENET_MEAN, spread=IMAGENET_SPREAD)

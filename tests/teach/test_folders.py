@@ -11,10 +11,10 @@ from PIL import Image, ImageDraw
 
 from playground import PlaygroundError, load_network
 from playground.cli import main
+from playground.datasets import findings, load_data
 from playground.files.examples import load_example
-from playground.teach.datasets import findings, load_data
-from playground.teach.learners import starter
-from playground.teach.run import Run, Settings
+from playground.training.first_weights import starter
+from playground.training.run import Run, Settings
 
 
 def png(rng):

@@ -11,16 +11,16 @@ from PIL import Image, ImageDraw, ImageEnhance
 
 from playground import Picture, PlaygroundError, load_network
 from playground.cli import main
+from playground.datasets import findings, load_data, own_data, split_for
 from playground.files.examples import PHOTOS, load_example
 from playground.files.lessons import Step, unpacked
 from playground.files.opening import open_file
 from playground.files.scenes import save_scene
-from playground.scene import example_edits
+from playground.scene.edits import example_edits
 from playground.scene.scene import Scene
-from playground.scene.selection import Selection
-from playground.teach.datasets import findings, load_data, own_data, split_for
-from playground.teach.learners import adapted, randomised, starter
-from playground.teach.run import Run, Settings
+from playground.scene.view.selection import Selection
+from playground.training.first_weights import adapted, randomised, starter
+from playground.training.run import Run, Settings
 
 SAVED = Path(__file__).parents[1] / "files" / "saved"
 

@@ -6,12 +6,12 @@ import pytest
 
 from playground import Picture, load_network
 from playground.files.examples import load_example
+from playground.insight.feature_visualisation import Growth
+from playground.insight.heat_map import heat_map
+from playground.insight.inspection import Inspection
+from playground.insight.patches import EXAMPLE_PHOTOS, depths
 from playground.nn.layer import PICTURE
-from playground.nn.prepare import Preparation
-from playground.teach.growing import Growth
-from playground.teach.heat_map import heat_map
-from playground.teach.inspection import Inspection
-from playground.teach.patches import EXAMPLE_PHOTOS, depths
+from playground.nn.prepare.preparation import Preparation
 from tests.samples import random_network, unusual_network
 
 

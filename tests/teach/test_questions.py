@@ -8,8 +8,8 @@ import pytest
 from scipy.signal import correlate2d
 
 from playground import conv2d, max_pool2d
-from playground.teach.practice import TOPICS, make_question, worksheet
-from playground.teach.questions import Question
+from playground.lessons.practice import TOPICS, make_question, worksheet
+from playground.lessons.questions import Question
 
 
 def numbers(text):

@@ -10,13 +10,13 @@ from scipy import ndimage, stats
 
 from playground import Picture, PlaygroundError, load_network
 from playground.cli import main
-from playground.teach.camera import Camera, stopping_distance
-from playground.teach.changes import change, pooling_effect
-from playground.teach.conditions import CONDITIONS, degraded
-from playground.teach.cues import MARK, Experiment
-from playground.teach.datasets import load_data
-from playground.teach.road.scenes import draw_scene
-from playground.teach.sweep import confidence_interval, levels_for, run_sweep
+from playground.datasets import load_data
+from playground.datasets.drawn.optics import Camera, stopping_distance
+from playground.datasets.drawn.road.scenes import draw_scene
+from playground.stress.changes import change, pooling_effect
+from playground.stress.conditions import CONDITIONS, degraded
+from playground.stress.cues import MARK, Experiment
+from playground.stress.sweep import confidence_interval, levels_for, run_sweep
 
 
 def test_far_things_have_few_pixels():

@@ -7,14 +7,14 @@ from PIL import Image, ImageDraw
 
 from playground import Picture, PlaygroundError, load_network
 from playground.cli import main
+from playground.datasets import load_data, own_data
+from playground.datasets.drawn.handwriting import strokes_of
+from playground.datasets.drawn.shapes import SHAPES, draw_outline
 from playground.files.examples import load_example
 from playground.scene.kernels import presets
-from playground.teach.datasets import load_data, own_data
-from playground.teach.handwriting import strokes_of
-from playground.teach.hidden_kernel import KernelSearch
-from playground.teach.learners import adapted, randomised, starter
-from playground.teach.run import USUAL_RATES, Run, Settings
-from playground.teach.shapes import SHAPES, draw_outline
+from playground.training.first_weights import adapted, randomised, starter
+from playground.training.hidden_kernel import KernelSearch
+from playground.training.run import USUAL_RATES, Run, Settings
 
 
 def run_of(data, network=None, seed=0, **settings):

@@ -9,17 +9,17 @@ from PIL import Image
 
 from playground import Picture, PlaygroundError, load_network
 from playground.cli import main
+from playground.datasets import BUILT_IN_DATA, load_data
 from playground.files import scenes
 from playground.files.networks import BUILT_IN
 from playground.files.opening import open_file, starting_scene
-from playground.scene import building, example_edits, filter_edits
-from playground.scene.labels import network_title
-from playground.scene.remarks import doubt
+from playground.scene.edits import building, example_edits, filter_edits
+from playground.scene.explain.labels import network_title
+from playground.scene.explain.remarks import doubt
 from playground.scene.scene import Scene
-from playground.scene.selection import Selection
-from playground.teach.datasets import BUILT_IN_DATA, load_data
-from playground.teach.learners import adapted, randomised, starter
-from playground.teach.run import Run, Settings
+from playground.scene.view.selection import Selection
+from playground.training.first_weights import adapted, randomised, starter
+from playground.training.run import Run, Settings
 
 
 def train(network, data, output, *more):

@@ -24,7 +24,7 @@ from playground.nn.layer import PICTURE
 from playground.nn.layers.activation import Activation
 from playground.nn.layers.softmax import Softmax
 from playground.nn.network import Network, Sides
-from playground.nn.prepare import Preparation
+from playground.nn.prepare.preparation import Preparation
 
 _USUAL_SIDE = 224  # for a model that leaves its size open
 _CLASS_KEYS = (CLASSES_KEY, "class_names", "labels", "names", "categories", "id2label")

@@ -11,7 +11,7 @@ from playground.files.access import PathLike, writing
 from playground.files.onnx_models import CLASSES_KEY, PREPARATION_KEY, SCALING_NODE, SIDES_KEY
 from playground.files.onnx_models.table import FORMS, Node
 from playground.nn.layer import PICTURE
-from playground.scene.labels import layer_name
+from playground.scene.explain.labels import layer_name
 from playground.scene.scene import Scene
 
 _OPSET, _IR_VERSION = 19, 9  # the first whose AveragePool has dilation

@@ -12,11 +12,11 @@ from PySide6.QtGui import QColor, QImage, QPainter
 
 from playground.nn.arrays import Array, Pair
 from playground.nn.window import NO_PADDING, Padding
-from playground.scene.viewport import Region
+from playground.scene.view.viewport import Region
 from playground.ui.drawing.numbers import SMALLEST_TEXT, NumberWriter
 from playground.ui.drawing.scales import Pixels, Scale
 from playground.ui.drawing.text import draw_text
-from playground.ui.theme import PAPER, qcolour, qpen, theme
+from playground.ui.drawing.theme import PAPER, qcolour, qpen, theme
 
 TEXT_SHARE, LARGE_TEXT_SHARE = 0.42, 0.58  # the numbers' size, as a part of the cell's
 _SMALLEST_RULED_CELL = 7

@@ -5,7 +5,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage, QPainter
 
 from playground.nn.arrays import Array
-from playground.nn.resample import bicubic_matrix
+from playground.nn.prepare.resample import bicubic_matrix
 
 _SIDE = 96
 # Cold is dimmed and hot glows, so it reads without colour too. Blue, green, red, opacity.

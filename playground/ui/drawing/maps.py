@@ -20,7 +20,7 @@ from playground.ui.drawing.grid import (
 from playground.ui.drawing.numbers import ink_on
 from playground.ui.drawing.scales import Scale, layer_scale, signed_scale
 from playground.ui.drawing.text import draw_text, text_width
-from playground.ui.theme import qcolour, qpen, theme
+from playground.ui.drawing.theme import qcolour, qpen, theme
 
 READABLE_CELL = 15
 

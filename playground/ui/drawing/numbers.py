@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QPainter
 
 from playground.scene.numbers import show
 from playground.ui.drawing.text import drop, text_width
-from playground.ui.theme import font, qcolour
+from playground.ui.drawing.theme import font, qcolour
 
 SMALLEST_TEXT = 8
 _HUNDREDTHS = 1  # the last resort, in place of a number of digits: learned weights are often small

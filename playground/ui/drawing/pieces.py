@@ -11,10 +11,10 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
 from playground.nn.arrays import Cell
-from playground.scene.working import Line
+from playground.scene.explain.sums import Line
 from playground.ui.drawing.grid import Grid, Mark, Placement, paint_grid, paint_marks
 from playground.ui.drawing.text import draw_paragraph, draw_text, text_width
-from playground.ui.theme import qcolour, qpen, theme
+from playground.ui.drawing.theme import qcolour, qpen, theme
 
 BODY = 126
 HEIGHT = BODY + 26

@@ -12,9 +12,9 @@ from PySide6.QtGui import QColor
 from playground.nn.arrays import Array
 from playground.nn.layer import PICTURE
 from playground.nn.network import Trace
-from playground.nn.prepare import Prepared
-from playground.scene.selection import Colours
-from playground.ui.theme import Theme, theme
+from playground.nn.prepare.preparation import Prepared
+from playground.scene.view.selection import Colours
+from playground.ui.drawing.theme import Theme, theme
 
 Pixels = NDArray[np.uint32]
 """0xAARRGGBB, as QImage holds it."""

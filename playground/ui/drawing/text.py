@@ -6,7 +6,7 @@ from typing import Literal
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter
 
-from playground.ui.theme import font, qcolour, theme
+from playground.ui.drawing.theme import font, qcolour, theme
 
 Align = Literal["left", "centre", "right"]
 _ARITHMETIC = frozenset("0123456789.,−+×÷/=≈()% e")

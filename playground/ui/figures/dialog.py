@@ -13,19 +13,19 @@ from playground.errors import PlaygroundError
 from playground.files.access import make_folder, next_free
 from playground.nn.arrays import times
 from playground.scene.numbers import whole_number
-from playground.ui.explore.tab import CloseUp
+from playground.ui.cards.panel import Panel
+from playground.ui.dialogs.file_dialogs import choose_file, choose_folder, file_name
+from playground.ui.drawing.theme import BACKGROUNDS, qcolour, theme
 from playground.ui.figures.exporting import usual_background, usual_scale
 from playground.ui.figures.film import Film
 from playground.ui.figures.still import SCALES, Figure, panel_kinds
-from playground.ui.file_dialogs import choose_file, choose_folder, file_name
 from playground.ui.settings import preference, settings
-from playground.ui.theme import BACKGROUNDS, qcolour, theme
-from playground.ui.views import MOST_FRAMES, USUAL_FRAMES
+from playground.ui.tabs.explore.tab import CloseUp
+from playground.ui.tabs.views import MOST_FRAMES, USUAL_FRAMES
 from playground.ui.widgets.canvas import Canvas
 from playground.ui.widgets.controls import Button, Dropdown, Menu, label, row
 from playground.ui.widgets.notice import say
 from playground.ui.widgets.number_field import NumberField
-from playground.ui.widgets.panel import Panel
 
 _STILLS, _FILMS = ("PNG", "SVG", "PDF"), ("GIF", "PNG frames")
 _CHECK = 12

@@ -11,14 +11,14 @@ from playground.files.access import make_folder, next_free, writing
 from playground.files.grids import format_grid
 from playground.files.pictures import MAX_TEXT_BYTES
 from playground.nn.arrays import Array, times
-from playground.ui.figures.encoding import png_bytes
+from playground.ui.cards.panel import Panel
+from playground.ui.dialogs.file_dialogs import choose_file, file_name
+from playground.ui.drawing.encoding import png_bytes
+from playground.ui.drawing.theme import BACKGROUNDS, DARK, theme
 from playground.ui.figures.still import SCALES, Figure
-from playground.ui.file_dialogs import choose_file, file_name
 from playground.ui.settings import preference
-from playground.ui.theme import BACKGROUNDS, DARK, theme
 from playground.ui.widgets.controls import Menu
 from playground.ui.widgets.notice import dismiss_notice, say
-from playground.ui.widgets.panel import Panel
 
 
 def usual_background() -> str:

@@ -11,10 +11,10 @@ from PySide6.QtWidgets import QWidget
 
 from playground.errors import PlaygroundError
 from playground.files.animations import Frame, write_frames, write_gif
-from playground.scene.selection import go_to, progress, select, stepped_cell
+from playground.scene.view.selection import go_to, progress, select, stepped_cell
+from playground.ui.dialogs.jobs import drawing_job
+from playground.ui.drawing.theme import qcolour
 from playground.ui.figures.still import Figure
-from playground.ui.jobs import drawing_job
-from playground.ui.theme import qcolour
 
 _MOST_GIF_PIXELS = 500_000_000  # all frames are in memory at once
 

@@ -14,14 +14,14 @@ from PySide6.QtWidgets import QWidget
 from playground.errors import PlaygroundError
 from playground.files.access import PathLike, as_path, writing
 from playground.files.resources import resource
+from playground.ui.cards.panel import Panel
+from playground.ui.drawing.encoding import POINTS_AN_INCH, pdf_writer, png_bytes
 from playground.ui.drawing.grid import VectorPainter
-from playground.ui.explore.tab import CloseUp
-from playground.ui.figures.encoding import POINTS_AN_INCH, pdf_writer, png_bytes
-from playground.ui.session import Session
-from playground.ui.theme import LIGHT, Theme, drawing_in, font
-from playground.ui.views import tab_class
+from playground.ui.drawing.theme import LIGHT, Theme, drawing_in, font
+from playground.ui.state.session import Session
+from playground.ui.tabs.explore.tab import CloseUp
+from playground.ui.tabs.views import tab_class
 from playground.ui.widgets.canvas import Canvas
-from playground.ui.widgets.panel import Panel
 
 SCALES = (1, 2, 3, 4)
 _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")

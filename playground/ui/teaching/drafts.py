@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QWidget
 
 from playground.errors import PlaygroundError
 from playground.files.lessons import SUFFIX, Lesson, Step, load_lesson, save_lesson
-from playground.ui.autosave import Autosave, claim, remove
+from playground.ui.dialogs.autosave import Autosave, claim, remove
 from playground.ui.settings import data_folder, settings
 
 

@@ -32,18 +32,18 @@ from playground.files.lessons import (
 )
 from playground.files.opening import OpenedScene
 from playground.files.pretrained import MissingWeights
-from playground.scene.hiding import is_asking
-from playground.teach.lessons import check_lesson
-from playground.ui.downloads import with_weights
-from playground.ui.file_dialogs import choose_file, file_name
-from playground.ui.session import Session
+from playground.lessons.steps import check_lesson
+from playground.scene.view.quiz import is_asking
+from playground.ui.cards.panel import Tab
+from playground.ui.cards.titles import TITLES
+from playground.ui.dialogs.downloads import with_weights
+from playground.ui.dialogs.file_dialogs import choose_file, file_name
 from playground.ui.settings import remember
+from playground.ui.state.session import Session
 from playground.ui.teaching.drafts import Drafts
-from playground.ui.titles import TITLES
 from playground.ui.widgets.asking import may_discard
 from playground.ui.widgets.controls import Button, Dropdown, Menu, label, row
 from playground.ui.widgets.notice import attempt, say
-from playground.ui.widgets.panel import Tab
 
 _KINDS = [f"Lessons (*{SUFFIX})"]
 

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QGridLayout, QVBoxLayout, QWidget
 
-from playground.teach.lessons import built_in_lessons
+from playground.lessons.steps import built_in_lessons
 from playground.ui.teaching.player import Player, reached
 from playground.ui.teaching.step_view import StepView
 from playground.ui.widgets.controls import Button, Dropdown, Menu, WrappingButton, label, row

@@ -12,19 +12,19 @@ from playground.errors import PlaygroundError
 from playground.files.lessons import Lesson, Step
 from playground.files.opening import OpenedScene
 from playground.files.pretrained import MissingWeights
+from playground.lessons.facts import Situation
+from playground.lessons.questions import Question, cell_question
+from playground.lessons.steps import ScriptedStep, Setup, Staged, applied, lesson_after, staged
 from playground.nn.network import Network, Trace
-from playground.scene.hiding import is_asking, stop_asking
 from playground.scene.history import History
 from playground.scene.numbers import show
 from playground.scene.scene import Scene
-from playground.scene.selection import Selection
-from playground.teach.facts import Situation
-from playground.teach.lessons import ScriptedStep, Setup, Staged, applied, lesson_after, staged
-from playground.teach.questions import Question, cell_question
-from playground.ui.downloads import fetch_resnet18
-from playground.ui.file_dialogs import file_name
-from playground.ui.session import Session
+from playground.scene.view.quiz import is_asking, stop_asking
+from playground.scene.view.selection import Selection
+from playground.ui.dialogs.downloads import fetch_resnet18
+from playground.ui.dialogs.file_dialogs import file_name
 from playground.ui.settings import preference, settings
+from playground.ui.state.session import Session
 
 Asks = Literal["", "task", "number", "choice"]
 _WORKING = None, "Working…"

@@ -6,18 +6,18 @@ from PySide6.QtCore import QSizeF, Qt, QTimer
 from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent, QTransform
 from PySide6.QtWidgets import QFrame, QGraphicsScene, QGraphicsView, QVBoxLayout, QWidget
 
-from playground.scene.hiding import is_asking
-from playground.scene.selection import select_stage_part
+from playground.scene.view.quiz import is_asking
+from playground.scene.view.selection import select_stage_part
+from playground.ui.cards.panel import Panel
 from playground.ui.drawing.grid import LARGE_TEXT_SHARE
-from playground.ui.explore.tab import CloseUp
 from playground.ui.figures.still import panel_kinds
-from playground.ui.session import Session
+from playground.ui.state.session import Session
+from playground.ui.tabs.explore.tab import CloseUp
+from playground.ui.tabs.views import tab_class
 from playground.ui.teaching.player import Player
 from playground.ui.teaching.step_view import StepView
-from playground.ui.views import tab_class
 from playground.ui.widgets.controls import Button, Command, Dropdown, Menu, label, row
 from playground.ui.widgets.grid_view import GridView
-from playground.ui.widgets.panel import Panel
 
 _PARTS = {"Convolution": "conv", "ReLU and pool": "pool", "Answer": "answer"}
 _BAR_MS = 3000

@@ -7,12 +7,12 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QGridLayout, QLabel, QScrollArea, QVBoxLayout, QWidget
 
 from playground.files.lessons import MOST_CHOICES
-from playground.teach.lessons import lesson_after
-from playground.ui.teaching.answer_field import AnswerField
+from playground.lessons.steps import lesson_after
+from playground.ui.cards.panel import Card
 from playground.ui.teaching.player import Player
+from playground.ui.widgets.answer_field import AnswerField
 from playground.ui.widgets.controls import Button, WrappingButton, label, row
 from playground.ui.widgets.notice import set_flag
-from playground.ui.widgets.panel import Card
 
 Direction = QBoxLayout.Direction
 

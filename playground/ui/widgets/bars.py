@@ -9,7 +9,7 @@ from PySide6.QtGui import QAccessible, QKeyEvent, QMouseEvent, QPainter
 from playground.nn.arrays import Array
 from playground.scene.numbers import show, show_percent
 from playground.ui.drawing.text import draw_text, text_width
-from playground.ui.theme import qcolour, qpen, theme
+from playground.ui.drawing.theme import qcolour, qpen, theme
 from playground.ui.widgets.canvas import Canvas
 
 MOST_BARS = 12

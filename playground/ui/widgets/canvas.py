@@ -5,7 +5,7 @@ from PySide6.QtGui import QEnterEvent, QFocusEvent, QMouseEvent, QPainter, QPain
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from playground.nn.arrays import Array
-from playground.ui.theme import qcolour, qpen, theme
+from playground.ui.drawing.theme import qcolour, qpen, theme
 from playground.ui.widgets.controls import plain_tip
 
 

@@ -7,7 +7,7 @@ from playground.scene.numbers import show
 from playground.ui.drawing.grid import paint_ramp
 from playground.ui.drawing.scales import Scale
 from playground.ui.drawing.text import draw_paragraph, draw_text, paragraph_height, text_width
-from playground.ui.theme import theme
+from playground.ui.drawing.theme import theme
 from playground.ui.widgets.canvas import Canvas
 
 

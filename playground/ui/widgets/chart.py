@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen, QRegion
 from PySide6.QtWidgets import QVBoxLayout
 
-from playground.ui.theme import font, qcolour, theme
+from playground.ui.drawing.theme import font, qcolour, theme
 from playground.ui.widgets.canvas import Canvas
 
 Points = tuple[Sequence[float], Sequence[float]]

@@ -24,7 +24,7 @@ from PySide6.QtWidgets import (
 
 from playground.errors import PlaygroundError
 from playground.ui.drawing.text import draw_text, text_width
-from playground.ui.theme import qcolour, theme
+from playground.ui.drawing.theme import qcolour, theme
 from playground.ui.widgets.notice import attempt
 from playground.ui.widgets.number_field import Key, claims, finish_typing
 

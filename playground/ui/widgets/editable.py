@@ -9,7 +9,7 @@ from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QResizeEvent, QW
 from PySide6.QtWidgets import QApplication
 
 from playground.nn.arrays import Array, Cell
-from playground.ui.theme import font
+from playground.ui.drawing.theme import font
 from playground.ui.widgets.canvas import Canvas
 from playground.ui.widgets.notice import attempt
 from playground.ui.widgets.number_field import NumberField, Wheel, stepped

@@ -10,7 +10,7 @@ from playground.nn.arrays import Array, Pair
 from playground.ui.drawing.grid import Grid, paint_thumbnail
 from playground.ui.drawing.scales import picture_scale
 from playground.ui.drawing.text import draw_paragraph, draw_text
-from playground.ui.theme import qpen, theme
+from playground.ui.drawing.theme import qpen, theme
 from playground.ui.widgets.canvas import Canvas
 from playground.ui.widgets.notice import attempt
 from playground.ui.widgets.number_field import Wheel

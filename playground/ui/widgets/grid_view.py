@@ -8,9 +8,9 @@ from PySide6.QtGui import QImage, QPainter, QRegion
 
 from playground.nn.arrays import Array, Cell
 from playground.scene.numbers import show
-from playground.scene.viewport import Region
+from playground.scene.view.viewport import Region
 from playground.ui.drawing.grid import TEXT_SHARE, Grid, Mark, Placement, density, paint_grid, paint_marks
-from playground.ui.theme import qcolour, theme
+from playground.ui.drawing.theme import qcolour, theme
 from playground.ui.widgets.editable import EditableCanvas
 
 _MARGIN = 3  # room for an outline around the outermost cells

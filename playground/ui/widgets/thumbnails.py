@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QRegion, QWheelEvent
 
 from playground.ui.drawing.grid import Grid, paint_thumbnail
 from playground.ui.drawing.text import draw_text
-from playground.ui.theme import qpen, theme
+from playground.ui.drawing.theme import qpen, theme
 from playground.ui.widgets.canvas import Canvas
 from playground.ui.widgets.number_field import Wheel
 

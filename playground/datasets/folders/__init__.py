@@ -1,0 +1,1 @@
+"""Understanding the folders, zips and tables that people bring."""

@@ -1,0 +1,123 @@
+"""Tables that give the class of each picture file, such as labels.csv or _classes.csv."""
+
+import csv
+import io
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from playground.datasets.data_set import Side
+from playground.datasets.folders import names
+from playground.datasets.folders.sources import Place, Source
+from playground.errors import PlaygroundError
+from playground.files.text import open_table
+
+_LABEL_HEADING = re.compile(
+    r"(.*[\W_])?(labels?|class(es)?|category|target|species|breed|dx|diagnosis)([\W_]?(name|id))?", re.I
+)
+_MOST_TABLES = 20
+_Row = list[str]
+
+
+class Listed(NamedTuple):
+    labels: frozenset[str]
+    side: Side | None
+    table: Place
+
+
+def listed_pictures(
+    source: Source, tables: list[Place], sides: Mapping[Place, Side | None]
+) -> dict[Place, Listed]:
+    """`sides` has every picture, with the side that its folders give it."""
+    by_name: defaultdict[str, list[Place]] = defaultdict(list)
+    for place in sides:
+        for name in {place[-1], names.stem_of(place[-1])}:
+            by_name[name].append(place)
+    found: dict[Place, Listed] = {}
+    for table in sorted(tables, key=len)[:_MOST_TABLES]:
+        if "submission" not in table[-1].lower():  # Kaggle's sample of made-up answers
+            found = _read_table(source, table, by_name, sides) | found
+    return found
+
+
+def _read_table(
+    source: Source, table: Place, by_name: Mapping[str, list[Place]], sides: Mapping[Place, Side | None]
+) -> dict[Place, Listed]:
+    table_side = names.side_named(table[-1])
+
+    def picture_in(cell: str) -> Place | None:
+        *folders, name = cell.replace("\\", "/").split("/")
+        return max(
+            by_name.get(name, ()),
+            key=lambda place: (
+                len(set(folders) & set(place[:-1])),
+                place[: len(table) - 1] == table[:-1],
+                (sides[place] or "training") == (table_side or "training"),
+            ),
+            default=None,
+        )
+
+    rows = _rows(source, table)
+    if len(rows) < 2:
+        return {}
+    sample = rows[:: 1 + len(rows) // 500]
+    # Row numbers and labels may pass for the names of files, but less well than their whole names.
+    file_column = max(
+        range(len(rows[0])),
+        key=lambda c: (
+            len({picture_in(row[c]) for row in sample} - {None}),
+            "." in rows[-1][c],
+            bool(rows[0][c]),
+        ),
+    )
+    heading = [] if picture_in(rows[0][file_column]) else rows.pop(0)
+    rows = [row for row in rows if picture_in(row[file_column])]
+    if len(rows) < 2:
+        return {}
+    others = [c for c in range(len(rows[0])) if c != file_column and (not heading or heading[c])]
+    side_column = next((c for c in others if _gives_sides({row[c] for row in rows})), None)
+    labels = _labels(heading, rows, [c for c in others if c != side_column], table[-1])
+    found: dict[Place, Listed] = {}
+    for row, named in zip(rows, labels, strict=False):
+        place = picture_in(row[file_column])
+        assert place is not None
+        side = table_side if side_column is None else names.side_named(row[side_column])
+        found[place] = Listed(named | (found[place].labels if place in found else set()), side, table)
+    return found
+
+
+def _rows(source: Source, table: Place) -> list[_Row]:
+    try:
+        lines = [line for line in open_table(io.BytesIO(source.read(table))) if line.strip()]
+        separator = max(",;\t", key=lines[0].count) if lines and re.search("[,;\t]", lines[0]) else " "
+        rows = [
+            [cell.strip() for cell in row]
+            for row in csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        ]
+    except (PlaygroundError, csv.Error):
+        return []
+    return [row + [""] * (len(rows[0]) - len(row)) for row in rows]
+
+
+def _gives_sides(cells: set[str]) -> bool:
+    return {names.side_named(cell) for cell in cells} == {"training", "held out"}
+
+
+def _labels(heading: _Row, rows: list[_Row], columns: list[int], table: str) -> list[frozenset[str]]:
+    """For each row; or for none, if the table only lists files."""
+    if (
+        heading
+        and len(columns) > 1
+        and all(row[c] in ("0", "1", "0.0", "1.0") for row in rows for c in columns)
+    ):
+        return [frozenset(heading[c] for c in columns if float(row[c])) for row in rows]
+    if named := [c for c in columns if heading and _LABEL_HEADING.fullmatch(heading[c])]:
+        columns = [min(named, key=lambda c: rows[0][c].isdecimal())]  # a name says more than its number
+    elif not heading:
+        columns = columns[:1]
+    if len(columns) > 1:
+        raise PlaygroundError(
+            f"{table} lists the pictures, but no column is plainly their class. Head that one “label”."
+        )
+    return [frozenset({row[c]} - {""}) for c in columns for row in rows]

@@ -1,0 +1,227 @@
+"""A user's pictures as a data set: drawings, or the files of a folder, a zip or a table."""
+
+import io
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from playground.datasets.copies import SIDE, Likeness, copy_groups
+from playground.datasets.data_set import OWN, DataSet, LeftOut, Origins, Report, data_title
+from playground.datasets.folders import names
+from playground.datasets.folders.layouts import NO_CLASS, Entry, no_classes, understand
+from playground.datasets.folders.sifting import NOT_PICTURES, TABLE_SUFFIXES, Omissions
+from playground.datasets.folders.sources import Place, Source
+from playground.datasets.sides import dealt
+from playground.datasets.threads import for_each
+from playground.errors import PlaygroundError
+from playground.files.picture_rows import read_picture_rows
+from playground.files.pictures import IMAGE_SUFFIXES, read_picture
+from playground.files.text import is_table
+from playground.nn.network import Sides
+from playground.nn.prepare.resample import resize_legibly
+from playground.scene.fingerprints import fingerprint, fingerprint_of
+from playground.scene.picture import MAX_SIDE, Picture
+
+T = TypeVar("T")
+_PREVIEWS = 10
+_UNLABELLED = "tables of pictures with no labels"
+
+
+class _Found(NamedTuple):
+    label: str
+    held_out: bool
+    fingerprint: bytes
+    likeness: Likeness
+    picture: Callable[[int], Picture]
+    """An image comes shrunk to this many rows or columns at most."""
+    place: Place = ()
+
+
+def drawings_data(examples: Mapping[str, Sequence[Picture]]) -> DataSet:
+    if len(examples) < 2:
+        raise PlaygroundError("Training needs at least two classes, with a few pictures of each.")
+    fewest = min(examples, key=lambda name: len(examples[name]))
+    if len(examples[fewest]) < 2:
+        raise PlaygroundError(
+            f"“{fewest}” needs at least two pictures: "
+            "one to learn from and one to be tested on. About ten work well."
+        )
+    found = [
+        _Found(name, False, fingerprint_of(each), Likeness.of(each), partial(_at_hand, each))
+        for name, some in examples.items()
+        for each in some
+    ]
+    is_drawing = not any(each.is_image for some in examples.values() for each in some)
+    return _data_set(data_title(OWN), tuple(examples), found, lambda _: None, is_drawing=is_drawing)
+
+
+def _at_hand(picture: Picture, _side: int) -> Picture:
+    return picture
+
+
+def source_data(source: Source, progress: Report) -> DataSet:
+    entries, omitted = understand(source)
+    found, unreadable = _read_all(source, entries, omitted, lambda part: progress(0.8 * part))
+    taught = {each.label for each in found if not each.held_out}
+    if not taught:  # such as a labelled test table beside an unlabelled one
+        found, taught = [each._replace(held_out=False) for each in found], {each.label for each in found}
+    if len(taught) < 2:
+        raise _too_few_classes(source, taught, unreadable, omitted)
+    omitted[NO_CLASS] += dict.fromkeys(each.place for each in found if each.label not in taught)
+    found = [each for each in found if each.label in taught]
+    classes = sorted(taught, key=int) if all(map(str.isdecimal, taught)) else sorted(taught)
+    previews = _previews(found)
+    is_drawing = all(map(_is_drawn, previews.values()))
+    return _data_set(
+        source.name,
+        tuple(classes),
+        found,
+        lambda part: progress(0.8 + 0.2 * part),
+        is_drawing=is_drawing,
+        variety=1 if is_drawing else 0.8,
+        reduced=partial(_reduced, [each.picture for each in found])
+        if any(p.is_image for p in previews.values())
+        else None,
+        previews=previews,
+        left_out=[
+            LeftOut(why, [names.class_name("/".join(p)) for p in places])
+            for why, places in omitted.items()
+            if places
+        ],
+        unreadable=unreadable,
+    )
+
+
+def _reduced(pictures: Sequence[Callable[[int], Picture]], index: int, side: int) -> Picture:
+    return pictures[index](side)
+
+
+def _data_set(
+    name: str, classes: tuple[str, ...], found: list[_Found], progress: Report, **more: Any
+) -> DataSet:
+    numbers = {label: number for number, label in enumerate(classes)}
+    labels = np.array([numbers[each.label] for each in found], np.intp)
+    fingerprints = [each.fingerprint for each in found]
+    groups = copy_groups([each.likeness for each in found], fingerprints, labels, progress)
+    origins = Origins(fingerprints, groups, np.array([each.held_out for each in found]))
+    picture = partial(_reduced, [each.picture for each in found], side=MAX_SIDE)
+    nobody = np.empty(0, np.intp)
+    data = dealt(DataSet(name, classes, labels, picture, nobody, nobody, origins=origins, **more), Sides())
+    if not len(data.held_out):
+        raise PlaygroundError(
+            f"In {name}, each class is one picture, or copies and near-copies of one, so none can be "
+            "held out as a fair test. Add pictures that really differ. About ten a class work well."
+        )
+    return data
+
+
+def _read_all(
+    source: Source, entries: list[Entry], omitted: Omissions, progress: Report
+) -> tuple[list[_Found], list[str]]:
+    def read(number: int) -> list[_Found] | str:
+        entry = entries[number]
+        try:
+            return list(
+                _pictures_in(source, entry, omitted, lambda part: progress((number + part) / len(entries)))
+            )
+        except PlaygroundError as error:
+            if entry.label is None:  # to go on without a whole table would be to train on something else
+                raise
+            return f"In {names.class_name(entry.label)}: {names.class_name(str(error))}"
+
+    # Tables are Python's work, which threads do not share.
+    results = for_each(len(entries), read, 1) if entries[0].label is None else for_each(len(entries), read)
+    found = [each for result in results if not isinstance(result, str) for each in result]
+    return found, [result for result in results if isinstance(result, str)]
+
+
+def _pictures_in(source: Source, entry: Entry, omitted: Omissions, progress: Report) -> Iterator[_Found]:
+    progress(0)
+    place, content = entry.place, source.read(entry.place)
+    rows = None
+    if names.suffix_of(place[-1]) in TABLE_SUFFIXES:
+        rows = _naming(place, partial(read_picture_rows, io.BytesIO(content), place[-1]))
+    if rows and (entry.label or rows.labels):
+        for index in range(len(rows.values)):
+            progress(index / len(rows.values))
+            picture = rows.picture(index)
+            label = names.class_name(entry.label or rows.labels[index])
+            again = partial(_row, rows.picture, index)
+            yield _Found(label, entry.held_out, fingerprint_of(picture), Likeness.of(picture), again, place)
+    elif entry.label is None:
+        omitted[_UNLABELLED if rows else NOT_PICTURES].append(place)
+    else:
+        likeness = Likeness.of(_decoded(content, place, 4 * SIDE))
+        again = partial(read_file, source, place)
+        yield _Found(
+            names.class_name(entry.label), entry.held_out, fingerprint(content), likeness, again, place
+        )
+
+
+def _row(picture: Callable[[int], Picture], index: int, _side: int) -> Picture:
+    return picture(index)
+
+
+def read_file(source: Source, place: Place, side: int = MAX_SIDE) -> Picture:
+    return _decoded(source.read(place), place, side)
+
+
+def _decoded(content: bytes, place: Place, side: int) -> Picture:
+    from playground.files.images.reading import read_image  # Pillow is slow to import
+
+    is_image = names.suffix_of(place[-1]) in IMAGE_SUFFIXES and not is_table(io.BytesIO(content))
+    read = partial(read_image, longest=side) if is_image else read_picture
+    return _naming(place, partial(read, io.BytesIO(content), names.class_name(place[-1])))
+
+
+def _naming(place: Place, read: Callable[[], T]) -> T:
+    try:
+        return read()
+    except PlaygroundError as error:
+        raise PlaygroundError(f"Cannot open {place[-1]}. {error}") from None
+
+
+def _previews(found: list[_Found]) -> dict[int, Picture]:
+    each_class = max(1, min(_PREVIEWS, 100 // len({each.label for each in found})))
+    seen: Counter[str] = Counter()
+    previews: dict[int, Picture] = {}
+    for index, each in enumerate(found):
+        seen[each.label] += 1
+        if seen[each.label] <= each_class and len(previews) < 200:
+            picture = each.picture(2 * SIDE)
+            scale = min(1, 2 * SIDE / max(picture.size))
+            rows, columns = (max(1, round(side * scale)) for side in picture.size)
+            previews[index] = (
+                replace(picture, values=resize_legibly(picture.values, (rows, columns)))
+                if scale < 1
+                else picture
+            )
+    return previews
+
+
+def _is_drawn(picture: Picture) -> bool:
+    """A grid of numbers with marks on a ground of zeros."""
+    return not picture.is_image and not picture.is_colour and (picture.values == 0).mean() > 0.25
+
+
+def _too_few_classes(
+    source: Source, taught: set[str], unreadable: list[str], omitted: Omissions
+) -> PlaygroundError:
+    if unreadable:
+        return PlaygroundError(
+            f"Too few pictures in {source.name} can be read to make two classes. {unreadable[0]}"
+        )
+    if taught:
+        return PlaygroundError(
+            f"All the pictures in {source.name} are of the class “{min(taught)}”. "
+            "Training needs at least two classes."
+        )
+    if omitted[_UNLABELLED]:
+        return PlaygroundError(
+            f"{omitted[_UNLABELLED][0][-1]} has pictures but no labels. Add a column headed “label”."
+        )
+    return no_classes(source, omitted)

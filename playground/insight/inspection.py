@@ -1,0 +1,90 @@
+"""What some filters detect, worked out bit by bit so that it can be watched."""
+
+import threading
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from playground.insight.feature_visualisation import STEPS, Growth
+from playground.insight.patches import Survey, source_pictures
+from playground.nn.arrays import Array, Shape
+from playground.nn.layer import PICTURE
+from playground.nn.network import Network
+from playground.progress import Cancelled
+
+PATCHES = 8
+FILTERS_A_DEPTH = 4
+
+
+@dataclass(eq=False)
+class Portrait:
+    """Each picture is (channels, rows, columns), from 0 to 1."""
+
+    index: int
+    kernel: Array | None
+    """Only a filter that reads the picture itself has weights that look like anything."""
+    patches: list[Array] = field(default_factory=list)
+    grown: Array | None = None
+
+
+def kernel_tile(kernel: Array) -> Array:
+    """Grey is 0; lighter, or more of a colour, is a larger weight."""
+    return np.asarray(0.5 + kernel / 2 / max(float(np.abs(kernel).max()), 1e-30), np.float32)
+
+
+class Inspection:
+    """`go` runs on a thread and may be stopped and called again. The rest is read while it runs."""
+
+    def __init__(
+        self,
+        network: Network,
+        shapes: dict[int, Shape],
+        white: float,
+        source: str,
+        wanted: dict[int, int | None],
+        surveys: dict[str, Survey],
+    ) -> None:
+        """`wanted` gives a filter for each layer, or None for a few telling ones. `surveys` is a cache."""
+        self._network, self._shapes, self._white = network, shapes, white
+        self._source, self._wanted, self._surveys = source, wanted, surveys
+        self.portraits: dict[int, list[Portrait]] = {layer: [] for layer in wanted}
+        self._growths: dict[int, Growth] = {}
+        self._one_at_a_time = threading.Lock()
+
+    @property
+    def progress(self) -> float:
+        return sum(growth.steps for growth in list(self._growths.values())) / (STEPS * len(self._wanted))
+
+    def go(self, stop: threading.Event) -> None:
+        def carry_on() -> None:
+            if stop.is_set():
+                raise Cancelled
+
+        with self._one_at_a_time, suppress(Cancelled):
+            if self._source not in self._surveys:
+                self._surveys[self._source] = Survey(self._network, source_pictures(self._source), carry_on)
+            for layer in self._wanted.keys() - self._growths.keys():
+                self._begin(layer, self._surveys[self._source])
+            while growing := {
+                layer: growth for layer, growth in self._growths.items() if not growth.finished
+            }:
+                for layer, growth in growing.items():
+                    carry_on()
+                    growth.advance()
+                    for portrait, picture in zip(self.portraits[layer], growth.pictures, strict=True):
+                        portrait.grown = picture
+
+    def _begin(self, layer: int, survey: Survey) -> None:
+        chosen, made_by = self._wanted[layer], self._network.convolutions.get(layer)
+        filters = survey.telling_filters(layer, FILTERS_A_DEPTH) if chosen is None else [chosen]
+        first = self._network.sources(layer) == (PICTURE,)
+        self.portraits[layer] = [
+            Portrait(
+                index,
+                kernel_tile(made_by.weight[index]) if first and made_by else None,
+                survey.patches(layer, index, PATCHES),
+            )
+            for index in filters
+        ]
+        self._growths[layer] = Growth(self._network, self._shapes, layer, filters, self._white)

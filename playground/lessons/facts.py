@@ -1,0 +1,143 @@
+"""What a lesson can ask the engine: the numbers in its text, and the goals of its tasks.
+
+A fact is written as its name and arguments, such as `rows 0`. Layer −1 is the picture.
+"""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import prod
+
+import numpy as np
+
+from playground.datasets.drawn.optics import BRAKING, PERSON, REACTION, Camera, stopping_distance
+from playground.nn.field import field_size
+from playground.nn.functional import conv2d
+from playground.nn.layers.conv import Conv
+from playground.nn.layers.pool import Pool
+from playground.nn.network import Trace
+from playground.scene.edits.picture_edits import clear
+from playground.scene.explain.summary import in_words
+from playground.scene.numbers import show, show_percent
+from playground.scene.picture import Picture
+from playground.scene.view.selection import Selection
+from playground.stress.conditions import levels_of
+from playground.stress.specimen import Specimen
+from playground.stress.sweep import Sweep
+from playground.training.run import Run
+
+
+@dataclass(frozen=True)
+class Situation:
+    trace: Trace
+    selection: Selection
+    start: Trace
+    """As the step set it."""
+    run: Run | None = None
+    sweep: Sweep | None = None
+    cue_steps: int = 0
+
+    @property
+    def picture(self) -> Picture:
+        assert isinstance(self.trace.picture, Picture)
+        return self.trace.picture
+
+
+def _shrunk(_: Situation, side: int, layers: str) -> int:
+    """A side after a row of 3×3 convolutions (c) and 2×2 pools (p)."""
+    for kind in layers:
+        side = (Conv.blank(1, 1, 3) if kind == "c" else Pool()).output_shape((1, side, side))[1]
+    return side
+
+
+def _field(now: Situation, layer: int, seen_in: int) -> int:
+    seen = field_size(now.trace.network, now.trace.shapes, layer, seen_in)
+    return seen[0] if seen else 0
+
+
+def _percent(trace: Trace, name: str) -> float:
+    return 100 * float(trace.probabilities[trace.network.classes.index(str(name))])
+
+
+def _under_stress(now: Situation, name: str) -> float:
+    specimen = Specimen.for_sliders(now.picture, now.trace.network.preparation)
+    return _percent(now.trace.network.run(specimen.under(levels_of(now.selection.levels))), name)
+
+
+def _prefers_horizontal(now: Situation) -> float:
+    """How many times more the first filter answers to a horizontal edge than to a vertical one."""
+    layer = now.trace.network.convolutions.get(0)
+    if layer is None:
+        return 0
+    upright = np.zeros((1, 24, 24), np.float32)
+    upright[..., 12:] = 1
+    lying, standing = (
+        float(np.abs(conv2d(edge, layer.weight[:1, :1])).max()) for edge in (upright.mT, upright)
+    )
+    return lying / max(standing, 1e-6)
+
+
+def _changed_cells(now: Situation, layer: int) -> int:
+    before, after = now.start.output(layer), now.trace.output(layer)
+    return int((before != after).sum()) if before.shape == after.shape else 0
+
+
+def _uniform_answer(now: Situation) -> float:
+    return 100 * float(now.trace.network.run(clear(now.picture)).probabilities.max())
+
+
+FACTS: dict[str, Callable[..., float | str]] = {
+    "white": lambda now: now.trace.picture.white,
+    "maps": lambda now, layer: len(now.trace.output(layer)),
+    "rows": lambda now, layer: now.trace.output(layer).shape[1],
+    "columns": lambda now, layer: now.trace.output(layer).shape[2],
+    "cell": lambda now, layer, *cell: float(now.trace.output(layer)[cell]),
+    "largest": lambda now, layer, which: float(now.trace.output(layer)[which].max()),
+    "changed-cells": _changed_cells,
+    "selected-value": lambda now: float(now.trace.outputs[now.selection.layer][now.selection.cell]),
+    "selected-layer": lambda now: now.selection.layer,
+    "explains": lambda now, name: (
+        len(now.selection.cell) == 1
+        and now.selection.layer >= len(now.trace.outputs) - 2
+        and now.trace.network.classes[now.selection.cell[0]] == name
+    ),
+    "zoom": lambda now: now.selection.zoom,
+    "shows": lambda now, detail: now.selection.detail == detail,
+    "product": lambda _, *factors: prod(factors),
+    "product-in-words": lambda _, *factors: in_words(prod(factors)),
+    "filter-parameters": lambda _, filters, channels: Conv.blank(filters, channels, 3).parameter_count,
+    "filter-weights": lambda _, filters, channels: Conv.blank(filters, channels, 3).weight.size,
+    "weights-a-filter": lambda now, layer: now.trace.network.layers[layer].weight[0].size,
+    "rows-at-stride": lambda now, stride: Conv.blank(1, 1, 3, stride).output_shape(now.trace.shapes[-1])[1],
+    "side-after": _shrunk,
+    "field": _field,
+    "prefers-horizontal": _prefers_horizontal,
+    "classes": lambda now: len(now.trace.network.classes),
+    "percent": lambda now, name: _percent(now.trace, name),
+    "probability": lambda now, name: show_percent(_percent(now.trace, name) / 100),
+    "percent-when-blank": _uniform_answer,
+    "percent-under-stress": _under_stress,
+    "percent-by-chance": lambda now: 100 / len(now.trace.network.classes),
+    "training-steps": lambda now: now.run.steps if now.run else 0,
+    "held-out-percent": lambda now: 100 * now.run.checkpoints[-1].held_out[1] if now.run else 0,
+    "pixels-at": lambda _, metres: round(Camera().pixels(PERSON, metres)),
+    "stopping": lambda _, speed: round(stopping_distance(speed, REACTION, BRAKING)),
+    "half-of-stopping": lambda _, speed: round(stopping_distance(speed, REACTION, BRAKING) / 2),
+    "measured": lambda now, condition: bool(now.sweep and now.sweep.conditions == (condition,)),
+    "cue-steps": lambda now: now.cue_steps,
+}
+
+
+def fact(written: str, now: Situation) -> float | str:
+    name, *arguments = written.split()
+    return FACTS[name](now, *(int(word) if word.lstrip("-").isdigit() else word for word in arguments))
+
+
+def filled(text: str, now: Situation) -> str:
+    """With each {fact} worked out."""
+
+    def value(match: re.Match[str]) -> str:
+        found = fact(match[1], now)
+        return found if isinstance(found, str) else f"{found:,}" if isinstance(found, int) else show(found)
+
+    return re.sub(r"\{(.+?)\}", value, text)

@@ -1,0 +1,161 @@
+"""A question with a number for its answer, and the slips that lead to other numbers."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from playground.errors import PlaygroundError
+from playground.nn.arrays import Array, Cell, times
+from playground.nn.explain import Formula, Pooled, Rectified, WindowSum
+from playground.nn.network import Trace
+from playground.scene.explain import sums
+from playground.scene.numbers import parse_number, show, show_in_sum
+
+Slips = tuple[tuple[float, str], ...]
+"""Wrong answers, each with what went wrong."""
+_UNIT = re.compile(r"\s*(px|pixels?|m|metres?|meters?|%|cells?|rows?)\.?$", re.IGNORECASE)
+_GROUPED = re.compile(r"[-−]?[1-9]\d{0,2}([,.' \u202f\xa0])\d{3}(\1\d{3})*")
+_SQUARE = re.compile(r"(\d+) ?[x×] ?\1", re.IGNORECASE)
+
+
+def read_answer(text: str) -> float:
+    """As people write them: 83 m, 8×8 for a side of 8, and 1,792."""
+    text = _UNIT.sub("", text.strip())
+    if square := _SQUARE.fullmatch(text):
+        text = square[1]
+    if (grouped := _GROUPED.fullmatch(text)) and grouped[1] != ".":
+        text = text.replace(grouped[1], "")
+    return parse_number(text, comma_is_decimal=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Given:
+    """A grid that a question shows."""
+
+    name: str
+    values: Array
+    used: tuple[range, range] | None = None
+    """The rows and columns to outline once the working is shown."""
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    text: str
+    answer: float
+    slips: Slips = ()
+    working: tuple[str, ...] = ()
+    grids: tuple[Given, ...] = ()
+    within: float | None = None
+    """How far off an answer may be. None allows for rounding where the answer is not whole."""
+
+    def read(self, text: str) -> float:
+        """1.792 and 1,125 each have two readings. The one that is right is taken, or else the likelier."""
+        usual = read_answer(text)
+        if _GROUPED.fullmatch(plain := _UNIT.sub("", text.strip())):
+            for other in (re.sub(r"[,.]", "", plain), plain.replace(",", ".")):
+                with suppress(PlaygroundError):
+                    if self.is_right(number := parse_number(other)):
+                        return number
+        return usual
+
+    def _near(self, given: float, wanted: float) -> bool:
+        if self.within is not None:
+            return abs(given - wanted) <= self.within
+        rounding = max(0.006 * abs(wanted), min(0.0051, 0.05 * abs(wanted)))
+        return abs(given - wanted) <= (0 if float(wanted).is_integer() else rounding)
+
+    def is_right(self, given: float) -> bool:
+        return self._near(given, self.answer)
+
+    @property
+    def written(self) -> str:
+        whole = float(self.answer).is_integer() and abs(self.answer) < 1e15
+        return f"{self.answer + 0:,.0f}".replace("-", "−") if whole else show_in_sum(self.answer)
+
+    def judge(self, text: str) -> tuple[bool, str]:
+        """Whether it is right, and what to say before the working is shown."""
+        given = self.read(text)
+        if self.is_right(given):
+            return True, f"Right: {self.written}."
+        return False, " ".join(
+            f"Not {show(given, 7)}. {self.diagnosis(given)} The answer is {self.written}.".split()
+        )
+
+    def diagnosis(self, given: float) -> str:
+        """Empty for a right answer, and for a wrong one that matches no known slip."""
+        if self.is_right(given):
+            return ""
+        return next((why for value, why in self.slips if self._near(given, value)), "")
+
+
+def cell_question(trace: Trace, layer: int, cell: Cell) -> Question:
+    """For a cell of a feature map, of its ReLU or of its pool."""
+    made = trace.explain(layer, cell)
+    if isinstance(made, WindowSum):
+        lines = tuple(map(str, sums.window_lines(made)))
+        return Question("", made.result, _window_slips(made, trace, layer, cell), lines)
+    if isinstance(made, Pooled):
+        return Question("", made.result, _pool_slips(made), (str(sums.pool_line(made)),))
+    assert isinstance(made, Formula)
+    slips = _relu_slips(made.input) if isinstance(made, Rectified) else ()
+    return Question("", made.result, slips, (str(sums.formula_line(made)),))
+
+
+def _window_slips(cell: WindowSum, trace: Trace, layer: int, at: Cell) -> Slips:
+    if cell.switched_off:
+        return (
+            (sums.window_total(cell), "That is the sum, but this filter is switched off, so it gives 0."),
+        )
+
+    def total(weights: Array) -> float:
+        return float((cell.inputs.astype(np.float64) * weights).sum()) + cell.bias
+
+    weights, maps = cell.weights, trace.outputs[layer]
+    slips = [
+        (cell.result - cell.bias, "You forgot to add the bias."),
+        (
+            total(weights[:, ::-1, ::-1]),
+            "That is with the kernel flipped. Lay it on the window as it is: top left on top left.",
+        ),
+    ]
+    if weights.shape[1] == weights.shape[2]:
+        why = "That is with the kernel's rows read as columns. Pair each weight with the cell under it."
+        slips.append((total(weights.transpose(0, 2, 1)), why))
+    if len(weights) > 1:
+        why = "That is one channel only. A filter has a slice for every channel, and adds them all up."
+        slips += [(part + bias, why) for part in cell.channel_sums.tolist() for bias in (cell.bias, 0)]
+        slips.append((cell.result + (len(weights) - 1) * cell.bias, "Add the bias once, not once a channel."))
+    if at[2] < maps.shape[1] and at[1] < maps.shape[2]:
+        why = f"That is row {at[2]}, column {at[1]}. Rows go down and columns across, both from 0."
+        slips.append((float(maps[at[0], at[2], at[1]]), why))
+    slips.append(
+        (max(cell.result, 0), "That would be after ReLU. The feature map itself keeps negative numbers.")
+    )
+    return tuple(slips)
+
+
+def _relu_slips(value: float) -> Slips:
+    return (
+        (value, "You forgot the ReLU: it turns every negative number into 0."),
+        (abs(value), "ReLU does not drop the minus sign. It turns a negative number into 0."),
+        (0, "ReLU leaves a positive number as it is. Only negative ones become 0."),
+    )
+
+
+def _pool_slips(cell: Pooled) -> Slips:
+    block = cell.block.astype(np.float64)
+    if cell.mode == "average":
+        return (
+            (block.max(), "That is the largest value. Average pooling adds the block up and divides."),
+            (block.sum(), f"That is the sum. Divide it by the {cell.divisor} cells of the block."),
+        )
+    return (
+        (block.mean(), "That is the average. Max pooling keeps only the largest value."),
+        (
+            block.sum(),
+            f"That is the sum of the {times(block.shape)} block. Max pooling keeps only the largest.",
+        ),
+        (block.min(), "That is the smallest value. Max pooling keeps the largest, and signs count."),
+    )

@@ -1,0 +1,158 @@
+"""From a picture to the numbers that a network reads. Each step is reported, so none is hidden."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import ceil, floor
+from typing import Literal, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from playground.errors import PlaygroundError
+from playground.nn.arrays import Array, Pair, Shape, sealed, times
+from playground.nn.prepare.ink import Box, centre_drawing, find_ink
+from playground.nn.prepare.resample import resize_legibly, resize_middle, to_grey
+
+IMAGENET_MEAN, IMAGENET_SPREAD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+
+
+class PictureLike(Protocol):
+    @property
+    def values(self) -> Array: ...
+
+    @property
+    def white(self) -> float: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    values: Array
+    white: float
+    box: Box
+    """The part of the picture that `values` shows: top, left, height, width."""
+    steps: tuple[str, ...]
+    """What was done, in words. Empty if `values` is the picture itself."""
+    mean: Array | float = 0
+    spread: Array | float = 1
+    """values × spread + mean runs from 0 to `white` again."""
+
+    @property
+    def shown(self) -> Array:
+        """As a picture again, from 0 to 1."""
+        return np.asarray(((self.values * self.spread + self.mean) / self.white).clip(0, 1), np.float32)
+
+    @property
+    def ends(self) -> tuple[float, float]:
+        """What black and white have become."""
+        return float(np.min(-self.mean / self.spread)), float(np.max((self.white - self.mean) / self.spread))
+
+    def in_picture(self, rows: NDArray[np.intp], columns: NDArray[np.intp]) -> tuple[range, range]:
+        """The picture's rows and columns under the box around these cells."""
+
+        def span(indices: NDArray[np.intp], axis: int) -> range:
+            scale = self.box[axis + 2] / self.values.shape[axis + 1]
+            return range(
+                floor(self.box[axis] + indices[0] * scale), ceil(self.box[axis] + (indices[-1] + 1) * scale)
+            )
+
+        return span(rows, 0), span(columns, 1)
+
+    @cached_property
+    def largest(self) -> float:
+        """At least the largest |value|: the square root of the sum of squares takes one quick pass."""
+        flat = self.values.reshape(-1)
+        return float(np.sqrt(flat @ flat))
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """What a network expects. None takes the picture as it comes."""
+
+    channels: Literal[1, 3] | None = None
+    size: Pair | None = None
+    white: float | None = None
+    drawing: Literal["plain", "ink", "centred"] = "plain"
+    """Whether to find the ink, whatever the paper; and whether also to crop, scale and centre it."""
+    crop: float = 1
+    """How much of the picture's shorter side is kept."""
+    bicubic: bool = False
+    mean: tuple[float, float, float] = (0, 0, 0)
+    spread: tuple[float, float, float] = (1, 1, 1)
+    """Last of all, each channel becomes (value − mean) ÷ spread."""
+
+    def __post_init__(self) -> None:
+        if self.size is not None and not 1 <= min(self.size) <= max(self.size) <= 2048:
+            raise PlaygroundError("A network's input must have 1 to 2048 rows and columns.")
+        if self.white is not None and not 0 < self.white < 1e38:
+            raise PlaygroundError("A network's white must be a positive number.")
+
+        if not (
+            0.1 <= self.crop <= 1 and 1e-6 < min(self.spread) <= max(*self.spread, *map(abs, self.mean)) < 1e6
+        ):
+            raise PlaygroundError("A network's crop, mean or spread is out of range.")
+        if self.drawing != "plain" and (self.channels != 1 or self.size is None):
+            raise PlaygroundError("Finding the drawing needs a grey input of a fixed size. Set those first.")
+
+    def shape_for(self, picture: PictureLike) -> Shape:
+        channels, rows, columns = picture.values.shape
+        return (self.channels or channels, *(self.size or (rows, columns)))
+
+    @property
+    def without_framing(self) -> "Preparation":
+        """It leaves a picture of the right size where it is."""
+        return replace(self, drawing="plain", bicubic=False)
+
+    def has_framed(self, picture: PictureLike) -> bool:
+        return getattr(picture, "framed_by", None) == self and picture.values.shape[1:] == self.size
+
+    def apply(self, picture: PictureLike) -> Prepared:
+        if self.has_framed(picture) and self.without_framing != self:
+            prepared = self.without_framing.apply(picture)
+            return replace(prepared, steps=("kept as the stress test left it", *prepared.steps))
+        values, white, steps = picture.values, picture.white, []
+        channels, rows, columns = values.shape
+        box: Box = 0, 0, rows, columns
+        if self.channels == 1 and channels == 3:
+            steps.append("made grey")
+        if self.drawing != "plain":
+            ink = find_ink(values, white)
+            values = ink.values
+            steps += ink.steps
+        elif self.channels == 1 and channels == 3:
+            values = to_grey(values)
+        if self.drawing == "centred" and self.size is not None and values.any():
+            values, box = centre_drawing(values, white, self.size)
+            steps.append("cropped, scaled and centred")
+        elif self.size is not None and self.bicubic:
+            values, box = resize_middle(values, self.size, self.crop)
+            if getattr(picture, "is_image", False):
+                values = values.clip(0, white)  # bicubic overshoots at sharp edges
+            steps.append(f"cropped to the middle and resized to {times(self.size)}")
+        elif self.size not in (None, (rows, columns)):
+            assert self.size is not None
+            scale = min(rows / self.size[0], columns / self.size[1])
+            height, width = (max(1, round(side * scale)) for side in self.size)
+            top, left = (rows - height) // 2, (columns - width) // 2
+            box = top, left, height, width
+            if (height, width) != (rows, columns):
+                values = values[:, top : top + height, left : left + width]
+                steps.append(f"cropped to the middle {times((height, width))}")
+            if (height, width) != self.size:
+                values = resize_legibly(values, self.size)
+                steps.append(f"resized to {times(self.size)}")
+        if self.channels == 3 and channels == 1:
+            values = values.repeat(3, axis=0)
+            steps.append("grey copied to red, green and blue")
+        if self.white is not None and self.white != white:
+            values = (values * np.float64(self.white / white)).astype(np.float32)
+            steps.append(f"white {white:g} scaled to {self.white:g}")
+            white = self.white
+        if (self.mean, self.spread) != ((0, 0, 0), (1, 1, 1)):
+            mean, spread = (
+                np.array(numbers[: len(values)], np.float32)[:, None, None]
+                for numbers in (self.mean, self.spread)
+            )
+            less, over = ("/".join(dict.fromkeys(f"{n:.3g}" for n in each.flat)) for each in (mean, spread))
+            steps.append(f"less {less}, ÷ {over}")
+            return Prepared(sealed((values - mean) / spread), white, box, tuple(steps), mean, spread)
+        return Prepared(sealed(values) if steps else values, white, box, tuple(steps))

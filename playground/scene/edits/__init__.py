@@ -1,0 +1,1 @@
+"""Pure functions from one scene to the next."""

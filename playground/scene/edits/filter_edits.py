@@ -1,0 +1,135 @@
+"""Pure edits of weights and filters. One that changes nothing returns its argument."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from operator import is_
+from typing import Any
+
+import numpy as np
+
+from playground.errors import PlaygroundError
+from playground.nn.arrays import Array, Cell, Shape, centred, sealed
+from playground.nn.channels import rewired
+from playground.nn.layer import NEW
+from playground.nn.layers.conv import MAX_KERNEL
+from playground.nn.weighted import MAX_OUTPUTS, random_weights
+from playground.scene.edits import layer_edits
+from playground.scene.scene import Scene
+
+
+def _set(scene: Scene, index: int, field: str, where: Cell, value: float | Array) -> Scene:
+    layer = scene.network.weighted[index]
+    numbers = getattr(layer, field).copy()
+    numbers[where] = value
+    if np.array_equal(numbers[where], getattr(layer, field)[where]):
+        return scene
+    changed = layer.with_parameters({field: sealed(numbers)})
+    return scene.with_edited_network(scene.network.with_layer(index, changed))
+
+
+def set_weight(scene: Scene, index: int, where: Cell, value: float | Array) -> Scene:
+    return _set(scene, index, "weight", where, value)
+
+
+def set_bias(scene: Scene, index: int, output: int, value: float) -> Scene:
+    return _set(scene, index, "bias", (output,), value)
+
+
+def transform_kernel(scene: Scene, index: int, which: int, change: Callable[[Array], Array]) -> Scene:
+    return set_weight(scene, index, (which,), change(scene.network.convolutions[index].weight[which]))
+
+
+def set_kernel(scene: Scene, index: int, where: Cell, grid: Array) -> Scene:
+    """Put (1 or 3, rows, columns) into a filter or one slice of it. The whole layer takes its size."""
+    conv, (slices, rows, columns) = scene.network.convolutions[index], grid.shape
+    if slices not in (1, conv.weight.shape[1]):
+        raise PlaygroundError(
+            "These are three grids, for red, green and blue, but this kernel is not for colour."
+        )
+    if max(rows, columns) > MAX_KERNEL:
+        raise PlaygroundError(
+            f"These numbers make a grid of {rows}×{columns}, and a kernel can be "
+            f"{MAX_KERNEL}×{MAX_KERNEL} at most. To use them as the picture, put them on the Input."
+        )
+    resized = _resized_in_place(scene, index, (rows, columns))
+    return set_weight(resized, index, where, grid[0] if slices == 1 else grid)
+
+
+def _resized_in_place(scene: Scene, index: int, size: tuple[int, int]) -> Scene:
+    """Where later layers need the maps at their size, the padding makes up the difference if it can."""
+    conv = scene.network.convolutions[index]
+    rows, columns = (
+        (new - old) * gap for new, old, gap in zip(size, conv.window.size, conv.dilation, strict=True)
+    )
+    change = (rows // 2, columns // 2, rows - rows // 2, columns - columns // 2)
+    padding = tuple(side + more for side, more in zip(conv.padding, change, strict=True))
+    if size == conv.window.size or min(padding) < 0:
+        return set_kernel_size(scene, index, size)
+    with suppress(PlaygroundError):
+        resized = set_kernel_size(scene, index, size)
+        if all(map(is_, resized.network.layers[index + 1 :], scene.network.layers[index + 1 :])):
+            return resized
+    return layer_edits.configure(scene, index, weight=centred(conv.weight, size), padding=padding)
+
+
+def set_kernel_size(scene: Scene, index: int, size: tuple[int, int]) -> Scene:
+    conv = scene.network.convolutions[index]
+    return (
+        scene
+        if size == conv.window.size
+        else layer_edits.configure(scene, index, weight=centred(conv.weight, size))
+    )
+
+
+def rename_filter(scene: Scene, index: int, which: int, name: str) -> Scene:
+    conv = scene.network.convolutions[index]
+    names = list(conv.names or [""] * len(conv.weight))
+    names[which] = " ".join(name.split())
+    return layer_edits.configure(scene, index, names=tuple(names) if any(names) else ())
+
+
+def switch_filter(scene: Scene, index: int, which: int) -> Scene:
+    return layer_edits.configure(
+        scene, index, switched_off=scene.network.convolutions[index].switched_off ^ {which}
+    )
+
+
+def add_filter(scene: Scene, index: int, kernel: Array) -> Scene:
+    return _with_outputs(scene, index, [*range(len(scene.network.weighted[index].bias)), NEW], kernel)
+
+
+def remove_filter(scene: Scene, index: int, which: int) -> Scene:
+    kept = [i for i in range(len(scene.network.weighted[index].bias)) if i != which]
+    if not kept:
+        raise PlaygroundError(
+            "A convolution needs at least one filter. Add another before removing this one."
+        )
+    return _with_outputs(scene, index, kept, np.float32(0))
+
+
+def set_outputs(scene: Scene, index: int, count: int, rng: np.random.Generator) -> Scene:
+    """Change how many filters or neurons a layer has. The first ones stay, and new ones are random."""
+    have, *shape = scene.network.weighted[index].weight.shape
+    if count == have:
+        return scene
+    kept, weights = (
+        [i if i < have else NEW for i in range(count)],
+        random_weights((count, *shape), rng)[have:],
+    )
+    return _with_outputs(scene, index, kept, weights, rng if scene.network.untrained else None)
+
+
+def _with_outputs(
+    scene: Scene, index: int, kept: list[int], weights: Any, rng: np.random.Generator | None = None
+) -> Scene:
+    """Later layers give the new outputs weights of 0, so the answer stays; or with `rng`, random ones."""
+    if len(kept) > MAX_OUTPUTS:
+        raise PlaygroundError(f"A layer can have {MAX_OUTPUTS} filters at most.")
+
+    def fresh(shape: Shape) -> Array:
+        random = random_weights(shape, rng or np.random.default_rng(0))  # which refuses too many
+        return random if rng else np.zeros_like(random)
+
+    layer = scene.network.weighted[index].with_outputs(np.array(kept), weights)
+    network = rewired(scene.network, scene.input_shape, index, layer, np.array(kept), fresh)
+    return scene.with_edited_network(network)

@@ -1,0 +1,122 @@
+"""Pure edits of the picture. One that changes nothing returns its argument."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from playground.errors import PlaygroundError
+from playground.nn.arrays import Array, Pair, sealed
+from playground.nn.fast.buffers import empty
+from playground.nn.prepare.resample import resize_legibly, to_grey
+from playground.scene.picture import MAX_SIDE, Picture
+from playground.scene.scene import Scene
+
+MIN_SIDE = 3
+
+
+def _edited(picture: Picture, values: Array) -> Picture:
+    return replace(picture, values=sealed(values), is_edited=True)
+
+
+def _with_values(picture: Picture, values: Array) -> Picture:
+    return picture if np.array_equal(values, picture.values) else _edited(picture, values)
+
+
+def _planes(channel: int | None) -> slice:
+    return slice(None) if channel is None else slice(channel, channel + 1)
+
+
+def paint(
+    picture: Picture, path: Sequence[Pair], ink: float, brush: int = 1, channel: int | None = None
+) -> Picture:
+    """Drag a round brush along (row, column) points, which may lie outside the picture."""
+    offsets = np.arange(brush) - (brush - 1) / 2
+    tip = offsets[:, None] ** 2 + offsets**2 <= (brush / 2) ** 2
+    # One point for every cell of the way, along whichever axis each segment runs further.
+    points = np.array(path)
+    travelled = np.concatenate([[0], np.abs(np.diff(points, axis=0)).max(axis=1).cumsum()])
+    way = np.stack(
+        [np.interp(np.arange(travelled[-1] + 1), travelled, points[:, axis]) for axis in (0, 1)], axis=1
+    )
+    # The tip's corners, on a mask with room for a whole tip on every side of the picture.
+    corners = np.floor(way + 0.5).astype(np.intp) - (brush - 1) // 2 + brush
+    mask = np.zeros(np.add(picture.size, 2 * brush), bool)
+    for top, left in corners[((corners >= 0) & (corners < np.add(picture.size, brush))).all(axis=1)].tolist():
+        mask[top : top + brush, left : left + brush] |= tip
+    rows, columns = np.divmod(np.flatnonzero(mask[brush:-brush, brush:-brush]), picture.size[1])
+    if (picture.values[_planes(channel), rows, columns] == np.float32(ink)).all():
+        return picture
+    values = empty(picture.values.shape, picture.values.dtype)
+    values[...] = picture.values
+    values[_planes(channel), rows, columns] = ink
+    return _edited(picture, values)
+
+
+def set_cell(picture: Picture, cell: Pair, value: float, channel: int | None = None) -> Picture:
+    return paint(picture, [cell], value, 1, channel)
+
+
+def clear(picture: Picture) -> Picture:
+    blank = _with_values(picture, np.zeros_like(picture.values))
+    return replace(blank, framed_by=None) if blank.framed_by else blank
+
+
+def invert(picture: Picture) -> Picture:
+    with np.errstate(over="ignore"):
+        return _with_values(picture, np.float32(picture.white) - picture.values)
+
+
+def paper(picture: Picture) -> float:
+    """What erasing leaves: white on a drawing whose border is white, and otherwise 0."""
+    border = np.concatenate([picture.values[:, [0, -1]].ravel(), picture.values[:, :, [0, -1]].ravel()])
+    return picture.white if (border == picture.white).mean() > 0.7 else 0
+
+
+def nudge(picture: Picture, down: int, right: int) -> Picture:
+    """Paper fills the gap in a grid; in an image the edge repeats, so that no line appears."""
+    far = max(abs(down), abs(right))
+    border = ((0, 0), (far, far), (far, far))
+    if picture.is_image:
+        padded = np.pad(picture.values, border, "edge")
+    else:
+        padded = np.pad(picture.values, border, constant_values=paper(picture))
+    return _with_values(
+        picture, padded[:, far - down :, far - right :][:, : picture.size[0], : picture.size[1]].copy()
+    )
+
+
+def resize(scene: Scene, size: Pair) -> Scene:
+    """A grid keeps its numbers and gains zeros. An image is resampled, unsquashed, to fit within `size`."""
+    if not MIN_SIDE <= min(size) <= max(size) <= MAX_SIDE:
+        raise PlaygroundError(f"A picture can have {MIN_SIDE} to {MAX_SIDE} rows and columns.")
+    picture = scene.picture
+    if picture.is_image:
+        return _restyled(scene, fitted_size(scene.original or picture, size), picture.is_colour)
+    values = np.zeros((len(picture.values), *size), np.float32)
+    values[:, : picture.size[0], : picture.size[1]] = picture.values[:, : size[0], : size[1]]
+    return scene.with_picture(_with_values(picture, values))
+
+
+def fitted_size(picture: Picture, bounds: Pair) -> Pair:
+    scale = min(bounds[0] / picture.size[0], bounds[1] / picture.size[1])
+    return max(MIN_SIDE, round(picture.size[0] * scale)), max(MIN_SIDE, round(picture.size[1] * scale))
+
+
+def set_colour(scene: Scene, colour: bool) -> Scene:
+    return _restyled(scene, scene.picture.size, colour)
+
+
+def _restyled(scene: Scene, size: Pair, colour: bool) -> Scene:
+    if (size, colour) == (scene.picture.size, scene.picture.is_colour):
+        return scene
+    original = scene.original or scene.picture
+    values = original.values
+    if colour != original.is_colour:
+        values = values.repeat(3, axis=0) if colour else to_grey(values)
+    if size != original.size:
+        values = resize_legibly(values, size)
+    if values is original.values:
+        return scene.with_picture(original)
+    values = values.round() if original.is_image else values
+    return replace(scene, picture=replace(original, values=values), original=original)

@@ -1,0 +1,1 @@
+"""A run put into words and written sums."""

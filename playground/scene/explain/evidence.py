@@ -1,0 +1,64 @@
+"""What speaks for a class, and what against: a dense layer's sum, map by map."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from playground.nn.arrays import Array
+from playground.nn.explain import Pooled, WeightedSum
+from playground.nn.network import Trace
+from playground.scene.explain.labels import channel_name
+from playground.scene.view.selection import Selection
+
+
+@dataclass(frozen=True, eq=False)
+class Clue:
+    name: str
+    amount: float
+    """What it adds to the score."""
+    weights: Array
+    """The size of `map`, or 1×1 where the map was pooled into one number."""
+    map: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    name: str
+    clues: list[Clue]
+    """The strongest for first, the strongest against last."""
+    sum: WeightedSum
+
+
+def dense_in_play(selection: Selection, trace: Trace) -> int | None:
+    """The dense layer whose output, or whose softmax, is selected."""
+    network, layer = trace.network, selection.layer
+    layer = network.sources(layer)[0] if network.layers[layer].gives_answer else layer
+    return layer if layer in dense_layers(trace) else None
+
+
+def dense_layers(trace: Trace) -> list[int]:
+    return [index for index in trace.network.weighted if trace.outputs[index].ndim == 1]
+
+
+def evidence(trace: Trace, dense: int, output: int) -> Evidence:
+    total = trace.explain(dense, (output,))
+    assert isinstance(total, WeightedSum)
+    network, reader = trace.network, dense
+    source = network.sources(dense)[0]
+    while (
+        trace.output(source).ndim == 1
+        and source not in network.weighted
+        and len(network.sources(source)) == 1
+    ):
+        reader, source = source, network.sources(source)[0]
+    maps = trace.output(source)
+    maps = maps if maps.ndim == 3 else maps[:, None, None]
+    if isinstance(read := trace.explain(reader, (0,)), Pooled) and read.mode == "max":
+        maps = maps * (maps == maps.max(axis=(1, 2), keepdims=True))  # only the largest cell is read
+    weights = total.weights.reshape(maps.shape if total.weights.size == maps.size else (len(maps), 1, 1))
+    amounts = total.products.reshape(len(maps), -1).sum(axis=1)
+    clues = [
+        Clue(channel_name(trace, source, i), float(amounts[i]), weights[i], maps[i])
+        for i in np.argsort(-amounts, kind="stable").tolist()
+    ]
+    return Evidence(channel_name(trace, dense, output), clues, total)

@@ -1,0 +1,112 @@
+"""Zoom and pan, shared by a stage's maps: each shows the cells that the visible input makes."""
+
+from dataclasses import dataclass, replace
+
+from playground.nn.arrays import Pair
+from playground.nn.network import Trace
+from playground.scene.stages import stage_at
+from playground.scene.view.selection import Selection, pool_cell, window_of
+
+READABLE_CELLS = 8
+
+
+@dataclass(frozen=True)
+class Region:
+    """Whole cells of a map. Padding lies at negative rows and columns, and past the last."""
+
+    rows: range
+    columns: range
+
+    def __getitem__(self, axis: int) -> range:
+        return self.columns if axis else self.rows
+
+    def __contains__(self, cell: Pair) -> bool:
+        return cell[0] in self.rows and cell[1] in self.columns
+
+
+def _extent(selection: Selection, trace: Trace) -> Pair:
+    _, rows, columns = trace.input(selection.conv).shape
+    return window_of(trace, selection.conv).padded(rows, columns)
+
+
+def _max_zoom(selection: Selection, trace: Trace) -> float:
+    return max(1, max(_extent(selection, trace)) / max(5, *window_of(trace, selection.conv).span))
+
+
+def input_region(selection: Selection, trace: Trace) -> Region:
+    extent, padding = _extent(selection, trace), window_of(trace, selection.conv).padding
+    side = round(max(extent) / min(max(selection.zoom, 1), _max_zoom(selection, trace)))
+    ranges = []
+    for axis, whole in enumerate(extent):
+        count = min(side, whole)
+        middle = min(max(selection.centre[axis], 0), 1) * whole
+        first = min(max(round(middle - count / 2), 0), whole - count) - padding[axis]
+        ranges.append(range(first, first + count))
+    return Region(*ranges)
+
+
+def output_region(selection: Selection, trace: Trace, layer: int) -> Region:
+    stage = stage_at(trace.network, selection.conv)
+    conv = _made_from(input_region(selection, trace), trace, stage.conv, None)
+    if layer != stage.pool:
+        return conv
+    marked = pool_cell(selection, trace, stage) if selection.position in conv else None
+    return _made_from(conv, trace, layer, marked)
+
+
+def _made_from(region: Region, trace: Trace, layer: int, keep: Pair | None) -> Region:
+    window, ranges = window_of(trace, layer), []
+    for axis, whole in enumerate(trace.outputs[layer].shape[1:]):
+        stride, seen = window.stride[axis], len(region[axis])
+        count = max(1, (seen - window.span[axis]) // stride + 1)
+        count = whole if seen >= trace.input(layer).shape[axis + 1] and keep else min(count, whole)
+        first = -(-(region[axis].start + window.padding[axis]) // stride)
+        if keep:
+            first = min(max(first, keep[axis] - count + 1), keep[axis])
+        first = min(max(first, 0), whole - count)
+        ranges.append(range(first, first + count))
+    return Region(*ranges)
+
+
+def _centred(selection: Selection, trace: Trace, row: float, column: float) -> Selection:
+    extent, padding = _extent(selection, trace), window_of(trace, selection.conv).padding
+    return replace(selection, centre=((row + padding[0]) / extent[0], (column + padding[1]) / extent[1]))
+
+
+def pan(
+    selection: Selection, trace: Trace, down: float, right: float, start: Selection | None = None
+) -> Selection:
+    """Move the view by these fractions of itself, from where it is or from where it was at `start`."""
+    region = input_region(replace(selection, centre=(start or selection).centre), trace)
+    row, column = (
+        cells.start + len(cells) * (0.5 + by) for cells, by in ((region.rows, down), (region.columns, right))
+    )
+    return _centred(selection, trace, row, column)
+
+
+def zoom(
+    selection: Selection, trace: Trace, factor: float, anchor: tuple[float, float] | None = None
+) -> Selection:
+    """Zoom around `anchor`, given as fractions of the view, or else around the filter window."""
+    level = min(max(selection.zoom * factor, 1), _max_zoom(selection, trace))
+    zoomed = replace(selection, zoom=level)
+    if anchor is None:
+        taps = [window_of(trace, selection.conv).taps(axis, selection.position[axis]) for axis in (0, 1)]
+        return _centred(zoomed, trace, *((cells[0] + cells[-1] + 1) / 2 for cells in taps))
+    old, new = input_region(selection, trace), input_region(zoomed, trace)
+    middle = (old[i].start + anchor[i] * len(old[i]) + (0.5 - anchor[i]) * len(new[i]) for i in (0, 1))
+    return _centred(zoomed, trace, *middle)
+
+
+def zoom_to_numbers(selection: Selection, trace: Trace) -> Selection:
+    return zoom(replace(selection, zoom=1), trace, max(_extent(selection, trace)) / READABLE_CELLS)
+
+
+def follow_window(selection: Selection, trace: Trace) -> Selection:
+    """Pan just enough to keep the filter window in view."""
+    region, window = input_region(selection, trace), window_of(trace, selection.conv)
+    shifts = []
+    for axis in (0, 1):
+        taps, seen = window.taps(axis, selection.position[axis]), region[axis]
+        shifts.append((min(taps[0] - seen[0], 0) + max(taps[-1] - seen[-1], 0)) / len(seen))
+    return pan(selection, trace, shifts[0], shifts[1]) if any(shifts) else selection

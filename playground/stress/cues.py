@@ -1,0 +1,129 @@
+"""A misleading cue: a mark in the corner gives the class away, and the network learns the mark."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from playground.datasets import DataSet
+from playground.datasets.drawn.shapes import draw_outline
+from playground.insight.heat_map import heat_map
+from playground.nn.arrays import Array
+from playground.nn.layers.conv import Conv
+from playground.nn.layers.dense import Dense
+from playground.nn.layers.global_pool import GlobalPool
+from playground.nn.layers.pool import Pool
+from playground.nn.layers.relu import ReLU
+from playground.nn.layers.softmax import Softmax
+from playground.nn.network import Network
+from playground.nn.prepare.preparation import Preparation
+from playground.scene.picture import Picture
+from playground.training.blas import one_blas_thread
+from playground.training.first_weights import randomised
+from playground.training.run import Run, Settings
+
+CLASSES = ("square", "circle")
+Marks = Literal["on squares", "on circles", "nowhere", "at random"]
+SIDE, MARK = 28, 6
+_TRAINING, _HELD_OUT = 800, 200
+
+
+def marked_data(marks: Marks, seed: int) -> DataSet:
+    """The same shapes whatever the marks, so that only the marks differ."""
+    labels = np.arange(_TRAINING + _HELD_OUT) % 2
+
+    def picture(index: int) -> Picture:
+        rng, values = np.random.default_rng([2, seed, index]), np.zeros((SIDE, SIDE), np.float32)
+        values[-22:, -22:] = draw_outline(CLASSES[labels[index]], 22, rng).values[0] * np.float32(4 / 9)
+        if {
+            "on squares": labels[index] == 0,
+            "on circles": labels[index] == 1,
+            "nowhere": False,
+            "at random": rng.random() < 0.5,
+        }[marks]:
+            values[1:MARK, 1:MARK] = 9
+        return Picture(values)
+
+    every = np.arange(len(labels))
+    return DataSet(
+        f"marks {marks}",
+        CLASSES,
+        labels,
+        picture,
+        every[_HELD_OUT:],
+        every[:_HELD_OUT],
+        about="Drawn by the app.",
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """One network on one set of held-out pictures."""
+
+    correct: int
+    total: int
+    samples: list[tuple[Picture, str, str, Array]]
+    """A picture, its class, the answer, and the heat map for that answer."""
+
+
+def trial(network: Network, data: DataSet) -> Trial:
+    traces = [network.run(data.picture(index)) for index in data.held_out.tolist()]
+    answers = np.array([trace.probabilities.argmax() for trace in traces])
+    truth = data.labels[data.held_out]
+    heats = np.array([heat_map(traces[i], answers[i], stretch=False) for i in range(4)])
+    heats /= heats.max() or 1  # one scale, or faint evidence would look as strong as any
+    samples = [(data.picture(i), CLASSES[truth[i]], CLASSES[answers[i]], heats[i]) for i in range(4)]
+    return Trial(int((answers == truth).sum()), len(truth), samples)
+
+
+def trained_on(data: DataSet, seed: int, progress: Callable[[float], object]) -> Network:
+    first, second = Conv.blank(8, 1, 3, pad=1), Conv.blank(12, 8, 3, pad=1)
+    dense = Dense(weight=np.zeros((2, 12), np.float32), bias=np.zeros(2, np.float32))
+    layers = first, ReLU(), Pool(), second, ReLU(), GlobalPool(), dense, Softmax()
+    blank = Network(layers, CLASSES, preparation=Preparation(1, (SIDE, SIDE), 1))
+    run = Run(
+        randomised(blank, np.random.default_rng(seed)),
+        data,
+        Settings(augment=False, epochs=12, rate=0.02, settles=True),
+        seed,
+    )
+    with one_blas_thread():
+        run.prepare()
+        while not run.finished:
+            progress(run.epochs_done / run.epochs)
+            run.advance()
+    # Softmax ignores what both scores share, and the heat map would not. Taking it out changes no answer.
+    *features, _, softmax = run.network.layers
+    head = run.network.weighted[len(features)]
+    centred = replace(head, weight=head.weight - head.weight.mean(axis=0))
+    return replace(
+        run.network, layers=(*features, centred, softmax), name=f"trained with {data.name}", weights="given"
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Experiment:
+    """It goes on one step at a time, and each step adds trials."""
+
+    seed: int
+    steps: tuple[tuple[Trial, ...], ...] = ()
+    network: Network | None = None
+
+    def next_step(self, progress: Callable[[float], object] = lambda _: None) -> "Experiment":
+        def on(*kinds: Marks) -> tuple[Trial, ...]:
+            assert network is not None
+            return tuple(trial(network, marked_data(marks, self.seed)) for marks in kinds)
+
+        network = self.network
+        if len(self.steps) in (0, 3):
+            network = trained_on(
+                marked_data("at random" if self.steps else "on squares", self.seed), self.seed, progress
+            )
+        kinds: tuple[tuple[Marks, ...], ...] = (
+            ("on squares",),
+            ("on circles", "nowhere"),
+            ("on circles",),
+            ("on circles", "nowhere"),
+        )
+        return Experiment(self.seed, (*self.steps, on(*kinds[len(self.steps)])), network)

@@ -1,0 +1,189 @@
+"""Evaluating by condition: each class's share found, level by level."""
+
+import csv
+import io
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+from math import sqrt
+
+import numpy as np
+from numpy.typing import NDArray
+
+from playground.datasets import DataSet, split_for
+from playground.datasets.drawn import road
+from playground.errors import PlaygroundError
+from playground.files.access import PathLike, writing
+from playground.nn.network import Network
+from playground.scene.explain.labels import network_title
+from playground.scene.picture import Picture
+from playground.stress.conditions import CONDITIONS
+from playground.stress.specimen import Specimen
+
+PER_CLASS = 50
+CSV_HEADING = "condition,level,class,correct,total"
+_FIRST_NEW_SCENE = 1_000_000  # far past any that training has seen
+
+
+def confidence_interval(correct: int, total: int) -> tuple[float, float]:
+    """Wilson's, at 95%. Unlike ± two standard errors, it stays honest near 0 and 100%."""
+    share, z2 = correct / total, 1.96**2 / total
+    middle, half = share + z2 / 2, sqrt(z2 * share * (1 - share) + z2**2 / 4)
+    return max(0.0, (middle - half) / (1 + z2)), min(1.0, (middle + half) / (1 + z2))
+
+
+def count_in_words(correct: int, total: int) -> str:
+    low, high = confidence_interval(correct, total)
+    return f"{correct} of {total} ({correct / total:.0%}; likely {low:.0%} to {high:.0%})"
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    network: Network
+    data: DataSet
+    conditions: tuple[str, ...]
+    points: list[tuple[float, ...]]
+    """A level for each condition."""
+    seed: int
+    indices: list[int]
+    answers: NDArray[np.str_]
+    """(points, pictures): the class that the network named."""
+    unreadable: list[str]
+
+    def _of_class(self, name: str | None) -> NDArray[np.bool_]:
+        return np.ones(len(self.indices), bool) if name is None else self._truth == name
+
+    @cached_property
+    def _truth(self) -> NDArray[np.str_]:
+        return np.array(self.data.classes)[self.data.labels[self.indices]]
+
+    @property
+    def classes(self) -> list[str]:
+        return [name for name in self.data.classes if self._of_class(name).any()]
+
+    @property
+    def network_in_words(self) -> str:
+        """A name may outlive the layout that it was given for, so the size is counted."""
+        facts = [f"{self.network.parameter_count:,} parameters"]
+        if self.network.untrained:
+            facts.append("untrained")
+        return f"{network_title(self.network)} ({', '.join(facts)})".strip()
+
+    def count(self, point: int, name: str | None = None) -> tuple[int, int]:
+        """Correct and total, for one class or for all."""
+        chosen = self._of_class(name)
+        return int((self.answers[point] == self._truth)[chosen].sum()), int(chosen.sum())
+
+    def misses(self, point: int, name: str | None) -> list[tuple[int, str]]:
+        """Each one's place among the pictures, and what it was taken for."""
+        wrong = np.flatnonzero((self.answers[point] != self._truth) & self._of_class(name))
+        return [(place, str(self.answers[point, place])) for place in wrong.tolist()]
+
+    def picture(self, point: int, place: int) -> Picture:
+        index = self.indices[place]
+        specimen = Specimen(_clean(self.data, index, self.seed), self.network.preparation)
+        return specimen.under(dict(zip(self.conditions, self.points[point], strict=True)), self.seed + index)
+
+    def as_csv(self) -> str:
+        file = io.StringIO()
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(CSV_HEADING.split(","))
+        for (point, levels), name in product(enumerate(self.points), self.classes):
+            # A spreadsheet would run a name that starts like a formula.
+            text = "'" * name.startswith(("=", "+", "-", "@", "\t", "\r")) + name
+            writer.writerow(
+                [
+                    " × ".join(self.conditions),
+                    " × ".join(f"{level:g}" for level in levels),
+                    text,
+                    *self.count(point, name),
+                ]
+            )
+        return file.getvalue()
+
+    def save_csv(self, path: PathLike) -> None:
+        with writing(path) as file:
+            file.write(self.as_csv().encode(errors="replace"))
+
+
+def _clean(data: DataSet, index: int, seed: int) -> Picture:
+    if data.name != "road" or data.origins:
+        return data.picture(index)
+    from playground.datasets.drawn.road.scenes import draw_scene  # needs Pillow
+
+    return draw_scene(data.classes[data.labels[index]], _FIRST_NEW_SCENE * (seed + 1) + index, road.NEAR)
+
+
+def run_sweep(
+    network: Network,
+    data: DataSet,
+    levels: Mapping[str, Sequence[float]],
+    seed: int = 0,
+    progress: Callable[[float], object] = lambda _: None,
+) -> Sweep:
+    """The same held-out pictures at every level, so that only the condition differs."""
+    if network.scores_layer is None:
+        raise PlaygroundError("This network names no classes. Give it a dense layer and a softmax first.")
+    if unknown := [name for name in data.classes if name not in network.classes]:
+        raise PlaygroundError(
+            f"{data.name} has the class “{unknown[0]}”, which this network does not know. "
+            "Choose other data, or train it on this first."
+        )
+    data = split_for(network, data)
+    rng, points = np.random.default_rng(seed), list(product(*levels.values()))
+    each = PER_CLASS // len(levels)
+    chosen = [
+        int(i)
+        for label in range(len(data.classes))
+        for i in rng.permutation(data.held_out[data.labels[data.held_out] == label])[:each]
+    ]
+    indices, answers, unreadable = [], [], [*data.unreadable]
+    for done, index in enumerate(chosen):
+        try:
+            specimen = Specimen(_clean(data, index, seed), network.preparation)
+        except PlaygroundError as error:
+            unreadable.append(str(error))
+            continue
+        named = []
+        for point in points:
+            progress(done / len(chosen))
+            trace = network.run(specimen.under(dict(zip(levels, point, strict=True)), seed + index))
+            # With no evidence every class ties, and the first must not be credited with it.
+            tied = (trace.probabilities == trace.probabilities.max()).sum() > 1
+            named.append("no answer" if tied else network.classes[trace.probabilities.argmax()])
+        indices.append(index)
+        answers.append(named)
+    if not indices:
+        raise PlaygroundError(f"None of the held-out files in {data.name} is a picture that can be read.")
+    return Sweep(network, data, tuple(levels), points, seed, indices, np.array(answers).T, unreadable)
+
+
+def levels_for(names: Sequence[str], stopping: float | None = None) -> dict[str, Sequence[float]]:
+    """For a table, fewer of each. A sweep of distance alone also measures the stopping distance."""
+    if len(names) > 1:
+        return {name: [CONDITIONS[name].levels[i] for i in (0, 1, 3, 5)] for name in names}
+    usual = CONDITIONS[names[0]].levels
+    extra = {round(stopping)} if names[0] == "distance" and stopping and usual[0] < stopping < 500 else set()
+    return {names[0]: sorted({*usual, *extra}, reverse=usual[0] > usual[-1])}
+
+
+def verdict(sweep: Sweep, stopping: float, enough: float) -> str:
+    """Are pedestrians found often enough at the stopping distance?"""
+    point = next((i for i, (level, *_) in enumerate(sweep.points) if level >= round(stopping)), None)
+    if point is None:
+        return f"Nothing was measured as far as {stopping:.0f} m. Press Measure again."
+    correct, total = sweep.count(point, "pedestrian")
+    low, high = confidence_interval(correct, total)
+    if low >= enough:
+        answer = f"Yes: that is at least {enough:.0%}."
+    else:
+        answer = (
+            f"No: that is short of {enough:.0%}."
+            if high < enough
+            else f"Not proven: the true share may be below {enough:.0%}."
+        )
+    found = count_in_words(correct, total)
+    level = sweep.points[point][0]
+    nearest = ", the next distance measured" * (level != round(stopping))
+    return f"Pedestrians found at {level:g} m{nearest}: {found}. {answer}"

@@ -1,1 +1,0 @@
-"""What is taught with: data sets, training runs, stress tests, lessons and questions."""

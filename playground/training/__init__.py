@@ -1,0 +1,1 @@
+"""Training runs, and getting a network ready for one."""

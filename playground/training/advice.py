@@ -1,0 +1,27 @@
+"""Why a finished run has learned little or nothing."""
+
+import numpy as np
+
+from playground.nn.training import learning_layers
+from playground.training.run import USUAL_RATES, Run
+
+
+def why_not_learning(run: Run) -> str:
+    """Nothing, if it does clearly better than always naming the commonest class."""
+    point, settings = run.checkpoints[-1], run.settings
+    guessing = np.bincount(run.data.labels[run.held_out]).max() / len(run.held_out)
+    if not run.finished or point.held_out[1] >= guessing + 0.2 * (1 - guessing):
+        return ""
+    if point.training[1] >= guessing + 0.4 * (1 - guessing):
+        cause = "it has learned its training pictures by heart. Give it more, and more varied, pictures."
+    elif not 0.1 <= settings.rate / USUAL_RATES[settings.method] <= 10:
+        cause = f"a rate of {settings.rate:g} is far from the usual. Try {USUAL_RATES[settings.method]:g}."
+    elif run.steps < 200:
+        cause = "it has had few steps. Train for longer."
+    elif len(learning_layers(run.network)) < sum(layer.parameter_count > 0 for layer in run.network.layers):
+        cause = "its frozen layers may not suit these pictures. Unfreeze them."
+    else:
+        cause = (
+            "these weights or layers do not suit the pictures. Start from random weights, or a new network."
+        )
+    return f"That is little better than guessing: {cause}"

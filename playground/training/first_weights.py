@@ -1,0 +1,117 @@
+"""Getting a network ready to learn a data set."""
+
+from dataclasses import replace
+from math import prod
+
+import numpy as np
+
+from playground.datasets import DataSet
+from playground.errors import PlaygroundError
+from playground.nn.arrays import Array, Shape
+from playground.nn.layer import Layer
+from playground.nn.layers.conv import Conv
+from playground.nn.layers.dense import Dense
+from playground.nn.layers.flatten import Flatten
+from playground.nn.layers.pool import Pool
+from playground.nn.layers.relu import ReLU
+from playground.nn.layers.share import Share
+from playground.nn.layers.softmax import Softmax
+from playground.nn.network import STARTER, Network, Sides
+from playground.nn.prepare.preparation import Preparation
+from playground.nn.training import learning_layers
+from playground.nn.weighted import random_weights
+from playground.scene.edits import building
+from playground.scene.picture import Picture
+from playground.scene.scene import Scene
+
+_LARGEST_SIDE = 48  # for a network that takes any size, when the pictures come in many
+
+
+def _first_weights(shape: Shape, rng: np.random.Generator, is_last: bool = False) -> Array:
+    """The last layer starts small, so that the network starts undecided.
+
+    A kernel starts with weights that cancel, since one that is mostly negative may never get past ReLU.
+    """
+    weights = random_weights(shape, rng)
+    if len(shape) == 4 and prod(shape[1:]) > 3:
+        weights -= weights.mean(axis=(1, 2, 3), keepdims=True)
+    return weights / np.float32(4 if is_last else 1)
+
+
+def starter(classes: tuple[str, ...], for_drawings: bool, rng: np.random.Generator) -> Network:
+    """Two stages, of 8 and 16 filters, with random weights."""
+    preparation = Preparation(1, (28, 28), 1, "centred") if for_drawings else Preparation(3, (32, 32), 1)
+    shape: tuple[int, ...] = (1, 28, 28) if for_drawings else (3, 32, 32)
+    layers: list[Layer] = []
+    for filters in (8, 16):
+        layers += [
+            Conv(weight=_first_weights((filters, shape[0], 3, 3), rng), bias=np.zeros(filters, np.float32)),
+            ReLU(),
+            Pool(),
+        ]
+        shape = layers[-1].output_shape(layers[-3].output_shape(shape))
+    weight = _first_weights((len(classes), prod(shape)), rng, is_last=True)
+    dense = Dense(weight=weight, bias=np.zeros(len(classes), np.float32))
+    return Network((*layers, Flatten(), dense, Softmax()), classes, STARTER, preparation, untrained=True)
+
+
+def randomised(network: Network, rng: np.random.Generator) -> Network:
+    """Forget everything but the frozen layers. The filters' names go too, since they would now be false."""
+    learning = learning_layers(network)
+    if not learning:
+        raise PlaygroundError("Every layer is frozen. Unfreeze one first.")
+    for index in learning:
+        layer = network.weighted[index].unnamed()
+        weight = _first_weights(layer.weight.shape, rng, is_last=index == len(network.layers) - 2)
+        network = network.with_layer(index, replace(layer, weight=weight, bias=np.zeros_like(layer.bias)))
+    # The usual rates suit values from 0 to 1. A frozen layer needs the values it had, and Share needs none.
+    if not any(layer.frozen or isinstance(layer, Share) for layer in network.layers):
+        network = replace(network, preparation=replace(network.preparation, white=1))
+    if any(layer.frozen and layer.parameter_count for layer in network.layers):
+        network = network.with_random_parts()
+    else:
+        network = replace(network, untrained=True, partly_trained=False, sides=Sides())
+    return replace(network, weights="random", is_edited=False)
+
+
+def adapted(network: Network, data: DataSet, rng: np.random.Generator) -> Network:
+    """With the data's classes, and one size, colour and white for its pictures, so that they make a batch."""
+    if network.scores_layer is None:
+        raise PlaygroundError(
+            "Training needs a dense layer and a softmax at the end. Add them on the Network tab."
+        )
+    sample = data.picture(int(data.training[0]))
+    scene = Scene(sample, network)
+    preparation = network.preparation
+    alike = data.origins is None and not data.widening
+    if preparation.channels is None:
+        preparation = replace(preparation, channels=1 if data.is_drawing else 3)
+    if preparation.white is None:
+        preparation = replace(preparation, white=9 if data.is_drawing else 1)
+    if preparation.size is None and not alike:
+        preparation = replace(
+            preparation, size=(min(sample.size[0], _LARGEST_SIDE), min(sample.size[1], _LARGEST_SIDE))
+        )
+    scene = building.set_input(scene, **vars(preparation))
+    if network.classes != data.classes:
+        # First give up the old classes, or a new one would be taken for an old one renamed.
+        spare = [f"\0{n}" for n in range(len(data.classes) + 1)]
+        kept = [name for name in data.classes if name in network.classes]
+        scene = building.set_classes(building.set_classes(scene, [*kept, *spare], rng), data.classes, rng)
+        return _undecided(scene.network, kept, sample)
+    return scene.network
+
+
+def _undecided(network: Network, kept: list[str], sample: Picture) -> Network:
+    """Size the new classes' weights to what they read, so that their scores start near 0.
+
+    Hand-set filters give values in the hundreds. Wild scores would make the first steps silence them.
+    """
+    index = network.scores_layer
+    assert index is not None
+    layer = network.weighted[index]
+    size = float(np.sqrt(np.mean(np.square(network.run(sample).input(index), dtype=np.float64))))
+    factors = np.array(
+        [[1 if name in kept else 1 / max(4 * size, 1)] for name in network.classes], np.float32
+    )
+    return network.with_layer(index, replace(layer, weight=layer.weight * factors))

@@ -1,0 +1,258 @@
+"""One training run. It holds no Qt object, so the window and the command line drive the same thing."""
+
+from dataclasses import dataclass, replace
+from math import ceil, cos, isfinite, pi, prod
+
+import numpy as np
+from numpy.typing import NDArray
+
+from playground.datasets import DataSet, Indices, Report, split_for
+from playground.datasets.augment import augment
+from playground.datasets.sides import remembering
+from playground.datasets.threads import for_each
+from playground.errors import PlaygroundError
+from playground.nn import training
+from playground.nn.arrays import Array
+from playground.nn.backprop import PerParameter
+from playground.nn.field import part_read
+from playground.nn.layer import PICTURE
+from playground.nn.network import Network
+from playground.nn.training import Labels, Method, Optimiser
+from playground.scene.picture import MAX_SIDE, Picture
+
+USUAL_RATES: dict[Method, float] = {"plain": 0.1, "momentum": 0.03, "adam": 0.005}
+MAX_DATA_BYTES = 2 * 1024**3
+_MAX_BATCH_BYTES = 1024**3
+_MAX_HISTORY_BYTES = 100 * 1024**2
+
+
+@dataclass(frozen=True)
+class Settings:
+    method: Method = "adam"
+    rate: float = USUAL_RATES["adam"]
+    batch: int = 32
+    augment: bool = True
+    epochs: int | None = None
+    """None is as many as a small network needs."""
+    settles: bool = False
+    """Lower the rate smoothly to 0 by the end, for the best final weights."""
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """Everything about one update, so that it can be shown for any weight."""
+
+    before: Network
+    gradients: PerParameter
+    directions: PerParameter
+    rate: float
+    method: Method
+    after: Network
+
+
+@dataclass(frozen=True, eq=False)
+class Checkpoint:
+    step: int
+    network: Network
+    optimiser: Optimiser
+    training: tuple[float, float]
+    """Loss and accuracy on the batches since the last checkpoint."""
+    held_out: tuple[float, float]
+    answers: Labels
+    """For each held-out picture."""
+
+
+class Run:
+    def __init__(self, network: Network, data: DataSet, settings: Settings, seed: int) -> None:
+        """`network` must already be adapted to the data."""
+        if not training.learning_layers(network):
+            raise PlaygroundError("Every layer is frozen, so nothing can learn. Unfreeze one.")
+        data = split_for(network, data)
+        self.network, self.data, self.settings = network, data, settings
+        self.steps, self.epochs_done = 0, 0.0
+        self.checkpoints: list[Checkpoint] = []
+        self.last_step: Step | None = None
+        self.held_out, self.training = data.held_out, data.training
+        self._optimiser = Optimiser(settings.method)
+        self._prepared: dict[int, NDArray[np.floating]] = {}
+        self._queue: Indices = np.empty(0, np.intp)
+        self._recent: list[tuple[float, float]] = []
+        self._rng = np.random.default_rng(seed)
+        self._numbers_a_picture = self._epoch_size = 1
+        self._read = 0, 0
+        self._prepared_bytes = 0
+
+    def prepare(self, progress: Report = lambda _: None) -> None:
+        """Read the image files, and measure where the network starts."""
+        shapes = self.network.shapes(self.input(int(self.held_out[0])).shape)
+        self._numbers_a_picture = sum(map(prod, shapes.values()))
+        self._read = part_read(self.network, shapes[PICTURE])
+        self._refuse_large_batch()
+        files = [*self.held_out.tolist(), *self.training.tolist()] if self.data.reduced else []
+        if self._prepared_bytes * len(files) > MAX_DATA_BYTES:
+            raise PlaygroundError(
+                f"The pictures need over {MAX_DATA_BYTES >> 30} GB. Use fewer, or a smaller input."
+            )
+
+        def read(done: int) -> None:
+            progress(0.9 * done / len(files))
+            self.input(files[done])
+
+        for_each(len(files), read)
+        start = 0.9 if files else 0
+        first = self._rng.permutation(self.training)[:64]
+        self._recent = [self._measure(first, lambda _: progress(start))[0]]
+        self.checkpoint(lambda part: progress(start + (1 - start) * part))
+
+    def _refuse_large_batch(self) -> None:
+        most = _MAX_BATCH_BYTES // (12 * self._numbers_a_picture)
+        if self.settings.batch > most:
+            remedy = f"Use a batch of {most} or fewer." if most else "Use a smaller input or network."
+            raise PlaygroundError(
+                f"A batch of {self.settings.batch} needs over {_MAX_BATCH_BYTES >> 30} GB. {remedy}"
+            )
+
+    @property
+    def epochs(self) -> int:
+        steps = 400 if len(self.training) < 500 else 1200
+        return self.settings.epochs or ceil(steps * 32 / len(self.training))
+
+    def _next_epoch(self) -> Indices:
+        """Widening pictures join a few at a time, since making them all would hold up the start.
+
+        An epoch has no more of them than of real ones.
+        """
+        widening = self.data.widening[: max(0, round(self.epochs_done) - 1) * 2000 * self.settings.augment]
+        some = widening.start + self._rng.permutation(len(widening))[: len(self.training)]
+        order = self._rng.permutation(np.concatenate([self.training, some]))
+        self._epoch_size = len(order)
+        return order
+
+    @property
+    def finished(self) -> bool:
+        return self.epochs_done >= self.epochs - 1e-9
+
+    def advance(self) -> None:
+        """One batch. If that goes wrong, the last good weights come back and PlaygroundError says why."""
+        settings = self.settings
+        self._refuse_large_batch()
+        while len(self._queue) < settings.batch:
+            self._queue = np.concatenate([self._queue, self._next_epoch()])
+        chosen, self._queue = self._queue[: settings.batch], self._queue[settings.batch :]
+        batch, labels = self._batch(chosen)
+        if settings.augment:
+            batch = augment(batch, self.data.variety, self.data.is_drawing, self._rng)
+        if self._optimiser.method != settings.method:
+            self._optimiser = Optimiser(settings.method)
+        rate = settings.rate * ((1 + cos(pi * self.epochs_done / self.epochs)) / 2 if settings.settles else 1)
+        with np.errstate(all="ignore"):
+            forward = training.Pass(self.network, batch[:, : self._read[0], : self._read[1]], self._rng)
+            scores = forward.scores
+            loss, gradient = training.cross_entropy(scores, labels)
+            self._stop_if_diverged(loss)
+            gradients = forward.backpropagate(gradient)
+            directions, optimiser = self._optimiser.directions(gradients)
+            try:
+                after = training.descend(self.network, directions, rate)
+            except PlaygroundError:
+                self._stop_if_diverged(float("inf"))
+        if not self.steps:
+            after = _as_learned(after, self.data)
+        self.last_step = Step(self.network, gradients, directions, rate, settings.method, after)
+        self.network, self._optimiser = after, optimiser
+        self._recent.append((loss, np.count_nonzero(scores.argmax(axis=0) == labels) / len(labels)))
+        self.steps += 1
+        self.epochs_done += settings.batch / self._epoch_size
+        # Often at first, when the most changes; then rarely, since measuring costs as much as many steps.
+        if self.finished or len(self._recent) >= max(1, self.steps // 7):
+            self.checkpoint()
+
+    def checkpoint(self, progress: Report = lambda _: None) -> None:
+        if not self._recent:
+            return
+        held_out, answers = self._measure(self.held_out, progress)
+        if self.checkpoints:
+            self._stop_if_diverged(held_out[0])
+        loss, accuracy = np.mean(self._recent, axis=0).tolist()
+        kept = self.checkpoints
+        if len(kept) > 4 and 12 * self.network.parameter_count * len(kept) > _MAX_HISTORY_BYTES:
+            kept = kept[::2]
+        self.checkpoints = [
+            *kept,
+            Checkpoint(self.steps, self.network, self._optimiser, (loss, accuracy), held_out, answers),
+        ]
+        self._recent = []
+
+    def go_back_to(self, position: int) -> None:
+        """Continue from an earlier checkpoint, and forget the later ones."""
+        point = self.checkpoints[position]
+        self.epochs_done *= point.step / max(self.steps, 1)
+        self.checkpoints = self.checkpoints[: position + 1]
+        self.network, self._optimiser, self.steps = point.network, point.optimiser, point.step
+        self._recent, self.last_step = [], None
+
+    def _stop_if_diverged(self, loss: float) -> None:
+        start = self.checkpoints[0].held_out[0]
+        if isfinite(loss) and loss < max(30, 10 * start):
+            return
+        sound = [i for i, point in enumerate(self.checkpoints) if point.held_out[0] <= max(1.2 * start, 0.5)]
+        self.go_back_to(sound[-1] if sound else 0)
+        size = f"to {loss:.3g}" if isfinite(loss) else "beyond any number"
+        raise PlaygroundError(
+            f"Training diverged: the loss shot up {size}, because a rate of {self.settings.rate:g} "
+            "makes each step overshoot. "
+            f"The weights are back as they were at step {self.steps}. Use a smaller rate."
+        )
+
+    def input(self, index: int) -> Array:
+        """A picture as the network gets it."""
+        values = self._prepared.get(index)
+        if values is None:
+            values = self.network.preparation.apply(self._picture(index)).values
+            # Thousands of photos are kept, so in half the memory; that is still finer than their 256 levels.
+            if values.size > 10_000 and np.abs(values).max() < 60_000:
+                values = values.astype(np.float16)
+            if self._prepared_bytes < MAX_DATA_BYTES:  # a built-in set can make its pictures again
+                self._prepared[index] = values
+                self._prepared_bytes += values.nbytes
+        return values.astype(np.float32, copy=False)
+
+    def _picture(self, index: int) -> Picture:
+        """A photo is read only a few times finer than the network needs. Thin strokes need every pixel."""
+        preparation = self.network.preparation
+        if self.data.reduced and preparation.size and preparation.drawing == "plain":
+            small = self.data.reduced(index, min(max(3 * max(preparation.size), 256), MAX_SIDE))
+            if (small.values[0] == np.median(small.values[0, ::4, ::4])).mean() < 0.5:
+                return small
+        return self.data.picture(index)
+
+    def _batch(self, indices: Indices) -> tuple[Array, Labels]:
+        pictures = np.array([self.input(index) for index in indices.tolist()])
+        return pictures.transpose(1, 2, 3, 0).copy(), self.data.labels[indices]
+
+    def _measure(self, indices: Indices, progress: Report) -> tuple[tuple[float, float], Labels]:
+        step, parts = max(1, 1_000_000 // self._numbers_a_picture), []
+        labels = self.data.labels[indices]
+        with np.errstate(all="ignore"):
+            for start in range(0, len(indices), step):
+                progress(start / len(indices))
+                parts.append(
+                    training.Pass(self.network, self._batch(indices[start : start + step])[0]).scores
+                )
+            scores = np.concatenate(parts, axis=1)
+            answers = scores.argmax(axis=0)
+            return (training.cross_entropy(scores, labels)[0], float((answers == labels).mean())), answers
+
+
+def _as_learned(network: Network, data: DataSet) -> Network:
+    """The names that people gave to filters would now be false."""
+    layers = (layer if layer.frozen else layer.unnamed() for layer in network.layers)
+    return replace(
+        network,
+        layers=tuple(layers),
+        untrained=False,
+        partly_trained=False,
+        sides=remembering(network.sides, data),
+        weights="trained",
+        is_edited=False,
+    )

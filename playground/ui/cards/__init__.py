@@ -1,0 +1,1 @@
+"""Panels, and the cards that several tabs share."""

@@ -1,0 +1,158 @@
+"""The canvas that shows how the selected cell was worked out. Dense weights are edited here, in their sum."""
+
+from collections.abc import Iterator
+from math import ceil
+
+from PySide6.QtCore import QPointF, QRect, QRectF
+from PySide6.QtGui import QAccessible, QPainter, QRegion, QResizeEvent, QTransform
+
+from playground.nn.arrays import Array, Cell
+from playground.nn.explain import WeightedSum
+from playground.scene.edits import filter_edits
+from playground.scene.explain import sums
+from playground.scene.numbers import show
+from playground.ui.cards.worked_examples import Context, heading, worked_example
+from playground.ui.drawing.pieces import HEIGHT, Cells, Piece, Table, flow
+from playground.ui.state.session import Session
+from playground.ui.widgets.canvas import Same
+from playground.ui.widgets.editable import EditableCanvas, weight_step
+
+
+class Arithmetic(EditableCanvas):
+    """An editable cell is (layer, output, input) for a weight, or (layer, output) for a bias."""
+
+    scrubs = True
+
+    def __init__(self, session: Session) -> None:
+        super().__init__("Arithmetic", "How the selected cell was worked out. Boxed weights can be edited.")
+        self.setMinimumSize(300, 100)
+        self.session = session
+        self.pieces: list[Piece] = []
+        self.heading = ""
+        self.onward = True
+        self._zoom = 1.0
+        self.areas: list[QRect] = []
+        self._shown: tuple[object, list[int]] = (None, [])
+
+    def refresh(self) -> None:
+        selection = self.session.selection
+        context = Context(
+            self.session.trace, selection, selection.layer, selection.cell, self._steady_choice, self.onward
+        )
+        self.heading = heading(context)
+        self.show_pieces(worked_example(context))
+
+    def show_pieces(self, pieces: list[Piece]) -> None:
+        before, zoom = list(zip(self.pieces, self.areas, strict=True)), self._zoom
+        self.pieces = pieces
+        if QAccessible.isActive():
+            lines = (line for piece in self.pieces for line in getattr(piece, "lines", ()))
+            self.setAccessibleDescription("; ".join(map(str, lines)))
+        self._fit()
+        if len(before) != len(self.pieces) or zoom != self._zoom:
+            self.update()
+            return
+        for old, new in zip(before, zip(self.pieces, self.areas, strict=True), strict=True):
+            if old != new:
+                self.update(old[1].united(new[1]))
+
+    def _steady_choice(self, cell: WeightedSum, count: int) -> list[int]:
+        selection = self.session.selection
+        key = Same(cell.inputs), selection.layer, selection.cell, selection.filter
+        if key != self._shown[0]:
+            one_a_filter = len(cell.inputs) == len(self.session.conv.weight)
+            self._shown = key, sums.strongest(cell, count, selection.filter if one_a_filter else None)
+        return self._shown[1]
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
+    def _fit(self) -> None:
+        widths = [round(piece.width) for piece in self.pieces]
+        self._zoom, corners = flow(widths, self.width(), self.height())
+        self.areas = [
+            QRect(round(x), round(y), round(x + width * self._zoom) - round(x), ceil(HEIGHT * self._zoom))
+            for (x, y), width in zip(corners, widths, strict=True)
+        ]
+
+    def _placed(self) -> Iterator[tuple[Piece, QTransform]]:
+        for piece, area in zip(self.pieces, self.areas, strict=True):
+            yield piece, QTransform(self._zoom, 0, 0, self._zoom, area.left(), area.top())
+
+    def draw(self, painter: QPainter) -> None:
+        self.draw_on_screen(painter, QRegion(self.rect()))
+
+    def draw_on_screen(self, painter: QPainter, stale: QRegion) -> None:
+        outer = painter.transform()
+        for (piece, place), area in zip(self._placed(), self.areas, strict=True):
+            if stale.intersects(area):
+                painter.setTransform(place * outer)
+                piece.paint(painter)
+
+    def fields(self) -> dict[Cell, QRectF]:
+        found: dict[Cell, QRectF] = {}
+        for piece, place in self._placed():
+            if isinstance(piece, Table) and piece.fields:
+                rects = piece.cell_rects(piece.body)
+                found |= {cell: place.mapRect(rects[at]) for at, cell in piece.fields.items()}
+        return found
+
+    def _pointed_at(self) -> tuple[Piece | None, float, float]:
+        """The piece under the pointer, and how far down and across its body that is."""
+        for piece, place in self._placed():
+            box = place.mapRect(piece.body)
+            if self.pointer is not None and box.contains(self.pointer):
+                at = self.pointer - box.topLeft()
+                return piece, at.y() / box.height(), at.x() / box.width()
+        return None, 0, 0
+
+    def readout(self) -> str:
+        """A large kernel's cells are too small for their numbers, so pointing shows them."""
+        piece, *parts = self._pointed_at()
+        if not isinstance(piece, Cells) or piece.grid.hidden:
+            return ""
+        values = piece.grid.with_padding
+        row, column = (
+            min(int(part * size), size - 1) for part, size in zip(parts, values.shape, strict=True)
+        )
+        value = show(float(values[row, column]), 5, piece.grid.fractions)
+        return f"{piece.caption}, row {row}, col {column}: {value}"
+
+    def numbers(self) -> Array | None:
+        piece = self._pointed_at()[0]
+        if isinstance(piece, Table) and piece.fields:
+            return self.session.scene.network.weighted[next(iter(piece.fields.values()))[0]].weight
+        return piece.grid.with_padding if isinstance(piece, Cells) else None
+
+    def is_editable(self, cell: Cell) -> bool:
+        return cell in self.fields()
+
+    def editable_at(self, point: QPointF) -> Cell | None:
+        return next((cell for cell, rect in self.fields().items() if rect.contains(point)), None)
+
+    def cell_rect(self, cell: Cell) -> QRectF:
+        return self.fields()[cell]
+
+    def neighbour(self, cell: Cell | None, down: int, onward: int) -> Cell | None:
+        cells = list(self.fields())
+        index = cells.index(cell) + onward if cell in cells else 0
+        return cells[index] if 0 <= index < len(cells) and not down else None
+
+    def value_of(self, cell: Cell) -> float:
+        layer = self.session.scene.network.weighted[cell[0]]
+        return float((layer.weight if len(cell) == 3 else layer.bias)[cell[1:]])
+
+    def write(self, cell: Cell, value: float, gesture: object = None) -> None:
+        if len(cell) == 3:
+            self.session.edit(
+                "Change a weight", lambda s: filter_edits.set_weight(s, cell[0], cell[1:], value), gesture
+            )
+        else:
+            self.session.edit(
+                "Change the bias", lambda s: filter_edits.set_bias(s, cell[0], cell[1], value), gesture
+            )
+
+    def step(self) -> float:
+        layer, output, *_ = next(iter(self.fields()))
+        return weight_step(self.session.scene.network.weighted[layer].weight[output])

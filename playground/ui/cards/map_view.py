@@ -1,0 +1,207 @@
+"""The grids of a stage. They share one zoom, and a click or a drag on any of them moves the window."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QRegion, QWheelEvent
+
+from playground.nn.arrays import Array, Cell, Pair
+from playground.nn.layer import everything
+from playground.scene.edits import picture_edits
+from playground.scene.view import viewport
+from playground.scene.view.selection import Selection, select, window_of
+from playground.ui.cards.painting import Stroke
+from playground.ui.drawing.grid import Grid, Mark
+from playground.ui.drawing.heat import paint_heat
+from playground.ui.drawing.scales import picture_scale
+from playground.ui.state.session import Session
+from playground.ui.widgets.grid_view import GridView
+
+Button = Qt.MouseButton
+
+
+class MapView(GridView):
+    def __init__(self, session: Session, name: str, tip: str) -> None:
+        super().__init__(name, tip)
+        self.session = session
+        self.layer = 0
+        self.marked: Pair = (0, 0)
+        self._picking = False
+        self._pan: tuple[QPointF, Selection] | None = None
+        self._panned = False
+
+    def pick(self, point: QPointF) -> None:
+        self.session.look(select, self.layer, (self.session.selection.filter, *self.place.cell_at(point)))
+
+    def _on_a_mark(self, point: QPointF) -> bool:
+        return any(
+            self.place.rect(mark.rows, mark.columns).adjusted(-6, -6, 6, 6).contains(point)
+            for mark in self.marks
+        )
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        point, left = event.position(), event.button() == Button.LeftButton
+        if not self.grid or not self.place.bounds.adjusted(-4, -4, 4, 4).contains(point):
+            return
+        zoomed = self.session.selection.zoom > 1
+        if zoomed and (event.button() == Button.MiddleButton or (left and not self._on_a_mark(point))):
+            self._pan, self._panned = (point, self.session.selection), not left
+        elif left:
+            self._picking = True
+            self.pick(point)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._picking:
+            self.pick(event.position())
+        elif self._pan:
+            moved, box = self._pan[0] - event.position(), self.place.bounds
+            self._panned = self._panned or moved.manhattanLength() > 4
+            if self._panned:
+                self.session.look(
+                    viewport.pan, moved.y() / box.height(), moved.x() / box.width(), self._pan[1]
+                )
+        super().mouseMoveEvent(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._pan and not self._panned:
+            self.pick(event.position())
+        self._picking, self._pan = False, None
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        box, point = self.place.bounds, event.position()
+        if box.contains(point) and not self.typing:
+            anchor = (point.y() - box.top()) / box.height(), (point.x() - box.left()) / box.width()
+            self.session.look(viewport.zoom, 1.4 ** (event.angleDelta().y() / 120), anchor)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not self.takes_typing:
+            self.session.look(select, self.layer, (self.session.selection.filter, *self.marked))
+        else:
+            super().keyPressEvent(event)
+
+
+class InputView(MapView):
+    """`takes_typing` says that it shows the picture itself, and `linked` that the window slides on it."""
+
+    linked = True
+
+    def __init__(self, session: Session, name: str) -> None:
+        super().__init__(
+            session, name, "Drag to paint, or point at a cell and type a number. Scroll to zoom."
+        )
+        self._stroke = Stroke(self, session)
+        self._grip = QPointF()
+
+    @property
+    def _channel(self) -> int | None:
+        return self.session.selection.channel if self.linked else None
+
+    @property
+    def paints(self) -> bool:
+        return self.takes_typing and (self.session.brush.tool != "move" or not self.linked)
+
+    def _on_the_outline(self, point: QPointF) -> bool:
+        """Any tool can grab the window's outline, where cells are large enough to tell the two apart."""
+        if not self.linked or not self.marks or self.place.cell < 20:
+            return False
+        box = self.place.rect(self.marks[0].rows, self.marks[0].columns)
+        return box.adjusted(-4, -4, 4, 4).contains(point) and not box.adjusted(4, 4, -4, -4).contains(point)
+
+    def pick(self, point: QPointF) -> None:
+        point = point + self._grip
+        selection, trace, place = self.session.selection, self.session.trace, self.place
+        window, size = window_of(trace, selection.conv), trace.outputs[selection.conv].shape[1:]
+        where = (point.y() - place.top, point.x() - place.left)
+        position = (
+            window.nearest_position(i, place.region[i].start + where[i] / place.cell - 0.5, size[i])
+            for i in (0, 1)
+        )
+        self.session.look(select, selection.conv, (selection.filter, *position))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self.paints and event.button() == Button.LeftButton and not self._on_the_outline(event.position()):
+            if self.place.bounds.adjusted(-4, -4, 4, 4).contains(event.position()):
+                self._stroke.begin(self.place.cell_at(event.position()), self._channel)
+        elif self.linked:
+            # Held by its outline, the window moves with the pointer instead of jumping under it.
+            middle = self.place.rect(self.marks[0].rows, self.marks[0].columns).center()
+            self._grip = middle - event.position() if self._on_the_outline(event.position()) else QPointF()
+            super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._stroke.active:
+            self._stroke.extend(self.place.cell_at(event.position()))
+        else:
+            paints = self.paints and not self._picking and not self._on_the_outline(event.position())
+            self.setCursor(Qt.CursorShape.CrossCursor if paints else Qt.CursorShape.OpenHandCursor)
+        super().mouseMoveEvent(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._stroke.end()
+        super().mouseReleaseEvent(event)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        cell = self.editable_at(event.position())
+        if cell is not None and event.button() == Button.LeftButton and self.place.cell >= 16:
+            self.start_typing(cell=cell)
+        else:
+            self.mousePressEvent(event)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if self.linked:
+            super().wheelEvent(event)
+
+    def neighbour(self, cell: Cell | None, down: int, onward: int) -> Cell | None:
+        if cell is None and self.marks and self.linked:
+            mark = self.marks[-1]
+            middle = mark.rows[len(mark.rows) // 2], mark.columns[len(mark.columns) // 2]
+            if self.is_editable(middle) and middle in self.region:
+                return middle
+        return super().neighbour(cell, down, onward)
+
+    def write(self, cell: Cell, value: float, gesture: object = None) -> None:
+        where = cell[0], cell[1]
+        self.session.edit_picture(
+            "Type a number", lambda p: picture_edits.set_cell(p, where, value, self._channel)
+        )
+
+
+class PictureView(InputView):
+    """The user's picture, whole, where the network may get something else."""
+
+    linked, takes_typing = False, True
+    heat: Array | None = None
+
+    def __init__(self, session: Session, name: str) -> None:
+        super().__init__(session, name)
+        self.setToolTip("Drag to paint, or point at a cell and type a number")
+
+    def draw(self, painter: QPainter) -> None:
+        super().draw(painter)
+        if self.heat is not None:
+            top, left, height, width = self.session.trace.prepared.box
+            place = self.place
+            box = QRectF(
+                place.left + left * place.cell,
+                place.top + top * place.cell,
+                width * place.cell,
+                height * place.cell,
+            )
+            painter.setClipRect(place.bounds)
+            paint_heat(painter, self.heat, box)
+
+    def draw_on_screen(self, painter: QPainter, stale: QRegion) -> None:
+        if self.heat is None:
+            super().draw_on_screen(painter, stale)
+        else:
+            self.draw(painter)
+
+    def show_picture(self, marks: Sequence[Mark] = (), heat: Array | None = None) -> None:
+        if heat is not None or self.heat is not None:
+            self.heat = heat
+            self.update()
+        picture, prepared = self.session.scene.picture, self.session.trace.prepared
+        values = picture.values if picture.is_colour else picture.values[0]
+        crop = Mark(*prepared.in_picture(*everything(prepared.values.shape[1:])), "focus")
+        cropped = prepared.box != (0, 0, *picture.size)
+        self.show_grid(Grid(values, picture_scale(values, picture.white)), [*[crop] * cropped, *marks])

@@ -1,0 +1,201 @@
+"""Painting on the picture: a stroke, and the controls that go with it."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Literal
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QWidget
+
+from playground.nn.arrays import Pair, times
+from playground.scene.edits import building, picture_edits
+from playground.scene.numbers import parse_whole
+from playground.scene.picture import MAX_SIDE
+from playground.ui.state.session import Session, Tool
+from playground.ui.widgets.controls import Button, Dropdown, Menu, ask, row
+from playground.ui.widgets.editable import Burst
+from playground.ui.widgets.notice import attempt
+from playground.ui.widgets.number_field import NumberField
+
+TOOLS: dict[Tool, tuple[str, str]] = {
+    "paint": ("Paint", "Drag to paint (P). Point at a cell and type to give it any number."),
+    "erase": ("Erase", "Drag to erase (E)"),
+    "move": ("Move window", "Drag the filter window (M). When zoomed in, drag beside it to pan."),
+}
+_DRAWING_CHOICES = {
+    "centred": "Prepare: find the ink, crop and centre it",
+    "ink": "Prepare: only make it light on dark",
+    "plain": "Prepare: nothing but the size",
+}
+NUDGES = {"Left": (0, -1), "Right": (0, 1), "Up": (-1, 0), "Down": (1, 0)}
+
+
+class Stroke(QObject):
+    """From press to release is one undo step, with no gaps however fast the pointer moves."""
+
+    def __init__(self, canvas: QWidget, session: Session) -> None:
+        super().__init__(canvas)
+        self._canvas, self._session = canvas, session
+        self._path: list[Pair] = []
+        self._gesture = object()
+        self._channel: int | None = None
+        self._paper = 0.0
+        self._burst = Burst(self, self._paint)
+
+    @property
+    def active(self) -> bool:
+        return bool(self._path)
+
+    def begin(self, cell: Pair, channel: int | None = None) -> None:
+        self._path, self._gesture, self._channel = [cell], object(), channel
+        self._paper = picture_edits.paper(self._session.scene.picture)
+        self._paint()
+
+    def extend(self, cell: Pair) -> None:
+        if cell != self._path[-1]:
+            self._path.append(cell)
+            self._burst.request()
+
+    def end(self) -> None:
+        self._burst.flush()
+        self._path = []
+
+    def _paint(self) -> None:
+        brush, path, self._path = self._session.brush, self._path, self._path[-1:]
+        ink = self._paper if brush.tool == "erase" else brush.ink
+        paint = partial(
+            picture_edits.paint, path=path, ink=ink, brush=self._session.brush_size, channel=self._channel
+        )
+        attempt(
+            self._canvas,
+            lambda: self._session.edit_picture(
+                "Erase" if brush.tool == "erase" else "Paint", paint, self._gesture
+            ),
+        )
+
+
+def clear(session: Session) -> None:
+    session.edit_picture("Clear", picture_edits.clear)
+
+
+def invert(session: Session) -> None:
+    session.edit_picture("Invert", picture_edits.invert)
+
+
+def nudge(session: Session, direction: str) -> None:
+    session.edit_picture("Nudge", lambda picture: picture_edits.nudge(picture, *NUDGES[direction]))
+
+
+def fill_drawing_choices(menu: Menu, session: Session) -> None:
+    for drawing, text in _DRAWING_CHOICES.items():
+        change = partial(session.edit, "Change the preparation", partial(building.set_input, drawing=drawing))
+        menu.add(text, change, drawing == session.scene.network.preparation.drawing)
+
+
+class PaintControls:
+    """The controls, for whichever panel shows the picture."""
+
+    def __init__(self, session: Session, layout: Literal["wide", "narrow", "one row"] = "wide") -> None:
+        self._session = session
+        self.tools = {
+            tool: Button(*TOOLS[tool], partial(session.set_brush, tool=tool))
+            for tool in TOOLS
+            if layout == "wide" or tool != "move"
+        }
+        for button in self.tools.values():
+            button.setCheckable(True)
+        self.clear = Button("Clear", "Set every cell to 0", partial(clear, session))
+        self.ink = NumberField(
+            "Ink", "The number that painting writes", lambda ink: session.set_brush(ink=ink), 36
+        )
+        self.brush = Dropdown("Brush", "The brush's width in cells", self._fill_brushes)
+        self.size = Dropdown("Size", "The picture's rows × columns", self._fill_sizes)
+        self.more = Dropdown(
+            "More picture edits",
+            "Invert, nudge, grey or colour, and how it is prepared for the network",
+            self._fill_more,
+            "…",
+        )
+        tools, brush = [*self.tools.values(), self.clear], ("Ink", self.ink, "Brush", self.brush)
+        if layout == "wide":
+            self.rows = [
+                row(*tools, None, self.more, spacing=4),
+                row(*brush, "Size", self.size, None, spacing=4),
+            ]
+        elif layout == "narrow":
+            self.rows = [
+                row(*tools, None, spacing=4),
+                row(*brush, None, spacing=4),
+                row("Size", self.size, None, self.more),
+            ]
+        else:
+            self.rows = [row(*tools, self.brush, None, self.more, spacing=3)]
+            for unused in (self.ink, self.size):
+                unused.setParent(self.rows[0])
+                unused.hide()
+
+    def refresh(self) -> None:
+        brush = self._session.brush
+        for tool, button in self.tools.items():
+            button.setChecked(tool == (brush.tool if brush.tool in self.tools else "paint"))
+        self.ink.show_value(brush.ink)
+        self.brush.show_choice(str(self._session.brush_size))
+        size = self._session.scene.picture.size
+        self.size.show_choice(times(size, " " * (max(size) < 100)))
+
+    def _fill_brushes(self, menu: Menu) -> None:
+        current, longest = self._session.brush_size, max(self._session.scene.picture.size)
+        for size in sorted({current, *(n for n in (1, 2, 3, 5, 9, 17, 33, 65) if n <= max(3, longest // 3))}):
+            menu.add(str(size), partial(self._session.set_brush, size=size), size == current)
+
+    def _resize(self, size: Pair) -> None:
+        self._session.edit("Resize", lambda scene: picture_edits.resize(scene, size))
+
+    def _fill_sizes(self, menu: Menu) -> None:
+        scene = self._session.scene
+        picture, full = scene.picture, scene.original or scene.picture
+        choices: dict[Pair, str] = {}
+        if picture.is_image:
+            choices[full.size] = "full resolution"
+            for side, note in ((256, ""), (64, ""), (28, ""), (16, ""), (10, "readable numbers")):
+                if side < max(full.size):
+                    choices[picture_edits.fitted_size(full, (side, side))] = note
+        else:
+            choices = dict.fromkeys([(n, n) for n in (3, 5, 6, 8, 10, 12, 16, 28, 32, 56)], "")
+        for size, note in choices.items():
+            menu.add(
+                times(size, " ") + (note and f"  ({note})"), partial(self._resize, size), size == picture.size
+            )
+        menu.addSeparator()
+        menu.add("Other size…", self._ask_size)
+
+    def _ask_size(self) -> None:
+        picture = self._session.scene.picture
+
+        def accept(texts: Sequence[str]) -> None:
+            rows, columns = (
+                parse_whole(text, what, picture_edits.MIN_SIDE, MAX_SIDE)
+                for text, what in zip(texts, ("Rows", "Columns"), strict=True)
+            )
+            self._resize((rows, columns))
+
+        title = "Fit the image within" if picture.is_image else "Size of the grid"
+        ask(self.size, title, {"Rows": str(picture.size[0]), "Columns": str(picture.size[1])}, accept)
+
+    def _fill_more(self, menu: Menu) -> None:
+        session = self._session
+        if self.size.isHidden():
+            menu.submenu("Size", self._fill_sizes)
+        menu.add("Invert\tI", partial(invert, session))
+        for direction in NUDGES:
+            menu.add(f"Nudge {direction.lower()}\tShift+{direction}", partial(nudge, session, direction))
+        menu.addSeparator()
+        preparation = session.scene.network.preparation
+        if preparation.channels == 1 and preparation.size:
+            fill_drawing_choices(menu, session)
+            menu.addSeparator()
+        for name, colour in (("Grey", False), ("Colour", True)):
+            change: Callable[..., object] = partial(
+                session.edit, name, partial(picture_edits.set_colour, colour=colour)
+            )
+            menu.add(name, change, session.scene.picture.is_colour == colour)

@@ -1,0 +1,160 @@
+"""A panel shows the session. It refreshes when that changes, and does no work while hidden."""
+
+import sys
+from typing import ClassVar, TypeVar
+
+from PySide6.QtCore import QRectF, QSize
+from PySide6.QtGui import QPainter, QPaintEvent, QShowEvent
+from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
+
+from playground.errors import PlaygroundError
+from playground.scene.view.quiz import step
+from playground.ui.cards.titles import TITLES
+from playground.ui.drawing.theme import qcolour, qpen, theme
+from playground.ui.state.session import Session
+from playground.ui.widgets.canvas import Canvas
+from playground.ui.widgets.captions import Heading
+
+W = TypeVar("W", bound=QWidget)
+
+
+class Panel(QWidget):
+    by_id: ClassVar[dict[str, type["Panel"]]] = {}
+    id: ClassVar[str]
+    title: ClassVar[str]
+    figure_size: ClassVar[QSize] = QSize(420, 500)
+    projected_size: ClassVar[QSize | None] = None
+    """What Present magnifies to fill the screen, if that should be smaller than the figure."""
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if "id" in vars(cls):
+            Panel.by_id[cls.id], cls.title = cls, TITLES[cls.id]
+
+    def __init__(self, session: Session, figure: bool = False) -> None:
+        """`figure` leaves out the controls, for export."""
+        super().__init__()
+        self.session, self.figure = session, figure
+        self._state: object = None
+        self.setAccessibleName(self.title)
+        session.scene_changed.connect(self._changed)
+        session.selection_changed.connect(self._changed)
+
+    @classmethod
+    def applies_to(cls, session: Session) -> bool:
+        """False when the network has nothing for it to show."""
+        return True
+
+    def cards(self) -> list["Card"]:
+        """Those on show inside it."""
+        return [card for card in self.findChildren(Card) if card.isVisibleTo(self)]
+
+    def refresh(self) -> None: ...
+
+    def is_new(self, *state: object) -> bool:
+        """Whether `state` differs from the last time. A frame is 8 ms, so `refresh` skips what it can."""
+        before, self._state = self._state, state
+        return state != before
+
+    def draw(self, painter: QPainter) -> None:
+        """What lies behind its canvases."""
+
+    def _changed(self) -> None:
+        if self.isVisible() and self.applies_to(self.session):
+            self.refresh()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        try:
+            self._changed()
+        except Exception:  # raised through Qt's nested events, it would crash PySide and lose the scene
+            sys.excepthook(*sys.exc_info())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self.draw(painter)
+
+    def control(self, widget: W) -> W:
+        """Mark a widget as something to press, which a figure leaves out."""
+        if self.figure:
+            widget.hide()
+        return widget
+
+    def figure_only(self, widget: W) -> W:
+        """Mark a caption that says in a figure what the controls say on screen."""
+        if not self.figure:
+            widget.hide()
+        return widget
+
+
+class Tab(Panel):
+    """A page of cards. Commands that mean something different on each tab are its methods."""
+
+    def __init__(self, session: Session, figure: bool = False) -> None:
+        super().__init__(session, figure)
+        self.page = QVBoxLayout(self)
+        self.page.setContentsMargins(12, 12, 12, 12)
+        self.page.setSpacing(12)
+
+    @property
+    def picture_view(self) -> Canvas:
+        raise NotImplementedError
+
+    def zoom(self, factor: float) -> None: ...
+
+    def toggle_zoom(self) -> None: ...
+
+    def next_layer(self, direction: int) -> None: ...
+
+    def play(self) -> None: ...
+
+    def step(self, by: int) -> None:
+        self.session.look(step, by)
+
+    def add_drawing(self) -> None:
+        raise PlaygroundError("Drawings are added to a class on the Train tab.")
+
+    def draw(self, painter: QPainter) -> None:
+        if not theme().clear:
+            painter.fillRect(self.rect(), qcolour(theme().page))
+
+
+class Card(Panel):
+    def __init__(self, session: Session, figure: bool = False) -> None:
+        super().__init__(session, figure)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
+        self.heading = Heading()
+        self.column = QVBoxLayout(self)
+        self.column.setContentsMargins(8, 9, 8, 10)
+        self.column.setSpacing(5)
+        self._watched: list[Canvas] = []
+        self._pointed_at = False
+
+    def stack(self, *widgets: QWidget) -> None:
+        for widget in widgets:
+            self.column.addWidget(widget)
+        for canvas in self.findChildren(Canvas):
+            if canvas not in self._watched:
+                self._watched.append(canvas)
+                canvas.pointed.connect(self._read_pointer)
+
+    def _changed(self) -> None:
+        if self.isVisible() and self.applies_to(self.session):
+            self.refresh()
+            self._read_pointer()
+            if self._pointed_at != (self.session.points_at == self.id and not self.isWindow()):
+                self._pointed_at = not self._pointed_at
+                self.update()
+
+    def _read_pointer(self) -> None:
+        pointed = (canvas for canvas in self._watched if canvas.pointer is not None and canvas.isVisible())
+        self.heading.show_reading("".join(canvas.readout() for canvas in pointed))
+
+    def draw(self, painter: QPainter) -> None:
+        if theme().clear:
+            return
+        pen = qpen(theme().focus, 4) if self._pointed_at else qpen(theme().border, 1)
+        edge = pen.widthF() / 2
+        painter.setPen(pen)
+        painter.setBrush(qcolour(theme().card))
+        painter.drawRoundedRect(QRectF(self.rect()).adjusted(edge, edge, -edge, -edge), 10, 10)

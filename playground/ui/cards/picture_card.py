@@ -1,0 +1,92 @@
+"""The picture by itself, to paint on beside something else, with the selected cell's receptive field."""
+
+from PySide6.QtCore import QSize
+
+from playground.insight.heat_map import heat_map
+from playground.nn.arrays import times
+from playground.nn.field import field_size
+from playground.nn.layer import PICTURE
+from playground.scene.explain.remarks import preparation_in_words
+from playground.ui.cards.map_view import PictureView
+from playground.ui.cards.painting import PaintControls
+from playground.ui.cards.panel import Card
+from playground.ui.drawing.grid import Grid, Mark
+from playground.ui.drawing.scales import layer_scale
+from playground.ui.state.session import Session
+from playground.ui.widgets.captions import Caption
+from playground.ui.widgets.controls import row
+from playground.ui.widgets.grid_view import GridView
+
+
+class PictureCard(Card):
+    id = "picture"
+    figure_size = QSize(420, 480)
+
+    def __init__(self, session: Session, figure: bool = False, shows_field: bool = True) -> None:
+        super().__init__(session, figure)
+        self._shows_field = shows_field
+        self.view = PictureView(session, "Picture")
+        self.caption = Caption(lines=7 if shows_field else 4)
+        self.controls = PaintControls(session, "narrow" if shows_field else "one row")
+        self.column.setSpacing(3)
+        self.prepared = GridView(
+            "What the network gets", "The picture after preparation: what the network really gets"
+        )
+        self.prepared.setFixedSize(62, 62)
+        self.stack(
+            self.heading,
+            self.view,
+            row(self.prepared, self.caption, spacing=0),
+            *map(self.control, self.controls.rows),
+        )
+        self.column.setStretchFactor(self.view, 1)
+
+    def refresh(self) -> None:
+        session = self.session
+        self.heading.show_text(self.title, times(session.scene.picture.size, " "))
+        marks, words = self._field() if self._shows_field else ([], "")
+        heat, selection = None, session.selection
+        if (
+            self._shows_field
+            and selection.detail == "evidence"
+            and session.trace.probabilities.size
+            and selection.layer == len(session.trace.outputs) - 1
+        ):
+            heat = heat_map(session.trace, selection.cell[0])
+        if heat is not None:
+            name = session.trace.network.classes[selection.cell[0]]
+            marks, words = (
+                [],
+                f"The brightest parts speak most for “{name}” (Grad-CAM)."
+                if heat.any()
+                else f"No part speaks for “{name}”.",
+            )
+        self.view.show_picture(marks, heat)
+        # Under the table there is room for only one of the two.
+        cramped = self._shows_field and session.selection.detail == "table"
+        self.caption.show_text(f"{words} {preparation_in_words(session.trace) * (not cramped)}".strip())
+        # A steady height, or the picture would move under the brush as the words change.
+        self.caption.setFixedHeight(16 * (3 if cramped else 7 if self._shows_field else 4))
+        # The Network tab has a column for it.
+        prepared = session.trace.prepared
+        self.prepared.setVisible(bool(prepared.steps) and not self._shows_field)
+        if not self.prepared.isHidden():
+            values = prepared.values if len(prepared.values) == 3 else prepared.values[0]
+            self.prepared.show_grid(Grid(values, layer_scale(session.trace, PICTURE)))
+        if self.is_new(session.brush, session.scene.picture.size):
+            self.controls.refresh()
+
+    def _field(self) -> tuple[list[Mark], str]:
+        trace, reach = self.session.trace, self.session.field.get(PICTURE)
+        if reach is None:
+            return [], "The selected cell sees only padding."
+        size = field_size(trace.network, trace.shapes, self.session.selection.layer)
+        inside = tuple(int(indices[-1] - indices[0] + 1) for indices in reach[1:])
+        if size is None and inside == trace.prepared.values.shape[1:]:
+            words = "The selected number sees the whole picture."
+        else:
+            words = f"The selected cell sees {times(size or inside)} pixels" + " of the input" * (
+                trace.prepared.values.shape[1:] != self.session.scene.picture.size
+            )
+            words += f", {times(inside)} of them inside the picture." if size and size != inside else "."
+        return [Mark(*trace.prepared.in_picture(reach[1], reach[2]), "window")], words

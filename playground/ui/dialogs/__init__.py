@@ -1,0 +1,1 @@
+"""Asking the user, and the work that goes on behind a dialog."""

@@ -1,0 +1,70 @@
+"""Choosing files."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from playground.datasets import BUILT_IN_DATA, OWN, DataSet, load_data
+from playground.datasets.data_set import data_title
+from playground.datasets.findings import in_brief
+from playground.progress import Progress
+from playground.ui.dialogs.jobs import Job
+from playground.ui.settings import settings
+from playground.ui.widgets.controls import Menu
+from playground.ui.widgets.notice import say
+
+_DATA_FILES = ["Zips and tables (*.zip *.csv *.tsv *.txt)", "All files (*)"]
+
+
+def file_name(title: str, suffix: str) -> str:
+    return ("-".join(re.findall(r"\w+", title.lower()))[:60] or "untitled") + suffix
+
+
+def choose_folder(parent: QWidget, title: str) -> Path | None:
+    chosen = QFileDialog.getExistingDirectory(parent.window(), title, str(settings().value("folder", "")))
+    return Path(chosen) if chosen else None
+
+
+def choose_file(parent: QWidget, title: str, kinds: list[str], save_as: str = "") -> Path | None:
+    """A file to open, or with `save_as` a name to write to."""
+    dialog = QFileDialog(parent.window(), title, str(settings().value("folder", "")))
+    dialog.setNameFilters(kinds)
+    if save_as:
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix(Path(save_as).suffix)
+        dialog.selectFile(save_as)
+    else:
+        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    dialog.deleteLater()
+    if path:
+        settings().setValue("folder", str(path.parent))
+    return path
+
+
+def fill_data_menu(menu: Menu, anchor: QWidget, current: str, use: Callable[[str], object]) -> None:
+    def read(path: Path | None) -> None:
+        def take(data: DataSet) -> None:
+            say(anchor, in_brief(data))
+            use(str(path))
+
+        if path:
+            progress = Progress()
+            work = partial(load_data, path, progress=progress.report)
+            Job(anchor.window(), f"Reading {path.name}…", work, take, progress)
+
+    for name in (*BUILT_IN_DATA, OWN):
+        menu.add(data_title(name), partial(use, name), name == current)
+    menu.add(
+        "Open a folder…",
+        lambda: read(choose_folder(anchor, "A folder of labelled pictures")),
+        tip="One subfolder of images for each class, perhaps inside train and val",
+    )
+    menu.add(
+        "Open a zip or CSV…",
+        lambda: read(choose_file(anchor, "A zip or table of labelled pictures", _DATA_FILES)),
+        tip="Such a folder as a zip, or a table with one picture and its label in each row",
+    )

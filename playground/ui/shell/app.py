@@ -1,0 +1,97 @@
+"""Starting Qt, with a window or without a display."""
+
+import gc
+import signal
+import sys
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QSize, qInstallMessageHandler
+from PySide6.QtWidgets import QApplication
+
+from playground.files.opening import Content, OpenedScene
+from playground.ui.cards.panel import Panel
+from playground.ui.dialogs.downloads import fetch_resnet18
+from playground.ui.drawing.theme import DARK, LIGHT, apply_theme
+from playground.ui.figures.still import Figure
+from playground.ui.settings import remember
+from playground.ui.shell.appearance import update_theme
+from playground.ui.shell.errors import ErrorReporter, explain_failed_start
+from playground.ui.shell.window import MainWindow
+from playground.ui.state.session import Session
+from playground.ui.tabs.views import VIEWS, tab_class
+from playground.ui.widgets.notice import attempt, say
+
+_FIRST_SIZE = QSize(1366, 768)
+
+
+def application(*arguments: str) -> QApplication:
+    app = QApplication.instance()
+    if not isinstance(app, QApplication):
+        qInstallMessageHandler(explain_failed_start)
+        app = QApplication(["playground", *arguments])
+        qInstallMessageHandler(None)
+    app.setApplicationName("Convolution Playground")
+    app.setStyle("Fusion")
+    return app
+
+
+def open_window(opened: OpenedScene) -> MainWindow:
+    app = application()
+    sys.setswitchinterval(0.0005)  # or a busy worker thread would hold up every repaint
+    update_theme()
+    app.styleHints().colorSchemeChanged.connect(update_theme)
+    window = MainWindow(opened)
+    room = window.screen().availableSize()
+    window.resize(_FIRST_SIZE.boundedTo(room))
+    if room.width() <= _FIRST_SIZE.width() or room.height() <= _FIRST_SIZE.height() + 40:
+        window.showMaximized()
+    else:
+        window.show()
+    gc.freeze()  # or collections that walk all of Qt's classes would drop frames
+    if opened.path:
+        remember(opened.path)
+    elif opened.scene.picture.note:
+        say(window, opened.scene.picture.note)
+    if lesson := opened.lesson:
+        attempt(window, lambda: window.classroom.play(lesson))
+    if opened.rows:
+        window.documents.offer_pictures(opened.rows)
+    window.recovery.offer()
+    return window
+
+
+def run_window(opened: OpenedScene, after_download: Callable[[], Content] | None = None) -> int:
+    window = open_window(opened)
+    sys.excepthook = ErrorReporter(window)
+    if after_download:
+        fetch_resnet18(window, lambda _: window.documents.show(after_download()))
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's handler would never run inside Qt's loop
+    return QApplication.exec()
+
+
+def export(
+    opened: OpenedScene, view: str, scale: float, dark: bool, clear: bool, frames: int | None, path: Path
+) -> None:
+    apply_theme(application("-platform", "offscreen"), LIGHT)
+    session, (tab, kind) = Session(opened), VIEWS[view]
+    selection = replace(session.selection, hierarchy=False, tab=tab, page="sliders")
+    session.select(replace(selection, detail="table") if view == "table" else selection)
+    tab_class(tab)  # which makes its panels known
+    figure = Figure(Panel.by_id[kind], session, replace(DARK if dark else LIGHT, clear=clear), scale)
+    if not frames:
+        figure.save(path)
+        return
+    from playground.ui.figures.film import Film  # needs Pillow
+
+    film = Film(figure, frames)
+    film.save(path)
+    print(f"Saved {film}.")
+
+
+def worksheets(path: Path, students: int, seed: int, paper: str | None) -> None:
+    from playground.ui.tabs.practice.worksheets import save_worksheets
+
+    application("-platform", "offscreen")
+    save_worksheets(path, students, seed, paper)

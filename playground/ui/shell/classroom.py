@@ -1,0 +1,110 @@
+"""The window's teaching side: the lesson panel, the editor and the presentation."""
+
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtWidgets import QBoxLayout
+
+from playground.files.lessons import Lesson, Step
+from playground.lessons.steps import built_in_lessons, check_lesson
+from playground.ui.cards.panel import Panel
+from playground.ui.dialogs.downloads import with_weights
+from playground.ui.shell.toolbar import show_tab
+from playground.ui.tabs.practice.worksheets import ask_for_worksheets
+from playground.ui.teaching.editor import LessonEditor
+from playground.ui.teaching.lesson_panel import WIDTH, LessonPanel
+from playground.ui.teaching.player import Player
+from playground.ui.teaching.presentation import Presentation
+from playground.ui.widgets.controls import Command
+from playground.ui.widgets.notice import dismiss_notice
+
+if TYPE_CHECKING:
+    from playground.ui.shell.window import MainWindow
+
+
+class Classroom(QObject):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window)
+        self._window = window
+        self.player = Player(window, window.session)
+        extras: dict[str, Command] = {
+            "Practice": partial(show_tab, window.session, "practice"),
+            "Worksheets…": self.make_worksheets,
+            "Open a lesson…": window.documents.choose_and_open,
+            "Make a lesson…": self.edit,
+        }
+        self.panel = LessonPanel(self.player, extras)
+        self.panel.hide()
+        window.body.addWidget(self.panel)
+        self._before = Qt.WindowState.WindowNoState
+        self._as_band: bool | None = None
+
+    def show_panel(self, shown: bool) -> None:
+        """Putting it away leaves the lesson, so that the user's own scene is never left hidden."""
+        if not shown:
+            self.player.leave()
+            self._window.tab.picture_view.setFocus()
+        self.arrange()
+        self.panel.setVisible(shown)
+        self._window.toolbar.show_lessons(shown)
+
+    def toggle_panel(self) -> None:
+        self.show_panel(self.panel.isHidden())
+        if self.panel.isVisible():
+            self.panel.lessons[0].setFocus()
+
+    def arrange(self) -> None:
+        """Beside the tabs where all of them fit beside it; else underneath."""
+        as_band = self._window.width() < WIDTH + self._window.WIDEST_TAB
+        if as_band != self._as_band:
+            self._as_band, way = as_band, QBoxLayout.Direction
+            self._window.body.setDirection(way.TopToBottom if as_band else way.LeftToRight)
+            self.panel.lay_out(as_band)
+
+    def play(self, lesson: Lesson[Step], index: int | None = None) -> None:
+        def start() -> None:
+            check_lesson(lesson)
+            self.show_panel(True)
+            self.player.start(lesson, index, is_trial=index is not None)
+
+        with_weights(self._window, "This lesson", start)
+
+    def play_first(self) -> None:
+        self.play(built_in_lessons()[0])
+
+    @cached_property
+    def editor(self) -> LessonEditor:
+        return LessonEditor(self._window, self._window.session, lambda: self._window.tab, self.play)
+
+    def edit(self) -> None:
+        self.editor.show()
+        self.editor.activateWindow()
+
+    def may_close(self) -> bool:
+        """The draft is kept for next time, so there is a question only if that fails."""
+        return "editor" not in vars(self) or self.editor.drafts.flush() or self.editor.may_give_up()
+
+    def close(self) -> None:
+        if "editor" in vars(self):
+            self.editor.drafts.release()
+
+    def make_worksheets(self) -> None:
+        ask_for_worksheets(self._window)
+
+    def toggle_presenting(self, kind: type[Panel] | None = None) -> None:
+        window = self._window
+        dismiss_notice(window)
+        if presentation := window.presentation:
+            window.show_presentation(None)
+            presentation.hide()
+            presentation.deleteLater()
+            window.setWindowState(self._before)
+        else:
+            self._before = window.windowState()
+            window.show_presentation(
+                made := Presentation(window.session, self.player, self.toggle_presenting)
+            )
+            if kind:
+                made.choose(kind)
+            window.setWindowState(self._before | Qt.WindowState.WindowFullScreen)

@@ -1,0 +1,205 @@
+"""Opening, pasting and dropping, for one window."""
+
+import io
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QMimeData
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QWidget
+
+from playground.errors import PlaygroundError
+from playground.files import lessons, pretrained
+from playground.files.examples import GRIDS, PHOTOS, load_example
+from playground.files.lessons import Lesson, Step
+from playground.files.networks import BUILT_IN, load_network, save_model
+from playground.files.opening import Content, OpenedScene, open_file, picture_for
+from playground.files.picture_rows import PictureRows
+from playground.files.pictures import (
+    IMAGE_SUFFIXES,
+    TABLE_SUFFIXES,
+    load_picture,
+    picture_from_text,
+    read_picture,
+)
+from playground.files.scenes import SUFFIX
+from playground.nn.network import Network, Trace
+from playground.scene.picture import Picture
+from playground.ui.dialogs.downloads import fetch_resnet18
+from playground.ui.dialogs.file_dialogs import choose_file
+from playground.ui.dialogs.jobs import Job
+from playground.ui.dialogs.picture_chooser import PictureChooser
+from playground.ui.drawing.encoding import png_bytes
+from playground.ui.settings import recent_files, remember
+from playground.ui.state.session import Session
+from playground.ui.widgets.controls import Menu
+from playground.ui.widgets.notice import say
+
+_IMAGES = " ".join(f"*{suffix}" for suffix in IMAGE_SUFFIXES)
+_NUMBER_ON_A_LINE = re.compile(r"^\W*\d[\d\W]*(e[-+]?\d+\s*)?$", re.IGNORECASE | re.MULTILINE)
+_TABLES = " ".join(f"*{suffix}" for suffix in TABLE_SUFFIXES)
+
+
+class Documents:
+    def __init__(self, window: QWidget, session: Session, play: Callable[[Lesson[Step]], object]) -> None:
+        self._window, self._session, self._play = window, session, play
+
+    def choose_and_open(self) -> None:
+        kinds = [
+            f"Files that it opens (*{SUFFIX} *{lessons.SUFFIX} *.onnx {_IMAGES} {_TABLES})",
+            "All files (*)",
+        ]
+        if path := choose_file(self._window, "Open", kinds):
+            self.open(path)
+
+    def open(self, path: Path) -> None:
+        def opened(result: tuple[Content, Trace | None] | None) -> None:
+            if result is None:
+                fetch_resnet18(self._window, lambda _: self.open(path), needed_by=path.name)
+                return
+            self.show(result[0], ahead=result[1])
+            remember(path)
+
+        Job(
+            self._window,
+            f"Opening {path.name}…",
+            partial(_open_and_run, path, self._session.scene.network),
+            opened,
+        )
+
+    def open_numbers(self, take: Callable[[Picture], object], path: Path | None = None) -> None:
+        path = path or choose_file(self._window, "Open numbers", [f"Numbers ({_TABLES})", "All files (*)"])
+        if path:
+            Job(self._window, f"Opening {path.name}…", partial(load_picture, path), take)
+
+    def receive(self, data: QMimeData | None) -> None:
+        """Take in what was pasted or dropped."""
+        data = data or QMimeData()
+        files = local_files(data)
+        pasted = partial(self.show, is_work=True)
+        # Spreadsheets put a picture of the cells beside their text, and browsers an address beside an image.
+        if files:
+            self.open(files[0])
+        elif data.hasImage() and not _are_cells(data):
+            encoded = bytes(data.data("image/png").data()) or png_bytes(QImage(data.imageData()))
+            Job(
+                self._window,
+                "Reading the image…",
+                partial(read_picture, io.BytesIO(encoded), "Pasted image"),
+                pasted,
+            )
+        elif data.hasUrls():
+            raise PlaygroundError(
+                "That is a web address. Copy the image itself, or save it and open the file."
+            )
+        elif data.text().strip():
+            Job(
+                self._window,
+                "Reading the numbers…",
+                partial(picture_from_text, data.text(), "Pasted numbers"),
+                pasted,
+            )
+        else:
+            raise PlaygroundError(
+                "There is nothing to paste. Copy an image, a file or spreadsheet cells first."
+            )
+
+    def show(self, content: Content, is_work: bool = False, ahead: Trace | None = None) -> None:
+        if isinstance(content, Lesson):
+            self._play(content)
+            return
+        if isinstance(content, Network):
+            self._use(content)
+            return
+        if isinstance(content, PictureRows):
+            self._session.open(content.picture(0))
+            self.offer_pictures(content)
+            return
+        self._session.open(content, is_work, ahead)
+        if isinstance(content, Picture) and content.note:
+            say(self._window, content.note)
+
+    def offer_pictures(self, rows: PictureRows) -> None:
+        PictureChooser(self._window, rows, self._session.open).show()
+
+    def show_example(self, name: str) -> None:
+        self._session.open(load_example(name))
+
+    def use_network(self, name: str) -> None:
+        if name == pretrained.NAME:
+            fetch_resnet18(self._window, self._use)
+        else:
+            self._use(load_network(name))
+
+    def _use(self, network: Network) -> None:
+        """An untouched example makes way for one that suits the network. The user's own picture stays."""
+        scene = self._session.scene
+        both_photos = scene.picture.untouched_example in PHOTOS and picture_for(network).example in PHOTOS
+        # So does a scribble on a small example grid, which is too coarse to draw on for this network.
+        too_coarse = scene.picture.example in GRIDS and scene.picture.size < (network.preparation.size or ())
+        if (
+            (scene.picture.untouched_example or too_coarse)
+            and not both_photos
+            and scene.network.name != network.name
+        ):
+            scene = scene.with_picture(picture_for(network))
+        before, scene = self._session.scene, scene.with_network(network)
+
+        def switch(trace: Trace) -> None:
+            session = self._session
+            session.switch(
+                f"Use {network.name}",
+                scene if session.scene is before else session.scene.with_network(network),
+                ahead=trace,
+            )
+            if network.name not in BUILT_IN:
+                advice = "For pixel values and class names, see Input on the Network tab."
+                say(self._window, f"{network.note} {advice}".strip())
+
+        Job(self._window, f"Running {network.name}…", partial(scene.network.run, scene.picture), switch)
+
+    def export_model(self) -> None:
+        name = self._session.scene.network.name.removesuffix(".onnx") or "network"
+        if path := choose_file(self._window, "Export the network", ["ONNX models (*.onnx)"], f"{name}.onnx"):
+            work = partial(save_model, path, self._session.scene)
+            Job(
+                self._window,
+                f"Writing {path.name}…",
+                work,
+                lambda _: say(self._window, f"Saved {path.name}."),
+            )
+
+    def fill_recent(self, menu: Menu) -> None:
+        for path in recent_files():
+            menu.add(path.name, partial(self.open, path), tip=str(path))
+        if menu.isEmpty():
+            menu.addAction("No files yet").setEnabled(False)
+
+
+def _open_and_run(path: Path, network: Network) -> tuple[Content, Trace | None] | None:
+    """None if it needs a download. The first run is the slowest, so it too is made on the thread."""
+    try:
+        content = open_file(path)
+    except pretrained.MissingWeights:
+        return None
+    with suppress(PlaygroundError):  # the session meets the same refusal, and words it
+        if isinstance(content, OpenedScene):
+            return content, content.scene.network.run(content.scene.picture)
+        if isinstance(content, Picture):
+            return content, network.run(content)
+    return content, None
+
+
+def _are_cells(data: QMimeData) -> bool:
+    """A row of cells has tabs. One cell, or a column of them, starts with a number or is a table in HTML."""
+    text = data.text()
+    return bool(text.strip()) and (
+        "\t" in text or "<table" in data.html().lower() or bool(_NUMBER_ON_A_LINE.search(text))
+    )
+
+
+def local_files(data: QMimeData) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]

@@ -1,0 +1,40 @@
+"""The menu that a right-click on a panel opens."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QWidget
+
+from playground.ui.figures import exporting
+from playground.ui.tabs.explore.map_cards import MapCard
+from playground.ui.widgets.canvas import Canvas
+from playground.ui.widgets.controls import Menu
+
+if TYPE_CHECKING:
+    from playground.ui.shell.window import MainWindow
+
+
+def show_panel_menu(window: "MainWindow", widget: QWidget, where: QPoint) -> None:
+    card = next((card for card in window.tab.cards() if card.isAncestorOf(widget)), None)
+    if card is None:
+        return
+    menu = Menu(widget, parent=window)
+    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    numbers = widget.numbers() if isinstance(widget, Canvas) else None
+    if numbers is not None:
+        menu.add("Copy the numbers", partial(exporting.copy_numbers, widget, numbers))
+        menu.add("Save the numbers as CSV…", partial(exporting.save_numbers, widget, card.title, numbers))
+        if getattr(widget, "takes_typing", False):
+            menu.add("Paste", partial(window.paste, widget))
+        menu.addSeparator()
+    if isinstance(card, MapCard):
+        view = card.view
+        cell = view.place.cell_at(view.pointer) if view.pointer else view.marked
+        menu.add("Hide this cell and ask for it", partial(card.ask_for, cell, False))
+        menu.add("Hide this map and ask for it", partial(card.ask_for, cell, True))
+        menu.addSeparator()
+    menu.add("Fill the screen with this panel", lambda: window.classroom.toggle_presenting(type(card)))
+    menu.add("Copy this panel as a picture", partial(exporting.copy_figure, card))
+    menu.add("Save this panel as a figure…", partial(exporting.export_figure, window, card))
+    menu.popup(where)

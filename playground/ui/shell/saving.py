@@ -1,0 +1,116 @@
+"""Saving scenes, and asking about unsaved work before the window closes."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPainter, QPixmap
+from PySide6.QtWidgets import QWidget
+
+from playground.files.access import stamp_of
+from playground.files.scenes import SUFFIX, save_scene
+from playground.scene.explain.labels import network_title
+from playground.scene.history import Step
+from playground.scene.picture import Picture
+from playground.scene.view.selection import Selection
+from playground.ui.dialogs.file_dialogs import choose_file
+from playground.ui.drawing.grid import Grid, paint_thumbnail
+from playground.ui.drawing.scales import picture_scale
+from playground.ui.settings import remember
+from playground.ui.state.session import Session
+from playground.ui.widgets.asking import Choice, question_box
+from playground.ui.widgets.notice import attempt, say
+
+_THUMBNAIL = 96
+
+
+class Saving:
+    def __init__(self, window: QWidget, session: Session) -> None:
+        self._window, self._session = window, session
+
+    def save(self) -> bool:
+        return self._save(self._session.history.current, self._session.selection)
+
+    def save_as(self) -> bool:
+        return self._save_as(self._session.history.current, self._session.selection)
+
+    def _is_current(self, step: Step) -> bool:
+        """Earlier work shares its document with later work, and must not take that one's file."""
+        return step in (self._session.history.current, self._session.own_work[0].current)
+
+    def _save(self, step: Step, selection: Selection) -> bool:
+        path = step.document.path
+        if path is None or not self._is_current(step):
+            return self._save_as(step, selection)
+        if stamp_of(path) not in (None, step.document.stamp):
+            answer = question_box(
+                self._window,
+                "The file has changed",
+                f"Another window or program has changed {path.name} since you opened or saved it.",
+                {Choice.Save: "Save under another name…", Choice.Yes: "Replace it", Choice.Cancel: "Cancel"},
+                "Replacing it loses those changes.",
+            ).exec()
+            if answer != Choice.Yes:
+                return answer == Choice.Save and self._save_as(step, selection, f"{path.stem}-2{SUFFIX}")
+        return self._write(step, selection, path)
+
+    def _save_as(self, step: Step, selection: Selection, name: str = "") -> bool:
+        own = step.document.path if self._is_current(step) else None
+        name = name or (own.name if own else f"scene{SUFFIX}")
+        path = choose_file(self._window, "Save the scene", [f"Scenes (*{SUFFIX})"], name)
+        return path is not None and self._write(step, selection, path)
+
+    def _write(self, step: Step, selection: Selection, path: Path) -> bool:
+        scene = step.scene
+        if not attempt(self._window, lambda: save_scene(path, scene, selection)):
+            return False
+        if self._is_current(step):
+            step.document.path, step.document.stamp = path, stamp_of(path)
+        self._session.mark_saved(scene)
+        remember(path)
+        say(self._window, f"Saved {path.name}.")
+        return True
+
+    def may_close(self) -> bool:
+        """True once every piece of unsaved work is saved or given up. The newest is asked about first."""
+        given_up: set[Step] = set()
+        while waiting := [each for each in self._session.unsaved.items() if each[0] not in given_up]:
+            step, selection = waiting[-1]
+            answer = self._ask_about(step, len(waiting) - 1)
+            if answer == Choice.Discard:
+                return True
+            if answer != Choice.No and not (answer == Choice.Save and self._save(step, selection)):
+                return False
+            given_up.add(step)
+        return True
+
+    def _ask_about(self, step: Step, others: int) -> int:
+        scene, buttons = step.scene, {Choice.Save: "Save", Choice.Discard: "Discard", Choice.Cancel: "Cancel"}
+        lines = [
+            f"Picture: {scene.picture.title or 'your own'}",
+            f"Network: {network_title(scene.network) or 'your own'}",
+        ]
+        if scene.examples:
+            lines.append(f"Drawings: {sum(map(len, scene.examples.values()))}")
+        if others:
+            buttons |= {Choice.No: "Discard this one", Choice.Discard: "Discard all"}
+            lines.append(f"\nOther unsaved scenes: {others}")
+        box = question_box(
+            self._window,
+            "Unsaved work",
+            "Save your work before closing?"
+            if step is self._session.history.current
+            else "This work is no longer on screen, and is in no file. Save it before closing?",
+            buttons,
+            "\n".join(lines),
+        )
+        box.setIconPixmap(_thumbnail(scene.picture))
+        return box.exec()
+
+
+def _thumbnail(picture: Picture) -> QPixmap:
+    pixmap, values = QPixmap(_THUMBNAIL, _THUMBNAIL), picture.values
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        grid = Grid(values if picture.is_colour else values[0], picture_scale(values, picture.white))
+        paint_thumbnail(painter, grid, QRectF(pixmap.rect()))
+    return pixmap

@@ -1,0 +1,163 @@
+"""The bar above the tabs: which tab, which picture, which network."""
+
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QApplication, QFrame, QHBoxLayout, QSizePolicy
+
+from playground.files.examples import DRAWINGS, GRIDS, PHOTOS, ROAD_SCENES
+from playground.files.networks import BUILT_IN
+from playground.scene.explain.labels import network_title
+from playground.scene.stages import stages
+from playground.scene.view.selection import TabName
+from playground.ui.cards.titles import TITLES
+from playground.ui.figures.exporting import fill_export_menu
+from playground.ui.settings import settings
+from playground.ui.state.session import Session
+from playground.ui.tabs.explore.stage_picker import StagePicker
+from playground.ui.tabs.views import TAB_TIPS
+from playground.ui.widgets.controls import Button, Dropdown, Menu, label, plain_tip
+
+if TYPE_CHECKING:
+    from playground.ui.shell.window import MainWindow
+
+_PICTURE_TIP = "Examples, or a file of your own"
+
+
+def show_tab(session: Session, name: TabName) -> None:
+    session.select(replace(session.selection, tab=name))
+
+
+class Toolbar(QFrame):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__()
+        session, documents = window.session, window.documents
+        self.setObjectName("toolbar")
+        self._session, self._documents = session, documents
+        self._shown: object = None
+        self.tabs = {
+            name: Button(TITLES[name], f"{tip} (Ctrl+{number})", partial(show_tab, session, name))
+            for number, (name, tip) in enumerate(TAB_TIPS.items(), 1)
+        }
+        self.stages = StagePicker(session)
+        self.picture = Dropdown("Picture", _PICTURE_TIP, self._fill_pictures, widest=150)
+        self.network = Dropdown(
+            "Network", "Start again from a built-in network", self._fill_networks, widest=130
+        )
+        self.undo = Button("↩", "Undo", partial(session.travel, -1), "Undo")
+        self.redo = Button("↪", "Redo", partial(session.travel, 1), "Redo")
+        self.export = Dropdown(
+            "Export", "Save or copy a figure", lambda menu: fill_export_menu(menu, window.tab), "Export"
+        )
+        self.lessons = Button(
+            "Lessons", "Short guided lessons, and practice (F2)", lambda: window.classroom.toggle_panel()
+        )
+        self.lessons.setCheckable(True)
+        self.present = Button("Present", "Fill the screen (F5)", lambda: window.classroom.toggle_presenting())
+        self.offer = Button(
+            "New here? Start lesson 1 ›", "It takes three minutes", lambda: window.classroom.play_first()
+        )
+        self.offer.setProperty("link", True)
+        self._offers = not settings().contains("started-before")
+        settings().setValue("started-before", True)
+        self._labels = label("Picture"), label("Network")
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(14, 4, 14, 8)
+        layout.setSpacing(6)
+        for button in self.tabs.values():
+            button.setProperty("tab", True)
+            button.setCheckable(True)
+            button.clicked.connect(self._check_tab)
+            layout.addWidget(button)
+        layout.addSpacing(18)
+        layout.addWidget(self.stages)
+        layout.addWidget(self.offer)
+        layout.addStretch()
+        for widget in (self._labels[0], self.picture, self._labels[1], self.network):
+            layout.addWidget(widget)
+        layout.addSpacing(18)
+        for button in (self.undo, self.redo, self.lessons, self.present, self.export):
+            layout.addWidget(button)
+        session.scene_changed.connect(self.refresh)
+        session.selection_changed.connect(self.refresh)
+        self.refresh()
+
+    def _check_tab(self) -> None:
+        for name, button in self.tabs.items():
+            button.setChecked(name == self._session.selection.tab)
+
+    def refresh(self) -> None:
+        scene, history, tab = self._session.scene, self._session.history, self._session.selection.tab
+        steps = history.neighbour(-1) and history.current, history.neighbour(1)
+        has_stages = tab == "explore" and len(stages(scene.network)) > 1
+        shown = (
+            tab,
+            has_stages,
+            scene.picture.title,
+            scene.picture.note,
+            network_title(scene.network),
+            [step and step.label for step in steps],
+        )
+        if shown == self._shown:
+            return
+        self._shown = shown
+        self._check_tab()
+        self.tabs["practice"].setVisible(tab == "practice")
+        self.stages.setVisible(has_stages)
+        self.picture.show_choice(scene.picture.title or "Your own")
+        self.picture.setToolTip(plain_tip(scene.picture.note or _PICTURE_TIP))
+        self.network.show_choice(network_title(scene.network) or "Your own")
+        for button, step in zip((self.undo, self.redo), steps, strict=True):
+            button.setEnabled(step is not None)
+            button.setToolTip(plain_tip(button.accessibleName() + (f": {step.label}" if step else "")))
+
+    def show_lessons(self, shown: bool) -> None:
+        self.lessons.setChecked(shown)
+        self._offers = False
+        self._make_room()
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
+            self._make_room()
+        return super().event(event)
+
+    def _make_room(self) -> None:
+        """In a narrow window the offer goes first, and then the labels."""
+        optional = self.offer, *self._labels
+        needs = [widget.sizeHint().width() + 6 for widget in optional]
+        shown = sum(need for need, widget in zip(needs, optional, strict=True) if not widget.isHidden())
+        spare = self.width() - self.sizeHint().width() + shown
+        self.offer.setVisible(self._offers and spare >= sum(needs))
+        for each in self._labels:
+            each.setVisible(spare >= sum(needs[1:]))
+
+    def _fill_pictures(self, menu: Menu) -> None:
+        def add(examples: dict[str, str], to: Menu) -> None:
+            for name, title in examples.items():
+                to.add(
+                    title,
+                    partial(self._documents.show_example, name),
+                    name == self._session.scene.picture.untouched_example,
+                )
+
+        add(GRIDS, menu)
+        add(DRAWINGS, menu.submenu("Drawings"))
+        add(ROAD_SCENES, menu.submenu("Road scenes"))
+        menu.addSeparator()
+        add(PHOTOS, menu)
+        menu.addSeparator()
+        menu.add("Open a file…\tCtrl+O", self._documents.choose_and_open)
+        menu.add("Paste\tCtrl+V", lambda: self._documents.receive(QApplication.clipboard().mimeData()))
+
+    def _fill_networks(self, menu: Menu) -> None:
+        for name, built_in in BUILT_IN.items():
+            use = partial(self._documents.use_network, name)
+            menu.add(
+                f"{name}\t{built_in.description}", use, name == self._session.scene.network.untouched_name
+            )
+        menu.addSeparator()
+        menu.add("Open an ONNX model…", self._documents.choose_and_open)
+        menu.add("Save this network as ONNX…", self._documents.export_model)

@@ -1,0 +1,55 @@
+"""Predict, then reveal: the controls for a hidden cell."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QWidget
+
+from playground.lessons.questions import cell_question
+from playground.scene.view.quiz import is_asking, step, toggle_asking
+from playground.ui.state.session import Session
+from playground.ui.widgets.answer_field import AnswerField
+from playground.ui.widgets.controls import Button
+from playground.ui.widgets.notice import dismiss_notice, say
+
+
+class Guess(QWidget):
+    def __init__(self, session: Session, strip: QWidget) -> None:
+        super().__init__()
+        self._session, self._strip = session, strip
+        self._asked: object = None
+        self.answer = AnswerField(self._go_on)
+        self.go = Button("Check", "Mark the answer, or go on to the next cell (Enter)", self._go_on)
+        self.stop = Button(
+            "Stop", "Show every cell again (Q)", partial(session.look, toggle_asking), "Stop predicting"
+        )
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 12, 0)
+        layout.setSpacing(6)
+        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)
+        for widget in (self.answer, self.go, self.stop):
+            layout.addWidget(widget)
+
+    def _go_on(self) -> None:
+        session, selection = self._session, self._session.selection
+        if is_asking(selection, session.trace):
+            question = cell_question(session.trace, selection.layer, selection.cell)
+            right, said = question.judge(self.answer.text())
+            session.select(replace(selection, quiz="answered"))
+            say(self._strip, said, refused=not right)
+        else:
+            session.look(step, 1)
+
+    def refresh(self) -> None:
+        selection = self._session.selection
+        asking = is_asking(selection, self._session.trace)
+        shown = selection.quiz != "off" and not self._session.lesson_asks
+        if not shown and self.answer.hasFocus():
+            self._strip.setFocus()  # or hiding it would pass the keyboard to a button
+        self.setVisible(shown)
+        self.go.setText("Check" if asking else "Next cell")
+        self.answer.setReadOnly(not asking)
+        before, self._asked = self._asked, asking and shown and (selection.layer, selection.cell)
+        if self._asked and self._asked != before:
+            dismiss_notice(self)
+            self.answer.start()

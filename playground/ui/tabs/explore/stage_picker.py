@@ -1,0 +1,52 @@
+"""In a deeper network, the strip that picks which stage Explore shows."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QHBoxLayout
+
+from playground.scene.explain.summary import shape_in_words
+from playground.scene.stages import stages
+from playground.scene.view.selection import select_stage
+from playground.ui.cards.panel import Panel
+from playground.ui.state.session import Session
+from playground.ui.widgets.controls import Button, Dropdown, Menu, label
+
+_MOST_BUTTONS = 6
+
+
+class StagePicker(Panel):
+    id = "stage"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.buttons = [
+            Button(
+                str(n + 1),
+                f"Show stage {n + 1} (S goes to the next)",
+                partial(session.look, select_stage, n),
+                f"Stage {n + 1}",
+            )
+            for n in range(_MOST_BUTTONS)
+        ]
+        self.many = Dropdown("Stage", "Choose which convolution to explore (S goes to the next)", self._fill)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(3)
+        for widget in (label("Stage "), *self.buttons, self.many):
+            layout.addWidget(widget)
+        for button in self.buttons:
+            button.setCheckable(True)
+
+    def refresh(self) -> None:
+        every = stages(self.session.scene.network)
+        current = every.index(self.session.stage)
+        for number, button in enumerate(self.buttons):
+            button.setVisible(number < len(every) <= _MOST_BUTTONS)
+            button.setChecked(number == current)
+        self.many.setVisible(len(every) > _MOST_BUTTONS)
+        self.many.show_choice(f"{current + 1} of {len(every)}")
+
+    def _fill(self, menu: Menu) -> None:
+        for number, stage in enumerate(stages(self.session.scene.network)):
+            text = f"{number + 1}\t{shape_in_words(self.session.trace.outputs[stage.conv].shape)}"
+            menu.add(text, partial(self.session.look, select_stage, number), stage == self.session.stage)

@@ -1,0 +1,127 @@
+"""The arithmetic of the selected cell, under the controls that step it."""
+
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSize, QTimer
+from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import QHBoxLayout
+
+from playground.scene.view.quiz import step
+from playground.scene.view.selection import go_to, progress
+from playground.ui.cards.arithmetic import Arithmetic
+from playground.ui.cards.panel import Card
+from playground.ui.state.session import Session
+from playground.ui.widgets.controls import Button, Dropdown, Menu, row
+
+if TYPE_CHECKING:
+    from playground.ui.tabs.explore.guess import Guess
+
+SPEEDS = (0.5, 1, 2, 4, 10, 100, 10_000)
+_MS_A_STEP = 700
+_SHORTEST_FRAME_MS = 25
+
+
+class ArithmeticStrip(Card):
+    id = "arithmetic"
+    figure_size = QSize(1342, 206)
+
+    def __init__(self, session: Session, figure: bool = False) -> None:
+        super().__init__(session, figure)
+        self.speed: float = 1
+        self._timer = QTimer(self)
+        self._timer.timeout.connect(self._advance)
+        self.arithmetic = Arithmetic(session)
+        self.restart_button = Button("Restart", "Back to the first position (Home)", self.restart)
+        self.back_button = Button("‹ Back", "One position back (Page Up)", partial(self.step, -1), "Back")
+        self.step_button = Button(
+            "Step ›",
+            "One position on (Page Down). The arrow keys move freely.",
+            partial(self.step, 1),
+            "Step",
+        )
+        self.step_button.setProperty("primary", True)
+        self.play_button = Button("Play", "Step on by itself (Space)", self.toggle_play)
+        self.play_button.setFixedWidth(58)
+        self.speed_button = Dropdown("Speed", "How fast Play steps", self._fill_speeds)
+        self.reveal_button = Button(
+            "Reveal as I go", "Fill the maps only as far as the window has come (R)", self.toggle_reveal
+        )
+        self.reveal_button.setCheckable(True)
+        buttons = self.restart_button, self.back_button, self.step_button, self.play_button
+        controls = self.control(row(*buttons, "Speed", self.speed_button, self.reveal_button, spacing=6))
+        self._top = row(self.heading, controls)
+        self.stack(self._top, self.arithmetic)
+
+    @cached_property
+    def guess(self) -> "Guess":
+        from playground.ui.tabs.explore.guess import Guess  # not needed to start
+
+        layout = self._top.layout()
+        assert isinstance(layout, QHBoxLayout)
+        layout.insertWidget(1, guess := Guess(self.session, self))
+        return guess
+
+    @property
+    def playing(self) -> bool:
+        return self._timer.isActive()
+
+    def refresh(self) -> None:
+        selection = self.session.selection
+        self.arithmetic.refresh()
+        place, count = progress(selection, self.session.trace)
+        detail = f"position {place + 1:,} of {count:,}; rows and columns count from 0"
+        if len(selection.cell) == 1:
+            detail = "click a boxed weight to change it" * (
+                bool(self.arithmetic.fields()) and not self.figure
+            )
+        self.heading.show_text(self.arithmetic.heading, detail)
+        self.reveal_button.setChecked(selection.reveal)
+        if not self.figure and (selection.quiz != "off" or "guess" in vars(self)):
+            self.guess.refresh()
+        self.speed_button.show_choice(f"{self.speed:g}×")
+
+    def step(self, by: int) -> None:
+        self.pause()
+        self.session.look(step, by)
+
+    def restart(self) -> None:
+        self.session.look(go_to, 0)
+
+    def toggle_reveal(self) -> None:
+        self.session.select(replace(self.session.selection, reveal=not self.session.selection.reveal))
+
+    def toggle_play(self) -> None:
+        if self.playing:
+            self.pause()
+            return
+        place, count = progress(self.session.selection, self.session.trace)
+        self._timer.start(max(round(_MS_A_STEP / self.speed), _SHORTEST_FRAME_MS))
+        self.play_button.setText("Pause")
+        self.session.look(go_to, (place + 1) % count)
+
+    def pause(self) -> None:
+        self._timer.stop()
+        self.play_button.setText("Play")
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.pause()
+
+    def _advance(self) -> None:
+        place, count = progress(self.session.selection, self.session.trace)
+        place += max(1, round(self._timer.interval() * self.speed / _MS_A_STEP))
+        self.session.look(go_to, min(place, count - 1))
+        if place >= count - 1:
+            self.pause()
+
+    def _set_speed(self, speed: float) -> None:
+        self.speed = speed
+        if self.playing:
+            self.pause()
+            self.toggle_play()
+        self.refresh()
+
+    def _fill_speeds(self, menu: Menu) -> None:
+        for speed in SPEEDS:
+            menu.add(f"{speed:g}×", partial(self._set_speed, speed), speed == self.speed)

@@ -1,0 +1,129 @@
+"""What the Network tab shows underneath: arithmetic, evidence, what a filter detects, or the table."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from playground.scene.explain.evidence import dense_in_play, dense_layers, evidence
+from playground.scene.explain.summary import fully_connected
+from playground.scene.numbers import whole_number
+from playground.scene.view.selection import Detail, select_layer
+from playground.ui.cards.arithmetic import Arithmetic
+from playground.ui.cards.panel import Card
+from playground.ui.state.session import Session
+from playground.ui.tabs.network.detectors import OneFilter, SourceMenu
+from playground.ui.tabs.network.evidence_pieces import evidence_pieces
+from playground.ui.tabs.network.table import LayerTable
+from playground.ui.widgets.captions import Caption, Heading
+from playground.ui.widgets.controls import Button, row
+from playground.ui.widgets.number_field import NumberField
+
+_DETAILS: dict[Detail, str] = {
+    "arithmetic": "How the selected cell was worked out",
+    "evidence": "What speaks for a class, and what against",
+    "detects": "What the selected filter detects, in pictures",
+    "table": "Each layer's shape, parameters, work and receptive field",
+}
+_COMPARED = {"Width": 100_000, "Height": 100_000, "Channels": 1000, "Neurons": 10_000_000}
+
+
+def detail_shown(session: Session) -> Detail:
+    """There is evidence only while a class or a neuron is selected."""
+    selection = session.selection
+    return (
+        "arithmetic"
+        if selection.detail == "evidence" and dense_in_play(selection, session.trace) is None
+        else selection.detail
+    )
+
+
+class DetailCard(Card):
+    id = "details"
+    figure_size = QSize(1342, 420)
+    projected_size = QSize(900, 330)
+
+    def __init__(self, session: Session, figure: bool = False) -> None:
+        super().__init__(session, figure)
+        self.buttons = {
+            name: Button(name.capitalize(), tip, partial(self._show, name)) for name, tip in _DETAILS.items()
+        }
+        for button in self.buttons.values():
+            button.setCheckable(True)
+        self.arithmetic = Arithmetic(session)
+        self.detects, self.source = OneFilter(session), SourceMenu(session)
+        self.table = LayerTable(session, figure)
+        self.compared = [
+            NumberField(name, f"{name} for the comparison", partial(self._compare, index), 56)
+            for index, name in enumerate(_COMPARED)
+        ]
+        self.comparison = Caption(lines=9, size=14)
+        heading = Heading()
+        heading.show_text("Why not connect everything?")
+        side = QWidget()
+        side.setFixedWidth(310)
+        column = QVBoxLayout(side)
+        column.setContentsMargins(14, 0, 0, 0)
+        width, height, channels, neurons = self.compared
+        column.addWidget(heading)
+        column.addWidget(self.control(row("A picture of", width, "×", height, "×", channels, None)))
+        column.addWidget(self.control(row("fully connected to", neurons, "neurons", None)))
+        column.addWidget(self.comparison)
+        column.addStretch()
+        self._table_row = row(self.table, side)
+        self.stack(
+            row(self.heading, self.control(row(self.source, *self.buttons.values()))),
+            self.arithmetic,
+            self.detects,
+            self._table_row,
+        )
+
+    def _show(self, detail: Detail) -> None:
+        session = self.session
+        if detail == "evidence" and dense_in_play(session.selection, session.trace) is None:
+            last = dense_layers(session.trace)[-1]
+            session.look(
+                select_layer,
+                last + (session.trace.probabilities.size > 0 and last == len(session.trace.outputs) - 2),
+            )
+        session.select(replace(session.selection, detail=detail))
+        self.refresh()
+
+    def _compare(self, index: int, value: float) -> None:
+        name, most = list(_COMPARED.items())[index]
+        numbers = list(self.session.selection.comparison)
+        numbers[index] = whole_number(value, name, 1, most)
+        self.session.select(
+            replace(self.session.selection, comparison=(numbers[0], numbers[1], numbers[2], numbers[3]))
+        )
+
+    def refresh(self) -> None:
+        selection, trace, detail = self.session.selection, self.session.trace, detail_shown(self.session)
+        for name, button in self.buttons.items():
+            button.setChecked(name == detail)
+        self.buttons["evidence"].setEnabled(bool(dense_layers(trace)))
+        self.arithmetic.setVisible(detail in ("arithmetic", "evidence"))
+        for widget in (self.detects, self.source):
+            widget.setVisible(detail == "detects")
+        self._table_row.setVisible(detail == "table")
+        dense = dense_in_play(selection, trace)
+        if detail == "table":
+            self.heading.show_text("What each layer costs")
+            self.table.refresh()
+            for field, value in zip(self.compared, selection.comparison, strict=True):
+                field.show_value(value)
+            self.comparison.show_text("\n\n".join(fully_connected(*selection.comparison)))
+        elif detail == "detects":
+            self.heading.show_text(*self.detects.refresh())
+            self.source.refresh()
+        elif detail == "evidence" and dense is not None:
+            found = evidence(trace, dense, selection.cell[0])
+            self.arithmetic.show_pieces(evidence_pieces(found))
+            hint = "Dots are the map, colour is the weight: dots on orange count for, on blue against."
+            self.heading.show_text(f"Evidence: {found.name}", "untrained. " * trace.network.untrained + hint)
+        else:
+            self.arithmetic.refresh()
+            self.heading.show_text(
+                self.arithmetic.heading, "untrained" * (dense is not None and trace.network.untrained)
+            )

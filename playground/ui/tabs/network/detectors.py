@@ -1,0 +1,237 @@
+"""What does a filter detect? Its portrait, alone or beside others by depth."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QRectF, QSize
+from PySide6.QtGui import QHideEvent, QMouseEvent, QPainter
+
+from playground.datasets import BUILT_IN_DATA
+from playground.insight.inspection import FILTERS_A_DEPTH, Inspection, Portrait
+from playground.insight.patches import EXAMPLE_PHOTOS, depths, filter_layer
+from playground.nn.arrays import Array, times
+from playground.nn.field import field_size
+from playground.scene.explain.labels import channel_name, layer_name
+from playground.scene.view.selection import select, show_hierarchy
+from playground.ui.cards.panel import Card
+from playground.ui.dialogs.file_dialogs import choose_folder
+from playground.ui.drawing.grid import Grid, paint_thumbnail
+from playground.ui.drawing.scales import Scale
+from playground.ui.drawing.text import draw_paragraph, draw_text
+from playground.ui.drawing.theme import qcolour, theme
+from playground.ui.state.session import Session
+from playground.ui.widgets.canvas import Canvas
+from playground.ui.widgets.captions import Caption
+from playground.ui.widgets.controls import Button, Dropdown, Menu, row
+
+_TOP, _GAP = 40, 8
+
+
+def _tile(painter: QPainter, picture: Array | None, box: QRectF) -> None:
+    if picture is None:
+        painter.fillRect(box, qcolour(theme().track))
+    else:
+        paint_thumbnail(painter, Grid(picture if len(picture) == 3 else picture[0], Scale(0, 1)), box)
+
+
+def state_in_words(session: Session, inspection: Inspection) -> str:
+    if session.inspector.problem:
+        return session.inspector.problem
+    if not all(inspection.portraits.values()):
+        return "Looking through the pictures…"
+    return f"Growing… {inspection.progress:.0%}" * (inspection.progress < 1)
+
+
+class SourceMenu(Dropdown):
+    def __init__(self, session: Session) -> None:
+        super().__init__("Pictures", "Where the patches come from", self._fill, widest=130)
+        self._inspector = session.inspector
+
+    def refresh(self) -> None:
+        self.show_choice(Path(self._inspector.source).name)
+
+    def _fill(self, menu: Menu) -> None:
+        for source in (EXAMPLE_PHOTOS, *BUILT_IN_DATA):
+            menu.add(source, partial(self._inspector.choose_source, source), source == self._inspector.source)
+        menu.add("Open a folder…", self._choose_folder, tip="More pictures give better patches")
+
+    def _choose_folder(self) -> None:
+        if folder := choose_folder(self, "A folder of images"):
+            self._inspector.choose_source(str(folder))
+
+
+class InspectingCanvas(Canvas):
+    def __init__(self, session: Session, name: str, tip: str = "") -> None:
+        super().__init__(name, tip)
+        self.session = session
+        self.inspection: Inspection | None = None
+
+    def inspect(self, wanted: dict[int, int | None]) -> Inspection:
+        self.inspection = inspection = self.session.inspector.inspection(
+            wanted, start=not self.session.is_snapshot
+        )
+        self.update_if_changed(
+            inspection, inspection.progress, [len(each) for each in inspection.portraits.values()]
+        )
+        return inspection
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not self.session.is_snapshot:
+            self.session.inspector.pause()
+
+
+class OneFilter(InspectingCanvas):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "What the filter detects")
+
+    def refresh(self) -> tuple[str, str]:
+        """Gives the heading and its detail."""
+        trace, selection = self.session.trace, self.session.selection
+        layer, index = filter_layer(trace.network, selection.layer), selection.cell[0]
+        if len(selection.cell) != 3 or layer < 0:
+            layer, index = selection.conv, selection.filter
+        inspection = self.inspect({layer: index})
+        title = f"What {channel_name(trace, layer, index)} of {layer_name(trace.network, layer)} detects"
+        return title, state_in_words(self.session, inspection)
+
+    def draw(self, painter: QPainter) -> None:
+        portraits = (
+            [each for found in self.inspection.portraits.values() for each in found]
+            if self.inspection
+            else []
+        )
+        portrait = portraits[0] if portraits else Portrait(0, None)
+        groups: list[tuple[str, list[Array | None]]] = [("its weights", [portrait.kernel])] * (
+            portrait.kernel is not None
+        )
+        groups += [
+            ("grown to excite it", [portrait.grown]),
+            ("the patches of real pictures that excite it most", [*portrait.patches] or [None] * 4),
+        ]
+        side = int(min(self.height() - 24, (self.width() - 90) / sum(len(tiles) for _, tiles in groups) - 4))
+        left, top = 14.0, max(2, (self.height() - side - 22) // 2)
+        for caption, tiles in groups:
+            width = len(tiles) * (side + 4)
+            for number, tile in enumerate(tiles):
+                _tile(painter, tile, QRectF(left + number * (side + 4), top, side, side))
+            draw_text(
+                painter,
+                QRectF(left - 14, top + side + 3, width + 24, 17),
+                caption,
+                13,
+                theme().muted,
+                "centre",
+            )
+            left += width + 30
+
+
+class HierarchyWall(InspectingCanvas):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "Hierarchy", "Click a filter to find it in the network")
+
+    def cells(self) -> list[tuple[int, Portrait, QRectF]]:
+        portraits = self.inspection.portraits if self.inspection else {}
+        width = min(self.width() / max(len(portraits), 1), 420)
+        side = int(min((width - 2.5 * _GAP) / 2, (self.height() - _TOP) / FILTERS_A_DEPTH - _GAP)) // 2 * 2
+        left = (self.width() - width * len(portraits) + width - 2 * side) / 2
+        return [
+            (
+                layer,
+                portrait,
+                QRectF(round(left + column * width), _TOP + number * (side + _GAP), 2 * side + 3, side),
+            )
+            for column, (layer, found) in enumerate(portraits.items())
+            for number, portrait in enumerate(found or [Portrait(-1, None)] * FILTERS_A_DEPTH)
+        ]
+
+    def draw(self, painter: QPainter) -> None:
+        trace = self.session.trace
+        for layer, portrait, box in self.cells():
+            side = box.height()
+            _tile(
+                painter,
+                portrait.grown if portrait.kernel is None else portrait.kernel,
+                QRectF(box.left(), box.top(), side, side),
+            )
+            for number, patch in enumerate([*portrait.patches, None, None, None, None][:4]):
+                x, y = (
+                    box.left() + side + 4 + number % 2 * (side / 2 + 1),
+                    box.top() + number // 2 * (side / 2 + 1),
+                )
+                _tile(painter, patch, QRectF(x, y, side / 2 - 1, side / 2 - 1))
+            if box.top() == _TOP and layer < len(trace.outputs):
+                seen = field_size(trace.network, trace.shapes, layer)
+                whole = seen is None or min(seen) >= max(trace.prepared.values.shape[1:])
+                title = f"Layer {layer + 1}: {layer_name(trace.network, layer)}"
+                draw_text(
+                    painter,
+                    QRectF(box.left() - 6, 2, box.width() + 12, 18),
+                    title,
+                    14,
+                    align="centre",
+                    bold=True,
+                )
+                view = "sees the whole picture" if whole or not seen else f"sees {times(seen)} pixels"
+                draw_text(
+                    painter,
+                    QRectF(box.left() - 6, 20, box.width() + 12, 16),
+                    view,
+                    12,
+                    theme().muted,
+                    "centre",
+                )
+        if self.session.inspector.problem:
+            draw_paragraph(painter, self.box, self.session.inspector.problem, 15, theme().error, centred=True)
+
+    def readout(self) -> str:
+        found = (
+            cell
+            for cell in self.cells()
+            if self.pointer is not None and cell[2].contains(self.pointer) and cell[1].index >= 0
+        )
+        return "".join(
+            channel_name(self.session.trace, layer, portrait.index) for layer, portrait, _ in found
+        )
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        for layer, portrait, box in self.cells():
+            if box.contains(event.position()) and portrait.index >= 0:
+                values = self.session.trace.outputs[layer][portrait.index]
+                cell = portrait.index, *divmod(int(values.argmax()), values.shape[1])
+                chosen = select(self.session.selection, self.session.trace, layer, cell)
+                self.session.select(replace(chosen, hierarchy=False, detail="detects"))
+
+
+class HierarchyCard(Card):
+    id = "hierarchy"
+    figure_size = QSize(1342, 650)
+
+    def __init__(self, session: Session, figure: bool = False) -> None:
+        super().__init__(session, figure)
+        self.wall = HierarchyWall(session)
+        self.source = SourceMenu(session)
+        self.back = Button("Back to the maps", "Leave this page (H)", partial(session.look, show_hierarchy))
+        self.caption = Caption(lines=2, centred=True, size=13)
+        self.caption.show_text(
+            "Each group is a different filter. Large: a picture grown to excite it, "
+            "or in the first layer its weights. "
+            "Small: the four patches of real pictures that excite it most."
+        )
+        self.stack(
+            row(self.heading, self.control(row("Patches from", self.source, self.back))),
+            self.wall,
+            self.caption,
+        )
+
+    @classmethod
+    def applies_to(cls, session: Session) -> bool:
+        return session.selection.hierarchy
+
+    def refresh(self) -> None:
+        trace = self.session.trace
+        inspection = self.wall.inspect(dict.fromkeys(depths(trace.network, trace.shapes)))
+        self.heading.show_text(
+            "What filters detect, from the first layer to the last", state_in_words(self.session, inspection)
+        )
+        self.source.refresh()

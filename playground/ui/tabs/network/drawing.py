@@ -1,0 +1,187 @@
+"""Painting the overview: columns of maps, the lines between them and the receptive field."""
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt
+from PySide6.QtGui import QPainter, QPainterPath
+
+from playground.nn.arrays import Array, times
+from playground.nn.channels import never_negative
+from playground.nn.layer import PICTURE, Reach
+from playground.nn.network import Trace
+from playground.scene.explain.labels import channel_name, layer_name
+from playground.scene.numbers import show
+from playground.ui.drawing.grid import Mark, paint_marks, paint_ramp
+from playground.ui.drawing.maps import READABLE_CELL, MapsPainter, placement
+from playground.ui.drawing.text import draw_paragraph, draw_text, text_width
+from playground.ui.drawing.theme import qcolour, qpen, theme
+from playground.ui.tabs.network.layout import HEADER, MOST_OPENED, SKIPS, Column
+
+
+def paint_header(painter: QPainter, trace: Trace, column: Column, top: int, selected: bool) -> None:
+    box = QRectF(column.left + 1, top, column.width - 2, HEADER - 2)
+    if selected:
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(qcolour(theme().text))
+        painter.drawRoundedRect(box, 6, 6)
+    if column.width < 40:
+        initial = layer_name(trace.network, column.layer)[0]
+        draw_text(painter, box, initial, 11, theme().card if selected else None, "centre", bold=True)
+        return
+    count, *size = trace.output(column.layer).shape
+    if not size and column.hidden:
+        count_words = f"{len(column.slots)} of", f"{count:,}"
+    else:
+        count_words = f"{count:,}", "numbers"
+    name = layer_name(trace.network, column.layer, short=column.width < 110)
+    lines = [name, *([f"{count} map{'s' * (count > 1)}", times(size)] if size else count_words)]
+    for row, text in enumerate(lines):
+        colour = theme().card if selected else theme().muted if row else theme().text
+        draw_text(
+            painter,
+            QRectF(box.left(), top + 2 + 13.5 * row, box.width(), 14),
+            text,
+            11 if row else 12,
+            colour,
+            "centre",
+            not row,
+        )
+
+
+def more_text(column: Column) -> str:
+    """What stands under a column that does not show everything. A click on it opens or closes the layer."""
+    return (
+        "show fewer"
+        if column.is_open
+        else f"+{column.hidden:,}"
+        + (" weaker" if column.width > 90 else " more") * (column.hidden < 100 or column.width > 90)
+        if column.hidden
+        else ""
+    )
+
+
+def can_open(column: Column) -> bool:
+    return bool(more_text(column)) and column.hidden + len(column.slots) <= MOST_OPENED
+
+
+def paint_footer(painter: QPainter, trace: Trace, column: Column, maps: MapsPainter, top: int) -> None:
+    if column.width < 40:
+        return
+    link = theme().focus if can_open(column) else theme().muted
+    draw_text(painter, QRectF(column.left, top, column.width, 14), more_text(column), 11, link, "centre")
+    scale, width = maps.scale, min(column.width - 12, 90)
+    bar = QRectF(column.left + (column.width - width) // 2, top + 16, width, 5)
+    low = 0 if never_negative(trace.network, column.layer) else scale.low
+    paint_ramp(painter, bar, scale, low)
+    ends = f"±{show(scale.high, 2)}" if low == -scale.high else f"{show(low, 2)} to {show(scale.high, 3)}"
+    text = "to its largest" if maps.per_map else ends
+    draw_text(painter, QRectF(column.left, top + 22, column.width, 13), text, 10, theme().muted, "centre")
+
+
+def paint_names(painter: QPainter, trace: Trace, column: Column) -> None:
+    """Under each map, or else beside it, where there is room."""
+    slots = list(column.slots.values())
+    starts_here = column.layer == PICTURE or trace.network.layers[column.layer].parameter_count
+    below = slots[1].top() - slots[0].bottom() if len(slots) > 1 else 20
+    is_last = column.layer >= len(trace.outputs) - 2  # no neighbour's margin to reach into
+    beside = (column.width - slots[0].width()) // (1 + is_last) - 8
+    if not starts_here or column.is_open or column.width < 50 or (below < 15 and beside < 55):
+        return
+    for channel, slot in column.slots.items():
+        name = channel_name(trace, column.layer, channel)
+        if below >= 15:
+            box = QRectF(column.left - 4, slot.bottom() + 2, column.width + 8, 12)
+            draw_text(painter, box, name, 11, theme().muted, "centre")
+        elif max(text_width(word, 11) for word in name.split() or [""]) <= beside:
+            draw_paragraph(
+                painter, QRectF(slot.right() + 5, slot.top() - 1, beside, slot.height() + 2), name, 11
+            )
+
+
+def feeders(trace: Trace, layer: int, channel: int, source: int) -> dict[int, float]:
+    """The maps of `source` that this one reads, and how strongly: from −1 to 1, or 0 with no weight."""
+    network = trace.network
+    if weighted := network.weighted.get(layer):
+        read = weighted.channels_of(channel)
+        weights = weighted.weight[channel].reshape(len(read), -1).astype(np.float64)
+        strengths = np.abs(weights).sum(axis=1) * np.where(weights.sum(axis=1) < 0, -1, 1)
+        largest = np.abs(strengths).max()
+        return {read[i]: float(strengths[i] / largest) for i in np.flatnonzero(strengths).tolist()}
+    cell = np.array([channel]), *(np.array([0]) for _ in trace.output(layer).shape[1:])
+    sources = network.sources(layer)
+    reaches = network.layers[layer].reach_back(cell, *(trace.shapes[each] for each in sources))
+    return dict.fromkeys(reaches[sources.index(source)][0].tolist(), 0.0)
+
+
+def paint_feeders(
+    painter: QPainter, trace: Trace, columns: dict[int, Column], layer: int, channel: int
+) -> None:
+    if layer == PICTURE or layer not in columns or channel not in columns[layer].slots:
+        return
+    slot = QRectF(columns[layer].slots[channel])
+    if columns[layer].is_open:  # lines would run behind the other maps
+        slot.setLeft(min(other.left() for other in columns[layer].slots.values()))
+    end = QPointF(slot.left() - 1, slot.center().y())
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    for source in trace.network.sources(layer):
+        strengths = feeders(trace, layer, channel, source)
+        shown = sorted(columns[source].slots.keys() & strengths.keys(), key=lambda i: -abs(strengths[i]))
+        for index in shown[:24]:
+            origin, strength = QRectF(columns[source].slots[index]), strengths[index]
+            start = QPointF(origin.right() + 1, origin.center().y())
+            bend, path = QPointF((end.x() - start.x()) / 2, 0), QPainterPath(start)
+            path.cubicTo(start + bend, end - bend, end)
+            colour = theme().muted if not strength else theme().positive if strength > 0 else theme().negative
+            painter.setPen(qpen(colour, round(0.6 + 2.2 * abs(strength), 1) if strength else 1.5))
+            painter.drawPath(path)
+
+
+def paint_skips(painter: QPainter, trace: Trace, columns: dict[int, Column]) -> None:
+    """An arrow, under the names, wherever a layer reads one that is not the one before it."""
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.setPen(qpen(theme().block, 1.8))
+    for layer, column in columns.items():
+        for source in trace.network.sources(layer) if layer != PICTURE else ():
+            if source != layer - 1:
+                start, end = (c.left + c.width / 2 for c in (columns[source], column))
+                low, high = HEADER + SKIPS - 3, HEADER + (1 if layer - source > 2 else 6) - 4
+                path = QPainterPath(QPointF(start + 3, low))
+                path.cubicTo(start + 3, high, end - 3, high, end - 3, low)
+                painter.drawPath(path)
+                painter.drawPolyline(
+                    [QPointF(end - 10, low - 2), QPointF(end - 3, low), QPointF(end - 1, low - 7)]
+                )
+
+
+def field_mark(reach: Reach) -> Mark:
+    """The box around a receptive field; or its cells one by one, where dilation leaves even gaps."""
+
+    def cells(indices: NDArray[np.intp]) -> range:
+        gaps = set(np.diff(indices).tolist())
+        return range(
+            int(indices[0]), int(indices[-1]) + 1, gaps.pop() if len(gaps) == 1 and len(indices) <= 7 else 1
+        )
+
+    return Mark(cells(reach[1]), cells(reach[2]), "window")
+
+
+def paint_field(painter: QPainter, values: Array, slots: dict[int, QRect], reach: Reach) -> None:
+    lit = [slots[channel] for channel in slots.keys() & set(reach[0].tolist())]
+    if not lit:
+        return
+    first = lit[0]
+    box = QRectF(first)
+    if values.ndim == 3:
+        mark, place = field_mark(reach), placement(values[0], first)
+        if place.cell >= READABLE_CELL:
+            for slot in lit:
+                paint_marks(painter, [mark], placement(values[0], slot))
+            return
+        box = place.rect(mark.rows, mark.columns)
+        grow = max(0.0, 3.5 - min(box.width(), box.height()) / 2)
+        box.adjust(-grow, -grow, grow, grow)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    painter.setPen(qpen(theme().window, 2 if first.width() > 20 else 1))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.drawRects([box.translated(slot.topLeft() - first.topLeft()) for slot in lit])
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, True)

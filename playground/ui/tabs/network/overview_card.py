@@ -1,0 +1,157 @@
+"""The overview, with the controls that build the network."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QPoint, QSize, Qt
+from PySide6.QtWidgets import QScrollBar
+
+from playground.files.classes import load_classes
+from playground.nn.arrays import times
+from playground.scene.edits import building
+from playground.scene.explain.summary import in_words
+from playground.scene.numbers import parse_whole
+from playground.scene.picture import MAX_SIDE
+from playground.scene.view.selection import select_layer, show_hierarchy
+from playground.ui.cards.painting import fill_drawing_choices
+from playground.ui.cards.panel import Card
+from playground.ui.dialogs.file_dialogs import choose_file
+from playground.ui.state.session import Session
+from playground.ui.tabs.network.layer_bar import LayerBar
+from playground.ui.tabs.network.overview import Overview
+from playground.ui.widgets.controls import Button, Dropdown, Menu, ask, row
+
+
+class OverviewCard(Card):
+    id = "layers"
+    figure_size = QSize(1200, 520)
+
+    def __init__(self, session: Session, figure: bool = False) -> None:
+        super().__init__(session, figure)
+        self.overview = Overview(session, figure)
+        self.add = Dropdown("Add", "Add a layer after the selected one", self._fill_additions, "Add")
+        self.input = Dropdown(
+            "Network input",
+            "The size, colours and values that every picture is brought to, and the class names",
+            self._fill_inputs,
+            "Input",
+        )
+        self.colours = Dropdown(
+            "Colour scale",
+            "One scale for a layer, so its maps compare, or one for each map",
+            self._fill_scales,
+        )
+        self.fit = Button("Fit", "Fit the whole network into the view, or go back (Z)", self.toggle_fit)
+        self.hierarchy = Button(
+            "Hierarchy",
+            "What filters detect, side by side by depth (H)",
+            partial(session.look, show_hierarchy),
+        )
+        self.scroll_bar = QScrollBar(Qt.Orientation.Horizontal)
+        self.scroll_bar.setAccessibleName("Scroll the layers")
+        self.scroll_bar.valueChanged.connect(self._scrolled)
+        self.overview.moved.connect(self._moved)
+        self.bar = LayerBar(session)
+        self.column.setSpacing(3)
+        controls = self.control(row(self.fit, self.hierarchy, self.colours, self.input, self.add))
+        self.stack(row(self.heading, controls), self.overview, self.scroll_bar, self.control(self.bar))
+
+    def refresh(self) -> None:
+        network = self.session.scene.network
+        self.heading.show_text(
+            self.title,
+            f"{len(network.layers)} layers, {in_words(network.parameter_count)} parameters. {network.note}",
+        )
+        self.colours.show_choice("Per map" if self.session.selection.scale_per_map else "Per layer")
+        self.overview.refresh()
+        self.bar.refresh()
+
+    def toggle_fit(self) -> None:
+        overview = self.overview
+        overview.zoom_by((overview.fitting_zoom if overview.zoom == 1 else 1) / overview.zoom)
+
+    def _moved(self) -> None:
+        overview = self.overview
+        spare = max(0, overview.extent.x() - overview.width())
+        self.scroll_bar.blockSignals(True)
+        self.scroll_bar.setRange(0, spare)
+        self.scroll_bar.setPageStep(overview.width())
+        self.scroll_bar.setValue(overview.offset.x())
+        self.scroll_bar.blockSignals(False)
+        self.scroll_bar.setVisible(spare > 0 and not self.figure)
+        self.fit.setVisible(overview.zoom != 1 or overview.fitting_zoom < 1)
+        self.fit.setText("Fit" if overview.zoom == 1 else "Normal size")
+
+    def _scrolled(self, x: int) -> None:
+        self.overview.pan_to(QPoint(x, self.overview.offset.y()))
+
+    def _fill_scales(self, menu: Menu) -> None:
+        selection = self.session.selection
+        for text, per_map in (("Scale per layer", False), ("Scale per map", True)):
+            menu.add(
+                text,
+                partial(self.session.select, replace(selection, scale_per_map=per_map)),
+                per_map == selection.scale_per_map,
+            )
+
+    def _fill_additions(self, menu: Menu) -> None:
+        for offer, text in building.additions(self.session.scene).items():
+            menu.add(text, partial(self._add, offer))
+
+    def _add(self, offer: str) -> None:
+        index = building.place_for(self.session.scene, offer, self.session.selection.layer)
+        self.session.edit(
+            "Add a layer", lambda scene: building.add(scene, offer, index, np.random.default_rng())
+        )
+        self.session.look(select_layer, index)
+
+    def _set_input(self, **settings: object) -> None:
+        self.session.edit("Change the input", lambda scene: building.set_input(scene, **settings))
+
+    def _fill_inputs(self, menu: Menu) -> None:
+        scene = self.session.scene
+        preparation = scene.network.preparation
+        menu.add("Any size", partial(self._set_input, size=None), preparation.size is None)
+        for size in dict.fromkeys([preparation.size or scene.picture.size, scene.picture.size]):
+            menu.add(
+                f"Always {times(size, ' ')}", partial(self._set_input, size=size), size == preparation.size
+            )
+        menu.add("Other size…", self._ask_size)
+        menu.addSeparator()
+        for text, channels in (("Grey or colour", None), ("Always grey", 1), ("Always colour", 3)):
+            menu.add(text, partial(self._set_input, channels=channels), channels == preparation.channels)
+        menu.addSeparator()
+        for text, scaling in building.SCALINGS.items():
+            settings = building.UNSHIFTED | scaling
+            menu.add(
+                text, partial(self._set_input, **settings), replace(preparation, **settings) == preparation
+            )
+        if scene.network.classes:
+            menu.addSeparator()
+            menu.add("Open class names…", self._open_classes, tip="A text file with one name on each line")
+        if preparation.channels == 1 and preparation.size:
+            menu.addSeparator()
+            fill_drawing_choices(menu, self.session)
+
+    def _open_classes(self) -> None:
+        if path := choose_file(
+            self, "Class names, one on each line", ["Text (*.txt *.json *.csv)", "All files (*)"]
+        ):
+            names = load_classes(path, len(self.session.scene.network.classes))
+            self.session.edit(
+                "Name the classes", lambda scene: scene.with_network(replace(scene.network, classes=names))
+            )
+
+    def _ask_size(self) -> None:
+        def accept(texts: Sequence[str]) -> None:
+            self._set_input(
+                size=(
+                    parse_whole(texts[0], "Rows", 1, MAX_SIDE),
+                    parse_whole(texts[1], "Columns", 1, MAX_SIDE),
+                )
+            )
+
+        _, rows, columns = self.session.scene.input_shape
+        ask(self, "The network's input", {"Rows": str(rows), "Columns": str(columns)}, accept)

@@ -1,0 +1,65 @@
+"""The cards of the Network tab."""
+
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+
+from playground.scene.view.selection import select_layer
+from playground.ui.cards.panel import Tab
+from playground.ui.cards.picture_card import PictureCard
+from playground.ui.cards.softmax_card import SoftmaxCard
+from playground.ui.state.session import Session
+from playground.ui.tabs.network.details import DetailCard, detail_shown
+from playground.ui.tabs.network.detectors import HierarchyCard
+from playground.ui.tabs.network.overview_card import OverviewCard
+from playground.ui.widgets.canvas import Canvas
+
+
+class NetworkTab(Tab):
+    id = "network"
+    figure_size = QSize(1366, 700)
+
+    def __init__(self, session: Session, figure: bool = False) -> None:
+        super().__init__(session, figure)
+        self.picture = PictureCard(session, figure)
+        self.layers = OverviewCard(session, figure)
+        self.softmax = SoftmaxCard(session, figure, brief=True)
+        self.details = DetailCard(session, figure)
+        self.hierarchy = HierarchyCard(session, figure)
+        cards = QHBoxLayout()
+        cards.setSpacing(10)
+        for card, width in ((self.picture, 206), (self.layers, 966), (self.softmax, 150)):
+            cards.addWidget(card, width)
+        self._maps = QWidget()
+        self._column = QVBoxLayout(self._maps)
+        self._column.setContentsMargins(0, 0, 0, 0)
+        self._column.setSpacing(12)
+        self._column.addLayout(cards, 485)
+        self._column.addWidget(self.details)
+        self.page.addWidget(self._maps)
+        self.page.addWidget(self.hierarchy)
+
+    @property
+    def picture_view(self) -> Canvas:
+        return self.picture.view
+
+    def refresh(self) -> None:
+        table = detail_shown(self.session) == "table"
+        hierarchy = self.session.selection.hierarchy
+        if self.is_new(table, hierarchy, self.softmax.applies_to(self.session)):
+            self.setFocus()  # or hiding a page would pass it to the first button
+            # Hide before showing: each pauses the inspector as it goes.
+            for page in (self._maps, self.hierarchy) if hierarchy else (self.hierarchy, self._maps):
+                page.setVisible((page is self.hierarchy) == hierarchy)
+            self.softmax.setVisible(self.softmax.applies_to(self.session))
+            self._column.setStretch(1, 480 if table else 180)
+
+    def zoom(self, factor: float) -> None:
+        self.layers.overview.zoom_by(factor)
+
+    def toggle_zoom(self) -> None:
+        self.layers.toggle_fit()
+
+    def next_layer(self, direction: int) -> None:
+        self.session.look(
+            select_layer, (self.session.selection.layer + direction) % len(self.session.trace.outputs)
+        )

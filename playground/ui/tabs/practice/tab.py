@@ -1,0 +1,124 @@
+"""Endless questions, each marked and then worked."""
+
+from functools import partial
+
+from PySide6.QtCore import QRectF, QSize
+from PySide6.QtGui import QPainter
+
+from playground.lessons.practice import MIXED, TOPICS
+from playground.ui.cards.panel import Card, Tab
+from playground.ui.drawing.text import draw_downwards
+from playground.ui.drawing.theme import theme
+from playground.ui.state.session import Session
+from playground.ui.tabs.practice.givens import cells_needed, paint_givens
+from playground.ui.tabs.practice.worksheets import ask_for_worksheets
+from playground.ui.widgets.answer_field import AnswerField
+from playground.ui.widgets.canvas import Canvas
+from playground.ui.widgets.controls import Button, Dropdown, Menu, row
+
+_WIDTH, _HEIGHT = 1000, 520  # drawn at this size, then scaled
+
+
+class QuestionView(Canvas):
+    def __init__(self, session: Session) -> None:
+        super().__init__("Question")
+        self.setMinimumSize(500, 260)
+        self._session = session
+
+    def draw(self, painter: QPainter) -> None:
+        practice = self._session.practice
+        question, verdict = practice.question, practice.verdict
+        zoom = min(self.width() / _WIDTH, self.height() / _HEIGHT)
+        painter.translate((self.width() - zoom * _WIDTH) / 2, 0)
+        painter.scale(zoom, zoom)
+
+        def write(text: str, left: float, top: float, size: int, colour: str) -> float:
+            return draw_downwards(painter, text, left, top, _WIDTH - left, size, colour)
+
+        left, top = 0.0, write(question.text, 0, 6, 24 if question.grids else 29, theme().text) + 18
+        if question.grids:
+            across, down = cells_needed(question.grids)
+            cell = min(56, _WIDTH / across)
+            paint_givens(painter, question.grids, QRectF(0, top, cell * across, cell * down), bool(verdict))
+            if cell * across < 0.55 * _WIDTH:
+                left, top = cell * across + 36, top + 34
+            else:
+                top += cell * down + 16
+        if verdict:
+            top = write(verdict[1], left, top, 23, theme().error if verdict[0] is False else theme().text)
+            for line in question.working:
+                top = write(line, left, top + 8, 21, theme().muted if verdict[0] else theme().text)
+
+
+class QuestionCard(Card):
+    id = "question"
+    figure_size = QSize(1024, 600)
+
+    def __init__(self, session: Session, figure: bool = False) -> None:
+        super().__init__(session, figure)
+        self.view = QuestionView(session)
+        self.topic = Dropdown("Topic", "What to be asked about", self._fill_topics)
+        self.answer = AnswerField(self._go_on, 150)
+        self.go = Button("Check", "Mark the answer, or go on to the next question (Enter)", self._go_on)
+        self.go.setProperty("primary", True)
+        self.show_me = Button("Show me", "Give the answer and its working (Page Down)", self.step)
+        self.sheets = Button(
+            "Worksheets…", "Print such questions for a class", partial(ask_for_worksheets, self)
+        )
+        self.stack(
+            row(self.heading, self.control(row("Topic", self.topic, self.sheets))),
+            self.view,
+            self.control(row(None, self.answer, self.go, self.show_me, None, spacing=8)),
+        )
+
+    def _go_on(self) -> None:
+        practice = self.session.practice
+        practice.next() if practice.verdict else practice.answer(self.answer.text())
+        self.session.selection_changed.emit()
+
+    def step(self) -> None:
+        practice = self.session.practice
+        practice.next() if practice.verdict else practice.reveal()
+        self.session.selection_changed.emit()
+
+    def _choose(self, topic: str) -> None:
+        self.session.practice.chosen = topic
+        self.session.practice.next()
+        self.session.selection_changed.emit()
+
+    def _fill_topics(self, menu: Menu) -> None:
+        for topic in (MIXED, *TOPICS):
+            menu.add(topic, partial(self._choose, topic), topic == self.session.practice.chosen)
+
+    def refresh(self) -> None:
+        practice = self.session.practice
+        question, verdict = practice.question, practice.verdict
+        if self.is_new(question) and not self.figure:
+            self.answer.start()
+        score = f"{practice.right} of {practice.asked} right" * bool(practice.asked and not self.figure)
+        self.heading.show_text(practice.topic, score)
+        self.topic.show_choice(practice.chosen)
+        self.answer.setReadOnly(verdict is not None)
+        self.go.setText("Next question" if verdict else "Check")
+        self.show_me.setEnabled(verdict is None)
+        self.view.setAccessibleDescription(verdict[1] if verdict else question.text)
+        self.view.update_if_changed(question, verdict)
+
+
+class PracticeTab(Tab):
+    id = "practice"
+    figure_size = QSize(1024, 620)
+
+    def __init__(self, session: Session, figure: bool = False) -> None:
+        super().__init__(session, figure)
+        self.card = QuestionCard(session, figure)
+        self.page.addWidget(self.card)
+        self.card.view.setFocusProxy(self.card.answer)
+
+    @property
+    def picture_view(self) -> Canvas:
+        return self.card.view
+
+    def step(self, by: int) -> None:
+        if by > 0:
+            self.card.step()

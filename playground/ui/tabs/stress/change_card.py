@@ -1,0 +1,94 @@
+"""How much each layer changed, and what pooling made of it."""
+
+import numpy as np
+from PySide6.QtCore import QRectF, QSize
+from PySide6.QtGui import QPainter
+
+from playground.nn.layer import PICTURE
+from playground.scene.explain.labels import layer_name
+from playground.scene.numbers import show_percent
+from playground.stress.changes import change, pooling_effect
+from playground.ui.cards.panel import Card
+from playground.ui.drawing.text import draw_paragraph, draw_text
+from playground.ui.drawing.theme import qcolour, theme
+from playground.ui.state.session import Session
+from playground.ui.tabs.stress.runs import runs_of
+from playground.ui.widgets.canvas import Canvas
+
+_MOST_LAYERS = 16
+
+
+class ChangeBars(Canvas):
+    def __init__(self) -> None:
+        super().__init__("How much each layer changed")
+        self.layers: list[tuple[str, float]] = []
+        self.pooling: list[tuple[str, float]] = []
+        self.words = ""
+
+    def draw(self, painter: QPainter) -> None:
+        box = self.box.adjusted(3, 0, -3, 0)
+        pitch, y = min(22, (box.height() - 112) / max(len(self.layers) + len(self.pooling), 1)), 0.0
+        for title, bars in (("", self.layers), ("The first stage's maps would change, with", self.pooling)):
+            if title and bars:
+                draw_text(painter, QRectF(box.left(), y + 6, box.width(), 20), title, 13, bold=True)
+                y += 28
+            for name, share in bars:
+                line = QRectF(box.left(), y, box.width(), pitch)
+                draw_text(
+                    painter, line.adjusted(0, 0, 112 - box.width(), 0), name, 12, theme().muted, "right"
+                )
+                track = line.adjusted(120, pitch * 0.25, -42, -pitch * 0.25)
+                painter.fillRect(track, qcolour(theme().track))
+                painter.fillRect(
+                    QRectF(track.left(), track.top(), track.width() * share, track.height()),
+                    qcolour(theme().block if title else theme().positive),
+                )
+                draw_text(
+                    painter, line, show_percent(share) if 0 < share < 1 else f"{share:.0%}", 12, align="right"
+                )
+                y += pitch
+        draw_paragraph(painter, QRectF(box.left(), y + 2, box.width(), 82), self.words, 12)
+
+
+class ChangeCard(Card):
+    id = "what-changed"
+    figure_size = QSize(460, 520)
+
+    def __init__(self, session: Session, figure: bool = False) -> None:
+        super().__init__(session, figure)
+        self.bars = ChangeBars()
+        self.bars.setToolTip(
+            "The summed size of the differences, as a share of the summed size of both runs' numbers"
+        )
+        self.stack(self.heading, self.bars)
+
+    def refresh(self) -> None:
+        runs = runs_of(self.session)
+        if isinstance(runs, str) or not self.is_new(runs[3]):
+            return
+        _, before, _, after = runs
+        self.heading.show_text(self.title, "0% same, 100% unalike")
+        count = len(before.outputs)
+        layers = sorted({round(i) for i in np.linspace(PICTURE, count - 1, min(count + 1, _MOST_LAYERS))})
+        bars, effect = self.bars, pooling_effect(before, after)
+        bars.layers = [
+            (layer_name(before.network, i), change(before.output(i), after.output(i))) for i in layers
+        ]
+        bars.pooling = list(effect.changes.items()) if effect else []
+        bars.words = "Move a slider. Start with Shift, one pixel at a time." * (not self.figure)
+        if effect and bars.layers[0][1]:
+            bars.words = (
+                f"{effect.unchanged:,} of the {effect.lit:,} lit max-pooled cells kept their value exactly."
+            )
+            shift = self.session.stress.levels["shift"]
+            stride = next(iter(before.network.convolutions.values())).stride[1]
+            if shift % stride:
+                bars.words += (
+                    f" The first stride is {stride}, so only every {stride} px move its maps a whole cell."
+                )
+            elif shift:
+                bars.words += (
+                    " A feature that moves within its block changes nothing, so its exact place is lost; "
+                    "one that crosses into the next block does."
+                )
+        bars.update()

@@ -1,0 +1,159 @@
+"""Misleading cues: a guided experiment in four steps."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QRectF, QSize
+from PySide6.QtGui import QPainter
+
+from playground.stress.cues import Trial
+from playground.ui.cards.panel import Card
+from playground.ui.drawing.grid import Grid, paint_thumbnail
+from playground.ui.drawing.heat import paint_heat
+from playground.ui.drawing.scales import Scale
+from playground.ui.drawing.text import draw_paragraph, draw_text
+from playground.ui.drawing.theme import qcolour, theme
+from playground.ui.state.session import Session
+from playground.ui.widgets.canvas import Canvas
+from playground.ui.widgets.controls import Button, progress_bar, row
+
+# The button, the heading, what the step does, and the name of each of its trials.
+_STEPS = (
+    (
+        "Train it",
+        "1. Train",
+        "A new network learns squares and circles. By accident, every square has a mark in its corner, "
+        "as a hospital's stamp might be on every X-ray of one illness.",
+        ("Marks on squares",),
+    ),
+    (
+        "Move the marks",
+        "2. Move the marks",
+        "The same network, on the same held-out shapes. Only the marks differ. Will it still be right?",
+        ("Marks on circles", "No marks"),
+    ),
+    (
+        "Ask why",
+        "3. Ask why",
+        "Bright parts speak for the answer given. "
+        "Where nothing is bright, it only fell back on its default. Does it look at the shape?",
+        ("Marks on circles",),
+    ),
+    (
+        "Train it fairly",
+        "4. Train fairly",
+        "A new network learns from pictures where a mark is as likely on either shape. "
+        "Where does it look now?",
+        ("Marks on circles", "No marks"),
+    ),
+)
+
+
+class CueSteps(Canvas):
+    def __init__(self) -> None:
+        super().__init__("The experiment")
+        self.steps: tuple[tuple[Trial, ...], ...] = ()
+
+    def draw(self, painter: QPainter) -> None:
+        width = self.width() / len(_STEPS)
+        for number, (_, title, words, names) in enumerate(_STEPS):
+            box = QRectF(number * width + 14, 6, width - 28, self.height() - 12)
+            if number:
+                painter.fillRect(QRectF(int(number * width), 6, 1, box.height()), qcolour(theme().border))
+            reached = number <= len(self.steps)
+            draw_text(
+                painter,
+                QRectF(box.left(), box.top(), box.width(), 26),
+                title,
+                17,
+                None if reached else theme().bar,
+                bold=True,
+            )
+            draw_paragraph(
+                painter,
+                QRectF(box.left(), box.top() + 28, box.width(), 96),
+                words,
+                14,
+                theme().text if reached else theme().bar,
+            )
+            if number >= len(self.steps):
+                continue
+            trials = self.steps[number]
+            side = int(min(box.width() / 2 - 8, (box.height() - 250) / 2))
+            for index, (picture, truth, answer, heat) in enumerate(trials[0].samples):
+                tile = QRectF(
+                    box.left() + index % 2 * (side + 12),
+                    box.top() + 130 + index // 2 * (side + 26),
+                    side,
+                    side,
+                )
+                paint_thumbnail(painter, Grid(picture.values[0], Scale(0, picture.white)), tile)
+                if number >= 2:
+                    paint_heat(painter, heat, tile)
+                    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
+                verdict = f"“{answer}”, {'right' if answer == truth else 'wrong'}"
+                draw_text(
+                    painter,
+                    QRectF(tile.left(), tile.bottom() + 2, side, 18),
+                    verdict,
+                    13,
+                    None if answer == truth else theme().error,
+                    "centre",
+                )
+            for index, (name, result) in enumerate(zip(names, trials, strict=True)):
+                line = QRectF(box.left(), box.top() + 188 + 2 * side + 28 * index, box.width(), 26)
+                used = draw_text(
+                    painter, line, f"{result.correct / result.total:.0%}", 22, align="right", bold=True
+                )
+                count = f"{name}: {result.correct} of {result.total} right"
+                draw_paragraph(painter, line.adjusted(0, 0, -used - 6, 0), count, 14)
+
+
+class CueCard(Card):
+    id = "misleading-cues"
+    figure_size = QSize(1342, 620)
+
+    def __init__(self, session: Session, figure: bool = False) -> None:
+        super().__init__(session, figure)
+        self._lab = session.stress
+        self.steps = CueSteps()
+        self.next = Button("", "Take the next step (Space)", self.toggle, "Next step")
+        self.next.setProperty("primary", True)
+        self.use = Button(
+            "",
+            "Put it in the scene and open the Network tab. Undo brings yours back.",
+            self._use,
+            "Open the network",
+        )
+        self.bar = progress_bar(110)
+        self.next.setFixedWidth(190)
+        controls = self.control(row(self.bar, self.use, self.next))
+        controls.setFixedWidth(500)
+        self.stack(row(self.heading, controls), self.steps)
+
+    def toggle(self) -> None:
+        (self._lab.stop if self._lab.working_on == "experiment" else self._lab.next_step)()
+
+    def _use(self) -> None:
+        experiment, session = self._lab.experiment, self.session
+        assert experiment.network is not None
+        picture = experiment.steps[-1][0].samples[1][0]
+        session.switch(
+            "Use the experiment's network",
+            replace(session.scene, picture=picture, original=None, network=experiment.network),
+        )
+        session.select(replace(session.selection, tab="network", hierarchy=False))
+
+    def refresh(self) -> None:
+        done, working = len(self._lab.experiment.steps), self._lab.working_on == "experiment"
+        self.heading.show_text(
+            self.title,
+            "a network learns whatever is easiest. This one is trained here and now.",
+        )
+        self.next.setText(
+            "Cancel" if working else _STEPS[done][0] if done < len(_STEPS) else "Again, with new pictures"
+        )
+        self.bar.setValue(int(100 * self._lab.progress.part) * working)
+        self.use.setText(f"Open the {'fair' if done == len(_STEPS) else 'fooled'} network")
+        self.use.setEnabled(self._lab.experiment.network is not None)
+        self.steps.steps = self._lab.experiment.steps
+        self.steps.update_if_changed(self._lab.experiment)

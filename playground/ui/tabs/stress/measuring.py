@@ -1,0 +1,220 @@
+"""Measure: a sweep, its misses, and the distance needed to stop."""
+
+from collections import Counter
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QSize
+
+from playground.datasets.data_set import data_title
+from playground.scene.numbers import number_within, show
+from playground.scene.picture import Picture
+from playground.stress.conditions import CONDITIONS, level_in_words, title_of
+from playground.stress.sweep import count_in_words, verdict
+from playground.ui.cards.panel import Card
+from playground.ui.dialogs.file_dialogs import choose_file, fill_data_menu
+from playground.ui.state.session import Session
+from playground.ui.tabs.stress.sweep_chart import SweepChart
+from playground.ui.widgets.captions import Caption
+from playground.ui.widgets.controls import Button, Dropdown, Menu, progress_bar, row
+from playground.ui.widgets.gallery import Gallery
+from playground.ui.widgets.notice import say
+from playground.ui.widgets.number_field import NumberField
+
+_MOST_MISSES = 15
+
+
+class SweepCard(Card):
+    id = "by-condition"
+    figure_size = QSize(900, 560)
+
+    def __init__(self, session: Session, figure: bool = False) -> None:
+        super().__init__(session, figure)
+        self._lab = session.stress
+        self.data = Dropdown("Data", "Whose held-out pictures to test on", self._fill_data, widest=100)
+        self.first = Dropdown(
+            "Condition", "What to make worse, level by level", partial(self._fill_conditions, 0)
+        )
+        self.second = Dropdown(
+            "Second condition", "A second condition makes a table", partial(self._fill_conditions, 1)
+        )
+        self.start = Button("Measure", "Run the network at every level, or cancel (Space)", self.toggle)
+        self.start.setProperty("primary", True)
+        self.start.setFixedWidth(80)
+        self.bar = progress_bar(110)
+        self.which = Dropdown(
+            "Class in the table", "Which class the table counts", self._fill_classes, widest=100
+        )
+        self.csv = Button("CSV…", "Save the counts", self._save)
+        self.chart = SweepChart(session)
+        controls = row(
+            "Data",
+            self.data,
+            "by",
+            self.first,
+            "and",
+            self.second,
+            self.start,
+            self.bar,
+            None,
+            self.which,
+            self.csv,
+        )
+        self.stack(self.heading, self.control(controls), self.chart)
+
+    def toggle(self) -> None:
+        (self._lab.stop if self._lab.working_on == "sweep" else self._lab.measure)()
+
+    def refresh(self) -> None:
+        lab, sweep = self._lab, self._lab.sweep
+        working = lab.working_on == "sweep"
+        detail = "the average can hide a class that fails"
+        if sweep:
+            left_out = f" {len(sweep.unreadable)} unreadable files left out." * bool(sweep.unreadable)
+            which = f" Counting {lab.table_class or 'all classes'}." * (len(sweep.conditions) > 1)
+            data = f"{sweep.data.name}, held out. {sweep.data.about}"
+            detail = f"Network: {sweep.network_in_words}. Data: {data}{left_out}{which}"
+            if not self.figure and (sweep.conditions != lab.conditions or lab.swept_data != lab.data):
+                detail = "This is the last result. Press Measure for the new settings."
+        self.heading.show_text(self.title, lab.problem if sweep and lab.problem else detail)
+        self.data.show_choice(data_title(lab.data))
+        self.first.show_choice(title_of(lab.conditions[0]))
+        self.second.show_choice(title_of(lab.conditions[1]) if lab.conditions[1:] else "nothing")
+        self.start.setText("Cancel" if working else "Measure")
+        self.bar.setValue(int(100 * lab.progress.part) * working)
+        self.which.setVisible(sweep is not None and len(sweep.conditions) > 1)
+        self.which.show_choice(lab.table_class or "all classes")
+        self.csv.setEnabled(sweep is not None)
+        self.chart.update_if_changed(sweep, lab.point, lab.table_class, lab.stopping, lab.problem)
+
+    def _use_data(self, name: str) -> None:
+        self._lab.set(chosen_data=(name, self.session.scene.network.classes), problem="")
+
+    def _fill_data(self, menu: Menu) -> None:
+        fill_data_menu(menu, self, self._lab.data, self._use_data)
+
+    def _fill_conditions(self, which: int, menu: Menu) -> None:
+        now = self._lab.conditions
+        if which:
+            menu.add("nothing", partial(self._lab.set, conditions=now[:1]), len(now) == 1)
+        for name in CONDITIONS:
+            chosen = tuple(dict.fromkeys((now[0], name) if which else (name, *now[1:])))
+            if not which or name != now[0]:
+                menu.add(
+                    title_of(name),
+                    partial(self._lab.set, conditions=chosen),
+                    now[which : which + 1] == (name,),
+                )
+
+    def _fill_classes(self, menu: Menu) -> None:
+        for name in (None, *(self._lab.sweep.classes if self._lab.sweep else ())):
+            menu.add(
+                name or "all classes",
+                partial(self._lab.set, table_class=name, point=None),
+                name == self._lab.table_class,
+            )
+
+    def _save(self) -> None:
+        sweep = self._lab.sweep
+        if sweep and (
+            path := choose_file(
+                self, "Save the counts", ["CSV files (*.csv)"], f"by-{'-'.join(sweep.conditions)}.csv"
+            )
+        ):
+            sweep.save_csv(path)
+            say(self.csv, f"Saved {path.name}.")
+
+
+class MissesCard(Card):
+    id = "misses"
+    figure_size = QSize(460, 460)
+
+    def __init__(self, session: Session, figure: bool = False) -> None:
+        super().__init__(session, figure)
+        self._pictures: list[list[Picture]] = []
+        self.gallery = Gallery(self._explore, tile=58)
+        self.caption = Caption(lines=None, size=13)
+        self.stack(self.heading, self.caption, self.gallery)
+
+    def refresh(self) -> None:
+        sweep, spot = self.session.stress.sweep, self.session.stress.point
+        if not self.is_new(sweep, spot):
+            return
+        by_answer: dict[str, list[Picture]] = {}
+        words, empty = "", "Click a point to see the pictures that it got wrong." * (not self.figure)
+        if sweep and spot:
+            misses = sweep.misses(*spot)
+            for place, answer in misses[:_MOST_MISSES]:
+                truth = sweep.data.classes[sweep.data.labels[sweep.indices[place]]]
+                missed = sweep.picture(spot[0], place).anew(f"Missed {truth}")
+                by_answer.setdefault(answer, []).append(missed)
+            where = ", ".join(
+                f"{title_of(name).lower()} {level_in_words(name, level)}"
+                for name, level in zip(sweep.conditions, sweep.points[spot[0]], strict=True)
+            )
+            words = f"{spot[1] or 'All classes'} at {where}: found {count_in_words(*sweep.count(*spot))}."
+            if taken := Counter(answer for _, answer in misses).most_common(4):
+                words += f" Taken for {', '.join(f'{answer} ({count})' for answer, count in taken)}."
+            words += f" The first {_MOST_MISSES} misses:" * (len(misses) > _MOST_MISSES)
+            empty = "It missed none of these."
+        self._pictures = list(by_answer.values())
+        self.heading.show_text(self.title, "by what it answered; click one to explore it" * bool(by_answer))
+        self.caption.show_text(words)
+        self.gallery.show_shelves(
+            [(answer, [(p.values, p.white) for p in pictures]) for answer, pictures in by_answer.items()],
+            empty,
+        )
+
+    def _explore(self, shelf: int, index: int) -> None:
+        self.session.open(self._pictures[shelf][index])
+        self.session.select(replace(self.session.selection, tab="explore"))
+
+
+class StoppingCard(Card):
+    id = "stopping"
+    figure_size = QSize(460, 190)
+
+    def __init__(self, session: Session, figure: bool = False) -> None:
+        super().__init__(session, figure)
+        self._lab = session.stress
+        self.fields = {
+            name: NumberField(name.capitalize(), tip, partial(self._set, name, least, most), 40, step)
+            for name, tip, least, most, step in (
+                ("speed", "In km/h", 1, 300, 10),
+                ("reaction", "The seconds before braking starts", 0, 10, 0.1),
+                ("braking", "The deceleration, in m/s²", 0.5, 15, 0.5),
+                ("enough", "The share of pedestrians that must be found", 1, 100, 1),
+            )
+        }
+        speed, reaction, braking, enough = self.fields.values()
+        self.answer = Caption(lines=6, size=13)
+        self.stack(
+            self.heading,
+            self.control(
+                row(speed, "km/h,", reaction, "s to react, braking at", braking, "m/s²", None, spacing=3)
+            ),
+            self.control(row("It must find", enough, "% of pedestrians", None, spacing=3)),
+            self.answer,
+        )
+
+    @classmethod
+    def applies_to(cls, session: Session) -> bool:
+        return "pedestrian" in session.scene.network.classes
+
+    def _set(self, name: str, least: float, most: float, value: float) -> None:
+        self._lab.set(**{name: number_within(value, least, most)})
+
+    def refresh(self) -> None:
+        lab, sweep = self._lab, self._lab.sweep
+        for name, field in self.fields.items():
+            field.show_value(getattr(lab, name))
+        self.heading.show_text(self.title, "is a pedestrian seen in time?")
+        v = show(lab.speed / 3.6)
+        answer = "Measure by distance alone to find out."
+        if sweep and sweep.conditions == ("distance",) and "pedestrian" in sweep.classes:
+            answer = verdict(sweep, lab.stopping, lab.enough / 100)
+        self.answer.show_text(
+            f"{show(lab.speed)} km/h is {v} m/s, and v·t + v² ÷ (2a) is\n"
+            f"{v}×{show(lab.reaction)} + {v}² ÷ (2×{show(lab.braking)}) ≈ {lab.stopping:.0f} m to stop."
+            f"\n\n{answer}"
+        )

@@ -1,0 +1,128 @@
+"""The clean and the changed run, side by side."""
+
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QRect, QRectF, QSize
+from PySide6.QtGui import QPainter
+
+from playground.datasets.drawn.road import NEAR
+from playground.errors import PlaygroundError
+from playground.nn.arrays import times
+from playground.nn.network import Trace
+from playground.scene.explain.labels import layer_name
+from playground.scene.explain.remarks import NOTHING_DRAWN, doubt
+from playground.scene.numbers import show
+from playground.scene.picture import Picture
+from playground.scene.stages import stages
+from playground.ui.cards.panel import Card
+from playground.ui.drawing.grid import Grid, Placement, paint_grid
+from playground.ui.drawing.maps import MapsPainter
+from playground.ui.drawing.scales import layer_scale, picture_scale
+from playground.ui.drawing.text import draw_text
+from playground.ui.drawing.theme import theme
+from playground.ui.state.session import Session
+from playground.ui.widgets.bars import paint_bars
+from playground.ui.widgets.canvas import Canvas
+from playground.ui.widgets.controls import Button, row
+
+_MAPS = 4
+
+
+def runs_of(session: Session) -> tuple[Picture, Trace, Picture, Trace] | str:
+    """Or why the changed picture cannot be run."""
+    try:
+        return session.stress.runs()
+    except PlaygroundError as error:
+        return str(error)
+
+
+class RunView(Canvas):
+    """One run: the picture, a few maps of the first and the last stage, and the answer."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.shown: tuple[Picture, Trace, Trace] | None = None
+
+    def show_run(self, picture: Picture, trace: Trace, clean: Trace) -> None:
+        self.shown = picture, trace, clean
+        self.update_if_changed(trace)
+
+    def draw(self, painter: QPainter) -> None:
+        if not self.shown:
+            return
+        (picture, trace, clean), box = self.shown, self.box
+        side = int(min(box.width() / _MAPS - 2, box.height() * 0.115))
+        every = stages(trace.network)
+        layers = list(dict.fromkeys([every[0].before_pool, every[-1].last]))
+        top = int(box.height() * 0.39)
+        grid = Grid(
+            picture.values if picture.is_colour else picture.values[0],
+            picture_scale(picture.values, picture.white),
+        )
+        paint_grid(painter, grid, Placement.fit(grid.whole, QRectF(2, 1, box.width() - 4, top - 4)))
+        for layer in layers:
+            # The clean run picks the maps and the scale for both, so that they compare.
+            strongest = sorted(
+                np.argsort(-clean.outputs[layer].mean(axis=(1, 2), dtype=np.float64))[:_MAPS].tolist()
+            )
+            _, rows, columns = trace.outputs[layer].shape
+            size = (QSize(columns, rows) * ((side - 6) / max(rows, columns))).expandedTo(QSize(1, 1))
+            left = (self.width() - side * len(strongest)) // 2
+            slots = {
+                channel: QRect(left + i * side, top + 16, size.width(), size.height())
+                for i, channel in enumerate(strongest)
+            }
+            scale = layer_scale(clean, layer)
+            draw_text(
+                painter,
+                QRectF(0, top, box.width(), 15),
+                f"{layer_name(trace.network, layer)}: full colour is {show(scale.high, 2)}",
+                11,
+                theme().muted,
+                "centre",
+            )
+            MapsPainter(trace.outputs[layer], scale).paint(painter, slots, self.rect())
+            top += side + 16
+        if trace.probabilities.size:
+            bars = QRectF(0, top + 2, box.width(), box.height() - top - 2)
+            known = doubt(trace) != NOTHING_DRAWN
+            paint_bars(painter, bars, trace.network.classes, trace.probabilities, None, known, most=5)
+
+
+class RunsCard(Card):
+    id = "clean-and-changed"
+    figure_size = QSize(680, 660)
+
+    def __init__(self, session: Session, figure: bool = False) -> None:
+        super().__init__(session, figure)
+        self.clean, self.changed = RunView("Clean"), RunView("Changed")
+        self.use = Button(
+            "Explore the changed one",
+            "Make the changed picture the scene's, and look at its numbers",
+            self._use,
+        )
+        self.stack(row(self.heading, self.control(self.use)), row(self.clean, self.changed, spacing=14))
+
+    def _use(self) -> None:
+        picture = self.session.stress.runs()[2]
+        self.session.open(picture.anew("Changed picture"), is_work=False)
+        self.session.select(replace(self.session.selection, tab="explore"))
+
+    def refresh(self) -> None:
+        runs = runs_of(self.session)
+        if isinstance(runs, str):
+            self.heading.show_text(self.title, runs)
+            return
+        clean, before, changed, after = runs
+        notes = ["untrained"] if before.network.untrained else []
+        if not np.array_equal(clean.values, self.session.scene.picture.values):
+            size, is_fixed = times(clean.size), before.network.preparation.size
+            notes.append(f"the network's {size} input" if is_fixed else f"shrunk to {size} here")
+        if clean.road_scene:
+            notes.append("a drawn scene, not a photo")
+        elif self.session.stress.levels["distance"] != NEAR:
+            notes.append(f"the clean one counts as {NEAR:g} m")
+        self.heading.show_text(self.title, "; ".join(notes))
+        self.clean.show_run(clean, before, before)
+        self.changed.show_run(changed, after, before)

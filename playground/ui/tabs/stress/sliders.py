@@ -1,0 +1,107 @@
+"""The conditions' sliders, and the camera that turns distance into pixels."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QSignalBlocker, QSize
+
+from playground.scene.numbers import number_within, show
+from playground.stress.conditions import CONDITIONS, level_in_words, title_of
+from playground.ui.cards.panel import Card
+from playground.ui.state.session import Session
+from playground.ui.widgets.captions import Caption
+from playground.ui.widgets.controls import Button, Slider, row
+from playground.ui.widgets.editable import Burst
+from playground.ui.widgets.number_field import NumberField
+
+
+class SliderCard(Card):
+    id = "conditions"
+
+    def __init__(self, session: Session, figure: bool = False) -> None:
+        super().__init__(session, figure)
+        self._lab = session.stress
+        self._burst = Burst(self, self._take_levels)
+        self.sliders: dict[str, Slider] = {}
+        self._captions = {name: Caption(size=13) for name in CONDITIONS}
+        self.reset = Button("Reset", "Back to the clean picture", self._reset)
+        self.column.setSpacing(0)
+        self.stack(row(self.heading, self.control(self.reset)))
+        for name, condition in CONDITIONS.items():
+            slider = self.sliders[name] = Slider()
+            slider.setRange(0, round(abs(condition.levels[-1] - condition.clean) / condition.step))
+            slider.setPageStep(max(1, slider.maximum() // 8))
+            slider.setAccessibleName(title_of(name))
+            slider.setToolTip(condition.tip)
+            slider.valueChanged.connect(self._burst.request)
+            self.column.addStretch()
+            self.stack(self._captions[name], self.control(slider))
+
+    def _way(self, name: str) -> float:
+        condition = CONDITIONS[name]
+        return condition.step if condition.levels[-1] > condition.clean else -condition.step
+
+    def _take_levels(self) -> None:
+        levels = tuple(
+            (name, round(CONDITIONS[name].clean + slider.value() * self._way(name), 3))
+            for name, slider in self.sliders.items()
+            if slider.value()
+        )
+        self.session.select(replace(self.session.selection, levels=levels))
+
+    def _reset(self) -> None:
+        for slider in self.sliders.values():
+            slider.setValue(0)
+
+    def refresh(self) -> None:
+        self.heading.show_text(self.title)
+        if not self.is_new(self.session.selection.levels):
+            return
+        for name, level in self._lab.levels.items():
+            with QSignalBlocker(self.sliders[name]):
+                self.sliders[name].setValue(round((level - CONDITIONS[name].clean) / self._way(name)))
+            self._captions[name].show_text(f"{title_of(name)}: {level_in_words(name, level)}")
+
+
+class CameraCard(Card):
+    id = "camera"
+    figure_size = QSize(460, 130)
+
+    def __init__(self, session: Session, figure: bool = False) -> None:
+        super().__init__(session, figure)
+        self._lab = session.stress
+        self.picture_width = NumberField(
+            "Picture width", "The camera's width in pixels", partial(self._set, "width", 1, 1e5), 48, 10
+        )
+        self.angle = NumberField(
+            "Field of view", "In degrees, across the width", partial(self._set, "field_of_view", 1, 179), 38
+        )
+        self.object_height = NumberField(
+            "Object height", "In metres", partial(self._set, "height", 0.01, 1000), 38, 0.1
+        )
+        self.formula = Caption(lines=4, size=13)
+        fields = self.picture_width, "px across", self.angle, "°, a thing", self.object_height, "m tall", None
+        self.stack(self.heading, self.control(row(*fields, spacing=3)), self.formula)
+
+    def _set(self, name: str, least: float, most: float, value: float) -> None:
+        number_within(value, least, most)
+        self._lab.set(
+            **({name: value} if name == "height" else {"camera": replace(self._lab.camera, **{name: value})})
+        )
+
+    def refresh(self) -> None:
+        camera, height, distance = self._lab.camera, self._lab.height, self._lab.levels["distance"]
+        for field, value in (
+            (self.picture_width, camera.width),
+            (self.angle, camera.field_of_view),
+            (self.object_height, height),
+        ):
+            field.show_value(value)
+        self.heading.show_text(self.title, "far things have few pixels")
+        usual = ", ".join(f"{camera.pixels(height, metres):.0f} at {metres} m" for metres in (25, 50, 100))
+        self.formula.show_text(
+            f"({show(camera.width / 2)} px ÷ tan {show(camera.field_of_view / 2)}°) "
+            f"× {show(height)} m ÷ {distance:g} m "
+            f"≈ {camera.pixels(height, distance):.0f} px tall."
+            f"\nThat is {usual}. This sum is about a camera, not your picture."
+        )

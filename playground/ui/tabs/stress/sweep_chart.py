@@ -1,0 +1,271 @@
+"""A sweep's results: curves for one condition, and a table for two."""
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPen
+
+from playground.nn.arrays import Array
+from playground.stress.conditions import CONDITIONS, title_of
+from playground.stress.sweep import Sweep, confidence_interval, count_in_words
+from playground.ui.drawing.numbers import ink_on
+from playground.ui.drawing.scales import Scale
+from playground.ui.drawing.text import draw_paragraph, draw_text
+from playground.ui.drawing.theme import qcolour, qpen, theme
+from playground.ui.state.session import Session
+from playground.ui.widgets.canvas import Canvas
+
+Spot = tuple[int, str | None]
+"""A point of the sweep, and a class or None for all."""
+_COLOURS = (
+    "#d95f02",
+    "#2f7fd0",
+    "#1b9e77",
+    "#9467bd",
+    "#c9a100",
+    "#e7298a",
+    "#8c564b",
+    "#17a2b8",
+    "#6b8e23",
+    "#7f7f7f",
+)
+_LEGEND = 150
+
+
+def axis_title(name: str) -> str:
+    unit = CONDITIONS[name].unit
+    return title_of(name) + (unit and f" ({unit})")
+
+
+class SweepChart(Canvas):
+    def __init__(self, session: Session) -> None:
+        super().__init__("Share found", "Click a point to see its misses. Enter goes from point to point.")
+        self._lab = session.stress
+
+    def _classes(self, sweep: Sweep) -> list[str]:
+        """Of more than there are colours, those that fare worst."""
+        names = sweep.classes
+        worst = sorted(
+            names,
+            key=lambda name: sum(
+                sweep.count(i, name)[0] / sweep.count(i, name)[1] for i in range(len(sweep.points))
+            ),
+        )
+        return [name for name in names if name in worst[: len(_COLOURS)]]
+
+    @property
+    def _plot(self) -> QRectF:
+        return self.box.adjusted(62, 26, -_LEGEND - 14, -42)
+
+    def _x(self, sweep: Sweep, level: float) -> float:
+        first, last = sweep.points[0][0], sweep.points[-1][0]
+        return self._plot.left() + 22 + (self._plot.width() - 44) * (level - first) / (last - first)
+
+    def _y(self, share: float) -> float:
+        return self._plot.bottom() - self._plot.height() * share
+
+    def spots(self) -> dict[Spot, QRectF]:
+        sweep, found = self._lab.sweep, {}
+        if sweep is None:
+            return {}
+        if len(sweep.conditions) > 1:
+            side, plot = round(len(sweep.points) ** 0.5), self.box.adjusted(110, 52, -10, -6)
+            width, height = plot.width() // side, plot.height() // side
+            return {
+                (i, self._lab.table_class): QRectF(
+                    plot.left() + i // side * width, plot.top() + i % side * height, width - 2, height - 2
+                )
+                for i in range(len(sweep.points))
+            }
+        names = self._classes(sweep)
+        for point, (level,) in enumerate(sweep.points):
+            for number, name in enumerate([*names, None]):
+                correct, total = sweep.count(point, name)
+                # So that none hides another. The first, such as pedestrians, stays exactly in place.
+                aside = 0 if name is None else (number + 1) // 2 * (-1) ** number * min(5, 24 / len(names))
+                found[point, name] = QRectF(
+                    self._x(sweep, level) + aside - 5, self._y(correct / total) - 5, 10, 10
+                )
+        return found
+
+    def draw(self, painter: QPainter) -> None:
+        sweep = self._lab.sweep
+        if sweep is None:
+            words = (
+                self._lab.problem
+                or "Measure runs this network on pictures that it never learned from, "
+                "at each level of a condition."
+            )
+            draw_paragraph(
+                painter,
+                self.box.adjusted(60, 0, -60, 0),
+                words,
+                15,
+                theme().error if self._lab.problem else None,
+                centred=True,
+            )
+            return
+        spots = self.spots()
+        (self._draw_table if len(sweep.conditions) > 1 else self._draw_curves)(painter, sweep, spots)
+        if self._lab.point in spots and self._lab.point:
+            painter.setPen(qpen(theme().window, 3))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRoundedRect(spots[self._lab.point].adjusted(-2, -2, 2, 2), 6, 6)
+
+    def _draw_table(self, painter: QPainter, sweep: Sweep, spots: dict[Spot, QRectF]) -> None:
+        across, down = map(axis_title, sweep.conditions)
+        draw_text(painter, QRectF(110, 2, self.width() - 120, 20), across, 14, align="centre", bold=True)
+        note = f"Share found; guessing gives {1 / len(sweep.network.classes):.0%}"
+        draw_text(painter, QRectF(4, 2, 300, 20), note, 13, theme().muted)
+        draw_text(painter, QRectF(0, 28, 104, 20), down, 14, align="right", bold=True)
+        for (point, name), box in spots.items():
+            (correct, total), (x, y) = sweep.count(point, name), sweep.points[point]
+            colour = int(
+                Scale(-1.3, 1.3, signed=True).pixels(np.array([[1 - correct / total]], np.float32))[0, 0]
+            )
+            painter.fillRect(box, qcolour(f"#{colour:08x}"))
+            ink = ink_on(colour, False).name()
+            draw_text(
+                painter, box.adjusted(0, -16, 0, 0), f"{correct / total:.0%}", 22, ink, "centre", bold=True
+            )
+            draw_text(painter, box.adjusted(0, 28, 0, 0), f"{correct} of {total}", 12, ink, "centre")
+            if y == sweep.points[0][1]:
+                draw_text(
+                    painter, QRectF(box.left(), 28, box.width(), 20), f"{x:g}", 14, theme().muted, "centre"
+                )
+            if x == sweep.points[0][0]:
+                draw_text(
+                    painter, QRectF(0, box.top(), 100, box.height()), f"{y:g}", 14, theme().muted, "right"
+                )
+
+    def _draw_curves(self, painter: QPainter, sweep: Sweep, spots: dict[Spot, QRectF]) -> None:
+        plot = self._plot
+        for quarter in range(5):
+            y = self._y(quarter / 4)
+            painter.fillRect(QRectF(plot.left(), int(y), plot.width(), 1), qcolour(theme().border))
+            draw_text(
+                painter, QRectF(0, y - 8, plot.left() - 6, 16), f"{25 * quarter}%", 12, theme().muted, "right"
+            )
+        for (level,) in sweep.points:
+            draw_text(
+                painter,
+                QRectF(self._x(sweep, level) - 20, plot.bottom() + 6, 40, 14),
+                f"{level:g}",
+                12,
+                theme().muted,
+                "centre",
+            )
+        draw_text(
+            painter,
+            QRectF(plot.left(), plot.bottom() + 22, plot.width(), 18),
+            axis_title(sweep.conditions[0]),
+            13,
+            align="centre",
+        )
+        draw_text(painter, QRectF(4, 0, 200, 16), "Share found", 13)
+        stopping = self._lab.stopping
+        if (
+            sweep.conditions == ("distance",)
+            and "pedestrian" in sweep.classes
+            and sweep.points[0][0] <= stopping <= sweep.points[-1][0] + 0.5
+        ):
+            x = self._x(sweep, stopping)
+            painter.setPen(QPen(qcolour(theme().error), 1.5, Qt.PenStyle.DotLine))
+            painter.drawLine(QLineF(x, plot.top() - 8, x, plot.bottom()))
+            draw_text(
+                painter,
+                QRectF(max(x - 80, 84), 0, 160, 16),
+                f"needs {stopping:.0f} m to stop",
+                12,
+                theme().error,
+                "centre",
+            )
+        names: list[str | None] = [*self._classes(sweep), None]
+        for number, name in enumerate(names):
+            colour = theme().text if name is None else _COLOURS[number]
+            centres = [spots[point, name].center() for point in range(len(sweep.points))]
+            key = QPointF(plot.right() + 26, plot.top() + 8 + 22 * number)
+            painter.setPen(
+                QPen(
+                    qcolour(colour),
+                    3 if name is None else 1.8,
+                    Qt.PenStyle.DashLine if name is None else Qt.PenStyle.SolidLine,
+                )
+            )
+            painter.drawPolyline(centres)
+            painter.drawLine(key - QPointF(12, 0), key + QPointF(12, 0))
+            draw_text(
+                painter,
+                QRectF(key.x() + 18, key.y() - 9, _LEGEND - 34, 18),
+                "all together" if name is None else name,
+                13,
+            )
+            if name is None:
+                continue
+            painter.setPen(qpen(colour, 1))
+            painter.setBrush(qcolour(colour))
+            for point, centre in enumerate(centres):
+                low, high = confidence_interval(*sweep.count(point, name))
+                painter.drawLine(QLineF(centre.x(), self._y(low), centre.x(), self._y(high)))
+            for centre in (*centres, key):  # each class has its own shape as well as its own colour
+                corners = (
+                    np.linspace(0, 2 * np.pi, (13, 4, 5, 4, 6)[number % 5])
+                    + np.pi * (number >= 3)
+                    + number // 5 * 0.7
+                )
+                painter.drawPolygon(
+                    [centre + QPointF(5.5 * np.sin(a), -5.5 * np.cos(a)) for a in corners.tolist()]
+                )
+        total = sweep.count(0, names[0])[1]
+        note = (
+            f"Each point is about {total} pictures. Upright lines are 95% confidence intervals. "
+            "Classes are set a little apart."
+        )
+        draw_paragraph(painter, QRectF(plot.right() + 14, plot.bottom() - 70, _LEGEND, 90), note, 11)
+
+    def _spot_at(self, point: QPointF | None) -> Spot | None:
+        near = {
+            spot: box
+            for spot, box in self.spots().items()
+            if point is not None and box.adjusted(-6, -6, 6, 6).contains(point)
+        }
+        return min(
+            near,
+            key=lambda spot: (
+                (near[spot].center() - (point or QPointF())).manhattanLength() + 3 * (spot[1] is None)
+            ),
+            default=None,
+        )
+
+    def readout(self) -> str:
+        sweep, spot = self._lab.sweep, self._spot_at(self.pointer)
+        return (
+            f"{'all' if spot[1] is None else spot[1]}: {count_in_words(*sweep.count(*spot))}"
+            if sweep and spot
+            else ""
+        )
+
+    def numbers(self) -> Array | None:
+        sweep = self._lab.sweep
+        if sweep is None:
+            return None
+        return np.array(
+            [
+                [*levels, *(sweep.count(i, name)[0] for name in sweep.classes)]
+                for i, levels in enumerate(sweep.points)
+            ],
+            np.float32,
+        )
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if spot := self._spot_at(event.position()):
+            self._lab.set(point=spot)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        spots = list(self.spots())
+        if spots and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            point = self._lab.point
+            self._lab.set(
+                point=spots[(spots.index(point) + 1) % len(spots) if point and point in spots else 0]
+            )
+        else:
+            event.ignore()

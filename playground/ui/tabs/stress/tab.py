@@ -1,0 +1,93 @@
+"""The three pages of the Stress test tab."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+
+from playground.scene.view.selection import StressPage
+from playground.ui.cards.panel import Card, Tab
+from playground.ui.state.session import Session
+from playground.ui.tabs.stress.change_card import ChangeCard
+from playground.ui.tabs.stress.cue_card import CueCard
+from playground.ui.tabs.stress.measuring import MissesCard, StoppingCard, SweepCard
+from playground.ui.tabs.stress.runs import RunsCard
+from playground.ui.tabs.stress.sliders import CameraCard, SliderCard
+from playground.ui.widgets.canvas import Canvas
+from playground.ui.widgets.controls import Button, row
+
+_PAGES: dict[StressPage, tuple[str, str]] = {
+    "sliders": ("Try it", "Make this picture harder, and watch the network"),
+    "sweep": ("Measure", "Count how often each class is found, level by level"),
+    "cues": ("Misleading cues", "See a network learn the wrong thing"),
+}
+
+
+def _columns(*columns: tuple[int, list[Card]]) -> QWidget:
+    """Each column has a width and cards, of which the first takes the spare height."""
+    page = QWidget()
+    across = QHBoxLayout(page)
+    across.setContentsMargins(0, 0, 0, 0)
+    across.setSpacing(8)
+    for width, cards in columns:
+        down = QVBoxLayout()
+        down.setSpacing(8)
+        for number, card in enumerate(cards):
+            down.addWidget(card, int(not number))
+        across.addLayout(down, width)
+    return page
+
+
+class StressTab(Tab):
+    id = "stress"
+    figure_size = QSize(1366, 660)
+
+    def __init__(self, session: Session, figure: bool = False) -> None:
+        super().__init__(session, figure)
+        self.conditions, self.runs = SliderCard(session, figure), RunsCard(session, figure)
+        self.changes, self.camera = ChangeCard(session, figure), CameraCard(session, figure)
+        self.sweep, self.misses = SweepCard(session, figure), MissesCard(session, figure)
+        self.stopping, self.cues = StoppingCard(session, figure), CueCard(session, figure)
+        self.buttons = {page: Button(*words, partial(self._show, page)) for page, words in _PAGES.items()}
+        self._pages: dict[StressPage, QWidget] = {
+            "sliders": _columns(
+                (250, [self.conditions]), (700, [self.runs]), (376, [self.changes, self.camera])
+            ),
+            "sweep": _columns((900, [self.sweep]), (434, [self.misses, self.stopping])),
+            "cues": _columns((1, [self.cues])),
+        }
+        self.page.setContentsMargins(12, 8, 12, 10)
+        self.page.setSpacing(8)
+        self.page.addWidget(self.control(row(*self.buttons.values(), None)))
+        for page in self._pages.values():
+            page.setVisible(False)
+            self.page.addWidget(page, 1)
+        for button in self.buttons.values():
+            button.setCheckable(True)
+
+    @property
+    def picture_view(self) -> Canvas:
+        canvases = {
+            "sliders": self.runs.clean,
+            "sweep": self.sweep.chart,
+            "cues": self.cues.steps,
+        }
+        return canvases[self.session.selection.page]
+
+    def _show(self, page: StressPage) -> None:
+        self.session.select(replace(self.session.selection, page=page))
+        self.picture_view.setFocus()  # or the hidden page would pass it on to the first button
+
+    def refresh(self) -> None:
+        shown = self.session.selection.page
+        for name, button in self.buttons.items():
+            button.setChecked(name == shown)
+        if self.is_new(shown, self.stopping.applies_to(self.session)):
+            self.stopping.setVisible(self.stopping.applies_to(self.session))
+            for name in sorted(self._pages, key=lambda name: name == shown):
+                self._pages[name].setVisible(name == shown)
+
+    def play(self) -> None:
+        if self.session.selection.page != "sliders":
+            (self.sweep if self.session.selection.page == "sweep" else self.cues).toggle()

@@ -1,0 +1,197 @@
+"""The controls of a run, its progress, and the slider back through it."""
+
+from functools import partial
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QSizePolicy
+
+from playground.datasets.data_set import data_title
+from playground.errors import PlaygroundError
+from playground.nn.training import Method
+from playground.scene.edits import layer_edits
+from playground.scene.explain.labels import layer_name
+from playground.scene.numbers import whole_number
+from playground.training.advice import why_not_learning
+from playground.training.run import USUAL_RATES
+from playground.ui.cards.panel import Card
+from playground.ui.dialogs.file_dialogs import fill_data_menu
+from playground.ui.state.session import Session
+from playground.ui.state.trainer import SPEEDS
+from playground.ui.tabs.train.kernel_search import begin_search
+from playground.ui.widgets.captions import Caption
+from playground.ui.widgets.controls import Button, Dropdown, Menu, Slider, progress_bar, row
+from playground.ui.widgets.notice import say
+from playground.ui.widgets.number_field import NumberField
+
+METHODS: dict[Method, tuple[str, str]] = {
+    "plain": ("Plain", "Stochastic gradient descent: each weight moves by rate × gradient"),
+    "momentum": ("Momentum", "Stochastic gradient descent that keeps 90% of its last move"),
+    "adam": ("Adam", "Like momentum, with each weight's step sized by its usual gradient"),
+}
+
+
+class RunControls(Card):
+    id = "progress"
+    figure_size = QSize(1000, 54)
+
+    def __init__(self, session: Session, figure: bool = False) -> None:
+        super().__init__(session, figure)
+        self.trainer = trainer = session.trainer
+        self.heading.hide()
+        self.heading.setParent(self)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        self.data = Dropdown("Data", "The pictures to learn from", self._fill_data, widest=110)
+        self.start = Button("Start", "Train, or pause (Space)", trainer.toggle)
+        self.start.setProperty("primary", True)
+        self.start.setFixedWidth(76)
+        self.one_step = Button(
+            "One step", "Learn from one batch, and see one weight's sum (Page Down)", trainer.one_step
+        )
+        self.reset = Dropdown("Reset", "Start again from random weights", self._fill_resets, "Reset")
+        self.speed = Dropdown("Speed", "Slow lets a class follow each step", self._fill_speeds)
+        self.method = Dropdown("Method", "How a gradient becomes a step", self._fill_methods)
+        self.rate = NumberField(
+            "Rate", "The learning rate: how far each step goes", self._set_rate, 56, step=0.001
+        )
+        self.batch = NumberField("Batch", "How many pictures each step learns from", self._set_batch, 40)
+        self.options = Dropdown(
+            "Options", "Freeze a layer, or switch augmentation off", self._fill_options, "Options"
+        )
+        self.game = Button(
+            "Learn my kernel",
+            "Watch a hidden kernel being recovered from its feature map alone",
+            partial(begin_search, session),
+        )
+        self.status = Caption(lines=2, size=13)
+        self.bar = progress_bar(130, maximum=1000)
+        self.slider = Slider()
+        self.slider.setFixedWidth(220)
+        self.slider.setAccessibleName("Go back through the run")
+        self.slider.setToolTip("Go back through the run. Start then goes on from there.")
+        self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.slider.valueChanged.connect(trainer.look_back)
+        self.column.setContentsMargins(10, 8, 10, 4)
+        self.column.setSpacing(2)
+        settings = (
+            "Speed",
+            self.speed,
+            "Method",
+            self.method,
+            "Rate",
+            self.rate,
+            "Batch",
+            self.batch,
+            self.options,
+        )
+        progress = row(self.bar, "  Look back", self.slider)
+        progress.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self.stack(
+            self.control(
+                row(
+                    "Data",
+                    self.data,
+                    self.start,
+                    self.one_step,
+                    self.reset,
+                    None,
+                    *settings,
+                    None,
+                    self.game,
+                    spacing=6,
+                )
+            ),
+            row(self.status, self.control(progress)),
+        )
+
+    def refresh(self) -> None:
+        trainer, run = self.trainer, self.trainer.run
+        self.status.show_text(trainer.problem or self._status(), bool(trainer.problem))
+        self.bar.setValue(
+            int(1000 * (min(run.epochs_done / run.epochs, 1) if run else trainer.prepared * trainer.running))
+        )
+        count = len(run.checkpoints) if run else 1
+        self.slider.blockSignals(True)
+        self.slider.setEnabled(count > 1)
+        self.slider.setMaximum(count - 1)
+        self.slider.setValue(count - 1 if trainer.looking_back is None else trainer.looking_back)
+        self.slider.blockSignals(False)
+        if self.is_new(trainer.data, trainer.running, run is None, trainer.settings, trainer.speed):
+            self.data.show_choice(data_title(trainer.data))
+            self.start.setText("Pause" if trainer.running else "Continue" if run else "Start")
+            self.speed.show_choice(trainer.speed)
+            self.method.show_choice(METHODS[trainer.settings.method][0])
+            self.rate.show_value(trainer.settings.rate)
+            self.batch.show_value(trainer.settings.batch)
+
+    def _status(self) -> str:
+        trainer, run, point = self.trainer, self.trainer.run, self.trainer.checkpoint
+        if not run or not point:
+            if trainer.running:
+                return "Getting the pictures ready…"
+            network = self.session.scene.network
+            if frozen := [layer_name(network, i) for i, layer in enumerate(network.layers) if layer.frozen]:
+                return f"Frozen, and so left as they are: {', '.join(frozen)}. Start trains the other layers."
+            if network.untrained and network.partly_trained:
+                return "Some of the weights are random. Press Start to train them with the rest."
+            if network.untrained:
+                return "The weights are random. Press Start, and watch the filters take shape."
+            return "These weights are already set. To see them learned from nothing: Reset, then Start."
+        right = round(point.held_out[1] * len(run.held_out))
+        score = f"{right:,} of {len(run.held_out):,} right ({point.held_out[1]:.1%})"
+        score += " on held-out pictures, which it never learns from"
+        if trainer.looking_back is not None:
+            return f"Back at step {point.step:,}: {score}."
+        measured = "" if point.step == run.steps else f", at step {point.step:,}"
+        where = (
+            "Finished after" if run.finished else f"Epoch {int(run.epochs_done) + 1} of {run.epochs}, after"
+        )
+        steps = "1 step" if run.steps == 1 else f"{run.steps:,} steps"
+        return f"{where} {steps}. {score}{measured}. {why_not_learning(run)}".rstrip()
+
+    def _set_rate(self, rate: float) -> None:
+        if rate <= 0:
+            raise PlaygroundError("The rate must be above 0. Try 0.005.")
+        self.trainer.configure(rate=rate)
+
+    def _set_batch(self, size: float) -> None:
+        self.trainer.configure(batch=whole_number(size, "The batch", 1, 1024))
+
+    def _choose_data(self, name: str) -> None:
+        if self.trainer.choose_data(name):
+            say(
+                self.data,
+                "A new network of 8 and 16 filters is ready to learn this. Undo brings back the last one.",
+            )
+
+    def _fill_data(self, menu: Menu) -> None:
+        fill_data_menu(menu, self, self.trainer.data, self._choose_data)
+
+    def _fill_resets(self, menu: Menu) -> None:
+        menu.add("Random weights in this network", self.trainer.randomise)
+        menu.add("A new network of 8 and 16 filters", partial(self.trainer.start_anew, self.trainer.data))
+
+    def _fill_speeds(self, menu: Menu) -> None:
+        for speed in SPEEDS:
+            menu.add(speed, partial(self.trainer.set_speed, speed), speed == self.trainer.speed)
+
+    def _fill_methods(self, menu: Menu) -> None:
+        for method, (name, tip) in METHODS.items():
+            choose = partial(self.trainer.configure, method=method, rate=USUAL_RATES[method])
+            menu.add(name, choose, method == self.trainer.settings.method, tip)
+
+    def _freeze(self, index: int, frozen: bool) -> None:
+        self.trainer.stop()
+        self.session.edit("Freeze a layer", lambda scene: layer_edits.configure(scene, index, frozen=frozen))
+
+    def _fill_options(self, menu: Menu) -> None:
+        network, augments = self.session.scene.network, self.trainer.settings.augment
+        tip = "Shift, turn and bend each picture a little, differently every time"
+        menu.add("Augment the pictures", partial(self.trainer.configure, augment=not augments), augments, tip)
+        menu.addSeparator()
+        for index, layer in enumerate(network.layers):
+            if layer.parameter_count:
+                menu.add(
+                    f"Freeze {layer_name(network, index)}",
+                    partial(self._freeze, index, not layer.frozen),
+                    layer.frozen,
+                )

@@ -1,0 +1,178 @@
+"""Every filter with its maps, to watch them change."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import QPointF, QRect, QRectF, QSize
+from PySide6.QtGui import QMouseEvent, QPainter
+
+from playground.nn.arrays import Array, Cell
+from playground.scene.explain.labels import channel_name, layer_name
+from playground.scene.numbers import show
+from playground.scene.stages import Stage, stages
+from playground.ui.cards.panel import Card
+from playground.ui.drawing.grid import Mark, paint_marks
+from playground.ui.drawing.maps import MapsPainter, placement
+from playground.ui.drawing.scales import signed_scale
+from playground.ui.drawing.text import draw_text
+from playground.ui.drawing.theme import theme
+from playground.ui.state.session import Session
+from playground.ui.widgets.canvas import Canvas
+
+_MOST_FILTERS, _MOST_STAGES, _GUTTER, _TITLE = 32, 4, 46, 17
+
+
+@dataclass(frozen=True)
+class Row:
+    """The kernels of a convolution, or the maps of a layer."""
+
+    name: str
+    layer: int
+    maps: MapsPainter
+    slots: dict[int, QRect]
+
+
+class FilterWall(Canvas):
+    def __init__(self, session: Session) -> None:
+        super().__init__("Filters", "Click a weight in a kernel to see how a step changes it")
+        self._session = session
+        self.setMinimumSize(200, 100)
+
+    def _blocks(self) -> list[tuple[Stage, int, int, int]]:
+        """Each stage's left, top and tile size. They flow like words, at the largest size that fits."""
+        trace = self._session.trace
+        shown = stages(trace.network)[:_MOST_STAGES]
+        for tile in range(72, 5, -1):
+            blocks, x, y = [], 0, 0
+            for stage in shown:
+                width = _GUTTER + min(len(trace.outputs[stage.conv]), _MOST_FILTERS) * tile
+                if x and x + width > self.width():
+                    x, y = 0, y + _TITLE + 4 * tile + 2
+                blocks.append((stage, x, y, tile))
+                x += width + 12
+                if x - 12 > self.width():
+                    y = self.height()
+            spare = self.height() - (y + _TITLE + 4 * tile)
+            if spare >= 0:
+                break
+        used = max(
+            x + _GUTTER + min(len(trace.outputs[stage.conv]), _MOST_FILTERS) * tile
+            for stage, x, _, _ in blocks
+        )
+        return [
+            (stage, x + max(self.width() - used, 0) // 2, y + max(spare, 0) // 2, tile)
+            for stage, x, y, tile in blocks
+        ]
+
+    def rows(self) -> list[Row]:
+        trace, found = self._session.trace, []
+        blocks = self._blocks()
+        for stage, left, top, tile in blocks:
+            kernels = self._session.scene.network.convolutions[stage.conv].weight[:_MOST_FILTERS, 0]
+            painters = [("kernel", stage.conv, MapsPainter(kernels, signed_scale(kernels)))]
+            for name, layer in (("map", stage.conv), ("ReLU", stage.relu), ("pool", stage.pool)):
+                if layer is not None:
+                    painters.append((name, layer, MapsPainter.of_layer(trace, layer)))
+            # A few kernels get twice the room, so that their numbers show.
+            pitch, y = tile, top + _TITLE
+            if len(blocks) == 1 and _GUTTER + 2 * tile * len(kernels) <= self.width():
+                tile = tile * 4 // 5
+                pitch = 2 * tile + 16
+                left = (self.width() - _GUTTER - pitch * len(kernels)) // 2
+            for name, layer, maps in painters:
+                rows, columns = maps.values.shape[1:]
+                side = 2 * tile if pitch > tile and name == "kernel" else tile
+                size = (QSize(columns, rows) * ((side - 3) / max(rows, columns))).expandedTo(QSize(1, 1))
+                x = left + _GUTTER + (0 if side > tile or pitch == tile else tile // 2)
+                slots = {i: QRect(x + i * pitch, y, size.width(), size.height()) for i in range(len(kernels))}
+                y += side
+                found.append(Row(name, layer, maps, slots))
+        return found
+
+    def draw(self, painter: QPainter) -> None:
+        network, weight = self._session.scene.network, self._session.trainer.weight
+        for row in self.rows():
+            first = row.slots[0]
+            row.maps.paint(painter, row.slots, self.rect())
+            draw_text(
+                painter,
+                QRectF(first.left() - _GUTTER, first.top(), _GUTTER - 6, first.height()),
+                row.name,
+                11,
+                theme().muted,
+                "right",
+            )
+            if row.name == "kernel":
+                conv = self._session.scene.network.convolutions[row.layer]
+                filters, slices = conv.weight.shape[:2]
+                count = f"{_MOST_FILTERS} of " * (filters > _MOST_FILTERS) + str(filters)
+                words = f"{layer_name(network, row.layer, short=True)}: {count} filters"
+                words += (
+                    f", slice 1 of {slices}" * (slices > 1)
+                    + ", frozen" * conv.frozen
+                    + f"; ±{show(row.maps.scale.high, 2)}"
+                )
+                draw_text(
+                    painter,
+                    QRectF(
+                        first.left(),
+                        first.top() - _TITLE,
+                        max(row.slots[len(row.slots) - 1].right() - first.left(), 120),
+                        _TITLE - 2,
+                    ),
+                    words,
+                    12,
+                )
+                if weight and weight[0] == row.layer and weight[1] in row.slots:
+                    paint_marks(
+                        painter,
+                        [Mark.cell((weight[3], weight[4]), "window")],
+                        placement(row.maps.values[0], row.slots[weight[1]]),
+                    )
+
+    def _cell_at(self, point: QPointF | None) -> tuple[Row, Cell] | None:
+        for row in self.rows() if point is not None else ():
+            for index, slot in row.slots.items():
+                if point is not None and QRectF(slot).contains(point):
+                    cell = placement(row.maps.values[index], slot).cell_at(point)
+                    return row, (
+                        index,
+                        *(min(i, size - 1) for i, size in zip(cell, row.maps.values.shape[1:], strict=True)),
+                    )
+        return None
+
+    def readout(self) -> str:
+        if not (found := self._cell_at(self.pointer)):
+            return ""
+        row, cell = found
+        name = channel_name(self._session.trace, row.layer, cell[0])
+        return f"{name}, {row.name}, row {cell[1]}, col {cell[2]}: {show(float(row.maps.values[cell]))}"
+
+    def numbers(self) -> Array | None:
+        found = self._cell_at(self.pointer)
+        return found[0].maps.values[found[1][0]] if found else None
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        found = self._cell_at(event.position())
+        if found and found[0].name == "kernel":
+            index, row, column = found[1]
+            self._session.trainer.set(weight=(found[0].layer, index, 0, row, column))
+
+
+class FilterCard(Card):
+    id = "filters"
+    figure_size = QSize(1100, 420)
+
+    def __init__(self, session: Session, figure: bool = False) -> None:
+        super().__init__(session, figure)
+        self.wall = FilterWall(session)
+        self.column.setSpacing(0)
+        self.stack(self.heading, self.wall)
+
+    def refresh(self) -> None:
+        count = len(stages(self.session.scene.network))
+        which = f" The first {_MOST_STAGES} of {count} stages." * (count > _MOST_STAGES)
+        self.heading.show_text(
+            self.title,
+            f"Each kernel, and what it makes of the picture. Orange is above 0, blue below.{which}",
+        )
+        self.wall.update_if_changed(self.session.trace, self.session.trainer.weight)

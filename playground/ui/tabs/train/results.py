@@ -1,0 +1,173 @@
+"""How well it is going: the curves and the confusion matrix."""
+
+import numpy as np
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
+
+from playground.nn.arrays import Array
+from playground.ui.cards.panel import Card
+from playground.ui.drawing.grid import Grid, Mark, Placement, paint_grid, paint_marks
+from playground.ui.drawing.scales import Scale
+from playground.ui.drawing.text import draw_paragraph, draw_text, text_width
+from playground.ui.drawing.theme import qpen, theme
+from playground.ui.state.session import Session
+from playground.ui.widgets.canvas import Canvas
+from playground.ui.widgets.captions import Caption
+from playground.ui.widgets.chart import Chart
+from playground.ui.widgets.controls import row
+
+_STYLES = {"training": ("negative", True), "held out": ("positive", False)}
+
+
+class Key(Canvas):
+    def __init__(self) -> None:
+        super().__init__("Training is dashed, held out is solid", height=26)
+        self.setFixedWidth(190)
+
+    def draw(self, painter: QPainter) -> None:
+        for left, (name, (colour, dashed)) in zip((0, 95), _STYLES.items(), strict=True):
+            painter.setPen(qpen(getattr(theme(), colour), 2))
+            for start, end in ((0, 8), (14, 22)) if dashed else ((0, 22),):
+                painter.drawLine(left + start, 13, left + end, 13)
+            draw_text(painter, QRectF(left + 28, 0, 66, 26), name, 12, theme().muted)
+
+
+class CurvesCard(Card):
+    id = "curves"
+    figure_size = QSize(800, 340)
+
+    def __init__(self, session: Session, figure: bool = False) -> None:
+        super().__init__(session, figure)
+        self.loss, self.accuracy = Chart("Loss", _STYLES), Chart("Accuracy", _STYLES)
+        self._captions = Caption(centred=True), Caption(centred=True)
+        self.column.setSpacing(0)
+        self.stack(row(self.heading, Key()), row(*self._captions), row(self.loss, self.accuracy))
+
+    def refresh(self) -> None:
+        trainer = self.session.trainer
+        points, now = trainer.run.checkpoints if trainer.run else [], trainer.checkpoint
+        if not self.is_new(points[-1:], now):
+            return
+        harder = "augmentation makes training pictures harder" if trainer.settings.augment else "step by step"
+        self.heading.show_text(self.title, harder if points else "step by step")
+        self._captions[0].show_text("Loss (how wrong) by step" + (f": {now.held_out[0]:.2f}" if now else ""))
+        self._captions[1].show_text("% right by step" + (f": {100 * now.held_out[1]:.1f}" if now else ""))
+        steps = [point.step for point in points]
+        marker = now.step if now and trainer.looking_back is not None else None
+        for index, chart, factor in ((0, self.loss, 1), (1, self.accuracy, 100)):
+            values = (
+                [factor * point.training[index] for point in points],
+                [factor * point.held_out[index] for point in points],
+            )
+            top = 100 if index else 1.08 * max([*values[0], *values[1], 1e-3] if points else [2.5])
+            chart.show_curves(
+                {name: (steps, ys) for name, ys in zip(_STYLES, values, strict=True)},
+                max([10, *steps]),
+                top,
+                marker,
+            )
+
+
+class Confusion(Canvas):
+    def __init__(self, session: Session) -> None:
+        super().__init__(
+            "Confusion matrix", "Click a cell to see its pictures. Enter goes through the mistakes."
+        )
+        self._trainer = session.trainer
+        self.counts: Array | None = None
+        self._classes: tuple[str, ...] = ()
+
+    def refresh(self) -> None:
+        run, point = self._trainer.run, self._trainer.checkpoint
+        self.counts = None
+        if run and point:
+            self._classes, count = run.data.classes, len(run.data.classes)
+            pairs = run.data.labels[run.held_out] * count + point.answers
+            self.counts = np.bincount(pairs, minlength=count * count).reshape(count, count).astype(np.float32)
+        self.update_if_changed(point, self._trainer.confused)
+
+    def _grid(self) -> tuple[Grid, Placement]:
+        assert self.counts is not None
+        grid = Grid(self.counts, Scale(-float(self.counts.max()), float(self.counts.max()), signed=True))
+        left = min(max(text_width(name, 11) for name in self._classes), 64) + 8
+        return grid, Placement.fit(grid.whole, self.box.adjusted(left, 14, -3, -3), 48)
+
+    def cell_rect(self, cell: tuple[int, int]) -> QRectF:
+        return self._grid()[1].cell_rect(cell)
+
+    def draw(self, painter: QPainter) -> None:
+        if self.counts is None:
+            draw_paragraph(
+                painter,
+                self.box,
+                "Once training starts, this counts which class is taken for which.",
+                centred=True,
+            )
+            return
+        grid, place = self._grid()
+        paint_grid(painter, grid, place)
+        for index, name in enumerate(self._classes if place.cell >= 10 else ()):
+            cell = place.cell_rect((index, index))
+            draw_text(
+                painter,
+                QRectF(0, cell.top(), place.left - 4, cell.height()),
+                name,
+                11,
+                theme().muted,
+                "right",
+            )
+            draw_text(
+                painter,
+                QRectF(cell.left() + 2, place.top - 14, cell.width() - 4, 12),
+                name,
+                11,
+                theme().muted,
+                "centre",
+            )
+        if self._trainer.confused:
+            paint_marks(painter, [Mark.cell(self._trainer.confused, "window")], place)
+
+    def readout(self) -> str:
+        if self.counts is None or self.pointer is None:
+            return ""
+        grid, place = self._grid()
+        cell = place.cell_at(self.pointer)
+        return (
+            f"{self._classes[cell[0]]} read as {self._classes[cell[1]]}: {self.counts[cell]:.0f}"
+            if cell in grid.inside
+            else ""
+        )
+
+    def numbers(self) -> Array | None:
+        return self.counts
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self.counts is not None:
+            grid, place = self._grid()
+            cell = place.cell_at(event.position())
+            self._trainer.set(
+                confused=cell if cell in grid.inside and cell != self._trainer.confused else None, weight=None
+            )
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self.counts is None or event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            event.ignore()
+            return
+        mistakes = [(true, answer) for true, answer in np.argwhere(self.counts).tolist() if true != answer]
+        later = [cell for cell in mistakes if cell > (self._trainer.confused or (-1, -1))]
+        self._trainer.set(confused=later[0] if later else None, weight=None)
+
+
+class ConfusionCard(Card):
+    id = "confusion"
+    figure_size = QSize(440, 460)
+
+    def __init__(self, session: Session, figure: bool = False) -> None:
+        super().__init__(session, figure)
+        self.matrix = Confusion(session)
+        self.column.setSpacing(0)
+        self.stack(self.heading, self.matrix)
+
+    def refresh(self) -> None:
+        self.heading.show_text(self.title, "row: truth; column: answer")
+        self.matrix.refresh()

@@ -1,0 +1,79 @@
+"""The cards of the Train tab."""
+
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+
+from playground.ui.cards.panel import Card, Tab
+from playground.ui.cards.picture_card import PictureCard
+from playground.ui.cards.softmax_card import SoftmaxCard
+from playground.ui.state.session import Session
+from playground.ui.tabs.train.controls import RunControls
+from playground.ui.tabs.train.data_card import DataCard
+from playground.ui.tabs.train.filter_wall import FilterCard
+from playground.ui.tabs.train.kernel_search import KernelSearchCard
+from playground.ui.tabs.train.results import ConfusionCard, CurvesCard
+from playground.ui.tabs.train.weight_card import WeightCard
+from playground.ui.widgets.canvas import Canvas
+
+
+class TrainTab(Tab):
+    id = "train"
+    figure_size = QSize(1366, 680)
+
+    def __init__(self, session: Session, figure: bool = False) -> None:
+        super().__init__(session, figure)
+        self.controls = RunControls(session, figure)
+        self.picture = PictureCard(session, figure, shows_field=False)
+        self.filters = FilterCard(session, figure)
+        self.softmax = SoftmaxCard(session, figure, brief=True)
+        self.curves = CurvesCard(session, figure)
+        self.confusion = ConfusionCard(session, figure)
+        self.pictures = DataCard(session, figure)
+        self.weight = WeightCard(session, figure)
+        self.search = KernelSearchCard(session, figure)
+        self._training = QWidget()
+        column = QVBoxLayout(self._training)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(8)
+        column.addWidget(self.controls)
+        upper: dict[Card, int] = {self.picture: 268, self.filters: 912, self.softmax: 150}
+        lower: dict[Card, int] = {self.curves: 560, self.confusion: 290, self.pictures: 476, self.weight: 476}
+        for cards, height in ((upper, 350), (lower, 240)):
+            line = QHBoxLayout()
+            line.setSpacing(8)
+            for card, width in cards.items():
+                line.addWidget(card, width)
+            column.addLayout(line, height)
+        self.page.setContentsMargins(12, 8, 12, 8)
+        self.page.addWidget(self._training)
+        self.page.addWidget(self.search)
+
+    @property
+    def picture_view(self) -> Canvas:
+        return self.picture.view
+
+    def refresh(self) -> None:
+        cards = self.softmax, self.pictures, self.weight, self.search
+        applies = [card.applies_to(self.session) for card in cards]
+        if self.is_new(applies):
+            if applies[-1] == self.search.isHidden():
+                self.setFocus()  # or hiding a page would pass it to the first button
+            for card, shown in sorted(zip(cards, applies, strict=True), key=lambda pair: pair[1]):
+                card.setVisible(shown)
+            self._training.setVisible(self.search.isHidden())
+
+    def play(self) -> None:
+        (self.search if self.session.trainer.search else self.session.trainer).toggle()
+
+    def step(self, by: int) -> None:
+        trainer = self.session.trainer
+        if trainer.search:
+            self.search.step(by)
+        elif by > 0 and trainer.looking_back is None:
+            trainer.one_step()
+        elif trainer.run:
+            newest = len(trainer.run.checkpoints) - 1
+            trainer.look_back(max(0, (newest if trainer.looking_back is None else trainer.looking_back) + by))
+
+    def add_drawing(self) -> None:
+        self.pictures.add_drawing()

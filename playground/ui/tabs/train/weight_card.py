@@ -1,0 +1,68 @@
+"""One step, opened up for one weight."""
+
+from functools import partial
+
+from PySide6.QtCore import QRectF, QSize
+from PySide6.QtGui import QPainter
+
+from playground.scene.explain.labels import channel_name, layer_name
+from playground.scene.explain.sums import Line
+from playground.training.one_weight import step_in_words
+from playground.ui.cards.panel import Card
+from playground.ui.drawing.text import draw_paragraph, draw_text, text_width
+from playground.ui.drawing.theme import theme
+from playground.ui.state.session import Session
+from playground.ui.widgets.canvas import Canvas
+from playground.ui.widgets.controls import Button, row
+
+
+class StepSum(Canvas):
+    def __init__(self) -> None:
+        super().__init__("One weight's step")
+        self.words: tuple[str, Line, str] | None = None
+        self.waiting = ""
+
+    def draw(self, painter: QPainter) -> None:
+        box = self.box.adjusted(6, 0, -6, 0)
+        if not self.words:
+            draw_paragraph(painter, box, self.waiting, 14, centred=True)
+            return
+        rule, line, meaning = self.words
+        size = min(22, int(20 * box.width() / text_width(str(line), 20, True)))
+        top = max(0, (box.height() - 140) / 2)
+        draw_text(painter, QRectF(box.left(), top, box.width(), 24), rule, 15, theme().muted, "centre")
+        draw_text(
+            painter, QRectF(box.left(), top + 28, box.width(), 34), str(line), size, align="centre", bold=True
+        )
+        draw_paragraph(painter, QRectF(box.left(), top + 66, box.width(), 74), meaning, 13, centred=True)
+
+
+class WeightCard(Card):
+    id = "one-weight"
+    figure_size = QSize(560, 240)
+
+    def __init__(self, session: Session, figure: bool = False) -> None:
+        super().__init__(session, figure)
+        self.sum = StepSum()
+        self.back = Button("Pictures", "Go back to the pictures", partial(session.trainer.set, weight=None))
+        self.stack(row(self.heading, self.control(self.back)), self.sum)
+
+    @classmethod
+    def applies_to(cls, session: Session) -> bool:
+        return session.trainer.weight is not None
+
+    def refresh(self) -> None:
+        trainer, trace = self.session.trainer, self.session.trace
+        assert trainer.weight is not None
+        layer, index, _, row_number, column = trainer.weight
+        step = trainer.run.last_step if trainer.run and trainer.looking_back is None else None
+        where = f"{layer_name(trace.network, layer, short=True)}, {channel_name(trace, layer, index)}"
+        where += f", row {row_number}, column {column}"
+        self.heading.show_text(self.title, where)
+        self.sum.words = step_in_words(step, trainer.weight) if step else None
+        self.sum.waiting = (
+            "This layer is frozen, so its weights stay."
+            if trace.network.layers[layer].frozen
+            else "Press One step to see this weight change."
+        )
+        self.sum.update_if_changed(self.sum.words, self.sum.waiting)

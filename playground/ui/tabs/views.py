@@ -1,0 +1,51 @@
+"""The tabs and panels by id. Each tab is imported when first wanted, so that the window opens sooner."""
+
+from typing import TYPE_CHECKING
+
+from playground.scene.view.selection import TabName
+
+if TYPE_CHECKING:
+    from playground.ui.cards.panel import Tab
+
+USUAL_FRAMES, MOST_FRAMES = 60, 999
+TAB_TIPS: dict[TabName, str] = {
+    "explore": "One stage of the network, in numbers",
+    "network": "Every layer at once; add and change layers here",
+    "train": "Watch the filters being learned",
+    "stress": "Find where the network fails",
+    "practice": "Endless questions, with their working",
+}
+_IN_EXPLORE = "explore close-up input kernel feature-map relu pool softmax arithmetic"
+VIEWS: dict[str, tuple[TabName, str]] = {
+    **{panel: ("explore", panel) for panel in _IN_EXPLORE.split()},
+    "network": ("network", "network"),
+    "layers": ("network", "layers"),
+    "table": ("network", "details"),
+    "filters": ("train", "filters"),
+    "stress": ("stress", "stress"),
+}
+"""What `playground export` can draw from a scene alone: its tab, and its panel's id."""
+
+
+def tab_class(name: TabName) -> "type[Tab]":
+    match name:
+        case "explore":
+            from playground.ui.tabs.explore.tab import ExploreTab
+
+            return ExploreTab
+        case "network":
+            from playground.ui.tabs.network.tab import NetworkTab
+
+            return NetworkTab
+        case "train":
+            from playground.ui.tabs.train.tab import TrainTab
+
+            return TrainTab
+        case "stress":
+            from playground.ui.tabs.stress.tab import StressTab
+
+            return StressTab
+        case "practice":
+            from playground.ui.tabs.practice.tab import PracticeTab
+
+            return PracticeTab
