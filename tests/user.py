@@ -38,8 +38,8 @@ class User:
             popup.close()
         self.session.trainer.stop()
         self.session.stress.stop()
-        self.session.give_back()
-        if self.window.isVisible() and self.session.unsaved:
+        self.session.loan.give_back()
+        if self.window.isVisible() and self.session.loan.unsaved:
             self.will_answer(QMessageBox.StandardButton.Discard)
         self.window.close()
         self.window.deleteLater()

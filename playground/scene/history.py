@@ -31,7 +31,7 @@ class Document:
 
 
 @dataclass(eq=False)
-class Step:
+class UndoStep:
     scene: Scene
     label: str = ""
     is_work: bool = False
@@ -59,7 +59,7 @@ def _shared_parts(a: Scene, b: Scene) -> frozenset[Part]:
     return frozenset(part for part in PARTS if getattr(a, part) is getattr(b, part))
 
 
-def _carry_work(before: Step, step: Step) -> None:
+def _carry_work(before: UndoStep, step: UndoStep) -> None:
     """Work out what is unsaved in `step`, and what of `before` ends there."""
     old, new = before.scene, step.scene
     kept = _shared_parts(old, new)
@@ -74,8 +74,8 @@ def _carry_work(before: Step, step: Step) -> None:
 
 
 class History:
-    def __init__(self, first: Step, max_bytes: int = MAX_BYTES) -> None:
-        self._steps: list[Step] = []
+    def __init__(self, first: UndoStep, max_bytes: int = MAX_BYTES) -> None:
+        self._steps: list[UndoStep] = []
         self._position = 0
         self.max_bytes = max_bytes
         self._users: Counter[int] = Counter()
@@ -84,13 +84,13 @@ class History:
 
     @staticmethod
     def of(scene: Scene) -> "History":
-        return History(Step(scene))
+        return History(UndoStep(scene))
 
     @property
-    def current(self) -> Step:
+    def current(self) -> UndoStep:
         return self._steps[self._position]
 
-    def neighbour(self, direction: int) -> Step | None:
+    def neighbour(self, direction: int) -> UndoStep | None:
         """The step that undo (−1) or redo (+1) leads to."""
         index = self._position + direction
         return self._steps[index] if 0 <= index < len(self._steps) else None
@@ -98,8 +98,9 @@ class History:
     def move(self, direction: int) -> None:
         self.current.gesture = None
         self._position += direction
+        self.current.gesture = None
 
-    def push(self, step: Step) -> None:
+    def push(self, step: UndoStep) -> None:
         self.keep([])
         before = self.current
         _carry_work(before, step)
@@ -108,7 +109,7 @@ class History:
         self._append(step)
         self._trim()
 
-    def keep(self, work: Sequence[Step]) -> None:
+    def keep(self, work: Sequence[UndoStep]) -> None:
         """Put other work just behind the current scene, where undo reaches it. That ends redo."""
         here, work = self.current, [*self._work_ahead(), *work]
         while len(self._steps) > self._position + 1:
@@ -136,7 +137,7 @@ class History:
             self._count(step, 1)
 
     @property
-    def unsaved(self) -> list[Step]:
+    def unsaved(self) -> list[UndoStep]:
         """The last state of each piece of work that no file holds, with the current scene's at the end."""
         behind = [step for step in self._steps[: self._position] if step.replaced and step.ends_work]
         return [*behind, *self._work_ahead(), *[self.current] * self._current_is_unsaved]
@@ -154,7 +155,7 @@ class History:
         undone_to_before_the_save = saved and saved is not self.current.scene and self.neighbour(1)
         return bool(self.current.unsaved or undone_to_before_the_save)
 
-    def _work_ahead(self) -> list[Step]:
+    def _work_ahead(self) -> list[UndoStep]:
         """Undoing an edit or a paste gives it up. Undoing past other work, to get at this, does not."""
         here = self.current
         beyond = list(dropwhile(lambda step: not step.replaces, self._steps[self._position + 1 :]))
@@ -198,7 +199,7 @@ class History:
     def _spare_steps(self) -> list[int]:
         return [index for index, step in enumerate(self._steps[:-2]) if not step.ends_work]
 
-    def _append(self, step: Step) -> None:
+    def _append(self, step: UndoStep) -> None:
         self._steps.append(step)
         self._position = len(self._steps) - 1
         self._count(step, 1)
@@ -207,7 +208,7 @@ class History:
         self._count(self._steps.pop(index), -1)
         self._position = min(self._position, len(self._steps) - 1)
 
-    def _count(self, step: Step, change: int) -> None:
+    def _count(self, step: UndoStep, change: int) -> None:
         """An array that many steps share is counted once."""
         for array in step.scene.arrays():
             before = self._users.pop(id(array), 0)

@@ -3,7 +3,7 @@
 from playground.nn.arrays import Cell
 from playground.scene.explain.sums import Line, term
 from playground.scene.numbers import show, value_as_written
-from playground.training.run import Step
+from playground.training.run import Update
 
 _DIGITS = 5
 _DIRECTIONS = {
@@ -17,7 +17,7 @@ _DIRECTIONS = {
 }
 
 
-def step_in_words(step: Step, weight: Cell) -> tuple[str, Line, str] | None:
+def step_in_words(step: Update, weight: Cell) -> tuple[str, Line, str] | None:
     """The rule, the rule with its numbers, and what they mean. None if that weight did not take part."""
     layer, cell = weight[0], weight[1:]
     if (layer, "weight") not in step.gradients:

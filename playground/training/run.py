@@ -39,7 +39,7 @@ class Settings:
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
+class Update:
     """Everything about one update, so that it can be shown for any weight."""
 
     before: Network
@@ -71,7 +71,7 @@ class Run:
         self.network, self.data, self.settings = network, data, settings
         self.steps, self.epochs_done = 0, 0.0
         self.checkpoints: list[Checkpoint] = []
-        self.last_step: Step | None = None
+        self.last_step: Update | None = None
         self.held_out, self.training = data.held_out, data.training
         self._optimiser = Optimiser(settings.method)
         self._prepared: dict[int, NDArray[np.floating]] = {}
@@ -158,7 +158,7 @@ class Run:
                 self._stop_if_diverged(float("inf"))
         if not self.steps:
             after = _as_learned(after, self.data)
-        self.last_step = Step(self.network, gradients, directions, rate, settings.method, after)
+        self.last_step = Update(self.network, gradients, directions, rate, settings.method, after)
         self.network, self._optimiser = after, optimiser
         self._recent.append((loss, np.count_nonzero(scores.argmax(axis=0) == labels) / len(labels)))
         self.steps += 1

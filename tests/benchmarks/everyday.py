@@ -23,7 +23,6 @@ from playground.ui.dialogs.jobs import Job
 from playground.ui.figures.film import Film
 from playground.ui.figures.still import Figure
 from playground.ui.shell.app import open_window
-from playground.ui.shell.toolbar import show_tab
 from playground.ui.tabs.explore.tab import CloseUp
 from playground.ui.tabs.practice.worksheets import save_in_background
 from playground.ui.tabs.views import TAB_TIPS
@@ -52,7 +51,7 @@ def timed(name, *acts, busy=lambda: False):
 
 
 def tabs(name):
-    timed(name, *(partial(show_tab, session, tab) for tab in (*list(TAB_TIPS)[1:], "explore")))
+    timed(name, *(partial(session.show_tab, tab) for tab in (*list(TAB_TIPS)[1:], "explore")))
 
 
 def command(*arguments):
@@ -85,7 +84,7 @@ def in_the_window(folder):
     session.open(Picture(np.zeros((13, 11))))
     for n in range(20_000):
         session.edit_picture("", partial(picture_edits.set_cell, cell=(n % 13, n % 11), value=n))
-    timed("undo and redo, with 20,000 steps", *(partial(session.travel, way) for way in (-1, 1) * 10))
+    timed("undo and redo, with 20,000 steps", *(partial(session.undo_or_redo, way) for way in (-1, 1) * 10))
     timed("one more edit", partial(session.edit_picture, "", picture_edits.invert))
     session.open(starting_scene())
     for suffix in ("png", "svg", "pdf"):
@@ -107,7 +106,7 @@ def in_the_window(folder):
     )
     player.leave()
     timed("present, and return", *[window.classroom.toggle_presenting] * 2)
-    show_tab(session, "train")
+    session.show_tab("train")
     trainer = session.trainer
     many = str(folder / "5000")
     timed(

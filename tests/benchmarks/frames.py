@@ -86,7 +86,7 @@ def explore(window, picture, name, target):
         lambda i: QTest.mouseMove(kernel, start - QPoint(0, 6 + 3 * i)),
     )
     QTest.mouseRelease(kernel, LEFT)
-    window.session.travel(-1)
+    window.session.undo_or_redo(-1)
     frames(f"{name}: step", target, tab.strip.heading, lambda _: QTest.keyClick(window, Qt.Key.Key_PageDown))
     painting(
         window, f"{name}: paint", target if target == 8 else "none", tab.input.view, tab.feature_map.view

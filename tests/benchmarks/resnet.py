@@ -52,7 +52,6 @@ def memory():
     from playground.scene.edits import picture_edits
     from playground.scene.scene import Scene
     from playground.ui.shell.app import open_window
-    from playground.ui.shell.toolbar import show_tab
 
     def report(when):
         QTest.qWait(300)
@@ -61,7 +60,7 @@ def memory():
     session = (window := open_window(starting_scene())).session
     report("at rest (target 250)")
     session.switch("", Scene(photo(1920, 1080), load_network("resnet18")))
-    show_tab(session, "network")
+    session.show_tab("network")
     report("with a 1920×1080 photo and ResNet-18 (target 1000)")
     for stroke in range(300):
         session.edit_picture(

@@ -56,7 +56,7 @@ def test_each_step_of_a_lesson_still_rings_its_panel(qapp):
     try:
         view = user.window.classroom.panel.step
         for _ in range(26):
-            (ringed,) = (card for card in user.window.tab.cards() if card.id == user.session.points_at)
+            (ringed,) = (card for card in user.window.tab.cards() if card.id == user.session.loan.points_at)
             assert view.note.text() == f"About {ringed.title.replace(' ', '_')} <b>{{white}}</b>"
             user.press("Alt+Right")
         assert view.prompt.text().startswith("Which number belongs")

@@ -157,7 +157,7 @@ def test_a_lesson_refuses_wrong_answers_accepts_right_ones_and_gives_the_scene_b
     assert len(PLAYS[number]) == len(player.lesson.steps)
     for index, (kind, wrong, diagnosis, right) in enumerate(PLAYS[number]):
         assert (player.index, player.now.asks, player.now.done) == (index, kind, False)
-        assert user.session.points_at in [card.id for card in user.window.tab.cards()]
+        assert user.session.loan.points_at in [card.id for card in user.window.tab.cards()]
         assert user.window.width() == 1366
         give(user, view, kind, wrong)
         assert not player.now.done, index
@@ -184,7 +184,7 @@ def test_a_clicker_plays_a_lesson_and_show_me_reaches_each_goal(user, number):
         start = session.trace
         assert (player.index, player.now.done) == (index, False)
         user.press("PgDown")
-        if session.points_at == "Misleading cues":  # the room is asked between its two steps
+        if session.loan.points_at == "Misleading cues":  # the room is asked between its two steps
             wait_until(lambda: not session.stress.working_on, 60)
             user.press("PgDown")
         wait_until(lambda: player.now.done, 60)
@@ -297,7 +297,7 @@ def test_a_teacher_makes_a_lesson_and_a_student_plays_the_file(user, tmp_path):
     student.type("27\n")
     assert view.feedback.text().startswith("✓")
     student.press("Return")
-    assert (view.note.text(), student.session.points_at) == (note, "kernel")
+    assert (view.note.text(), student.session.loan.points_at) == (note, "kernel")
     give(student, view, "choice", "neither")
     assert view.feedback.text().startswith("✗")
     give(student, view, "choice", "this & that")

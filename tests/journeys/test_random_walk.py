@@ -205,8 +205,8 @@ class Auditor:
         self._look()
 
     def check(self):
-        unsaved, own = self.session.unsaved, self.session.own_work[0]
-        by_undo = unsaved if self.session.own else reachable(own, -1) + reachable(own, 1)
+        unsaved, own = self.session.loan.unsaved, self.session.loan.users_own[0]
+        by_undo = unsaved if self.session.loan.is_on else reachable(own, -1) + reachable(own, 1)
         for part, work in self.replaced:
             self.checks += 1
             assert any(getattr(step.scene, part) is work for step in unsaved), "closing would not ask"
@@ -255,7 +255,7 @@ def test_nothing_breaks_and_undo_leads_back_to_the_start(user, seed):
     user.session.trainer.stop()
     user.press("Esc", "Esc")
     assert not user.window.presentation
-    user.session.give_back()
+    user.session.loan.give_back()
     while user.window.toolbar.undo.isEnabled():
         user.click(user.window.toolbar.undo)
     assert user.session.scene is first
@@ -285,7 +285,7 @@ def inspect(user):
 
 def back_at_the_desk(user):
     user.press("Esc", "Esc")
-    user.session.give_back()
+    user.session.loan.give_back()
 
 
 @pytest.mark.parametrize("begin", [train, sweep, inspect])

@@ -9,7 +9,7 @@ from playground.nn.layers.conv import Conv
 from playground.nn.network import Network
 from playground.scene import history
 from playground.scene.edits import filter_edits
-from playground.scene.history import Document, History, Step
+from playground.scene.history import Document, History, UndoStep
 from playground.scene.scene import Scene
 
 
@@ -18,14 +18,14 @@ class Desk:
 
     def __init__(self, max_bytes=history.MAX_BYTES):
         self.first = Scene(Picture(np.zeros((8, 8))), load_network("lines"))
-        self.history = History(Step(self.first), max_bytes)
+        self.history = History(UndoStep(self.first), max_bytes)
 
     @property
     def scene(self):
         return self.history.current.scene
 
     def push(self, scene, **kind):
-        self.history.push(Step(scene, **{"document": self.history.current.document, **kind}))
+        self.history.push(UndoStep(scene, **{"document": self.history.current.document, **kind}))
         return scene
 
     def paint(self):

@@ -90,7 +90,7 @@ class FusedStage(Quick):
         self._largest = self._sums.max(axis=0)
         rectified = self._largest + conv.bias[:, None]
         self._output: Array = rectified.clip(0, np.inf, out=rectified).reshape(filters, *self._size)
-        return self._output
+        return np.asarray(self._output)
 
     def _by_row(self, sums: Array) -> Array:
         return sums.reshape(4 * sums.shape[1], self._size[0], -1).swapaxes(0, 1)

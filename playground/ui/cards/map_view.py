@@ -31,7 +31,7 @@ class MapView(GridView):
         self._panned = False
 
     def pick(self, point: QPointF) -> None:
-        self.session.look(select, self.layer, (self.session.selection.filter, *self.place.cell_at(point)))
+        self.session.navigate(select, self.layer, (self.session.selection.filter, *self.place.cell_at(point)))
 
     def _on_a_mark(self, point: QPointF) -> bool:
         return any(
@@ -57,7 +57,7 @@ class MapView(GridView):
             moved, box = self._pan[0] - event.position(), self.place.bounds
             self._panned = self._panned or moved.manhattanLength() > 4
             if self._panned:
-                self.session.look(
+                self.session.navigate(
                     viewport.pan, moved.y() / box.height(), moved.x() / box.width(), self._pan[1]
                 )
         super().mouseMoveEvent(event)
@@ -71,11 +71,11 @@ class MapView(GridView):
         box, point = self.place.bounds, event.position()
         if box.contains(point) and not self.typing:
             anchor = (point.y() - box.top()) / box.height(), (point.x() - box.left()) / box.width()
-            self.session.look(viewport.zoom, 1.4 ** (event.angleDelta().y() / 120), anchor)
+            self.session.navigate(viewport.zoom, 1.4 ** (event.angleDelta().y() / 120), anchor)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not self.takes_typing:
-            self.session.look(select, self.layer, (self.session.selection.filter, *self.marked))
+            self.session.navigate(select, self.layer, (self.session.selection.filter, *self.marked))
         else:
             super().keyPressEvent(event)
 
@@ -116,7 +116,7 @@ class InputView(MapView):
             window.nearest_position(i, place.region[i].start + where[i] / place.cell - 0.5, size[i])
             for i in (0, 1)
         )
-        self.session.look(select, selection.conv, (selection.filter, *position))
+        self.session.navigate(select, selection.conv, (selection.filter, *position))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self.paints and event.button() == Button.LeftButton and not self._on_the_outline(event.position()):

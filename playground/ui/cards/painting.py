@@ -11,7 +11,8 @@ from playground.nn.arrays import Pair, times
 from playground.scene.edits import building, picture_edits
 from playground.scene.numbers import parse_whole
 from playground.scene.picture import MAX_SIDE
-from playground.ui.state.session import Session, Tool
+from playground.ui.state.brush import Tool
+from playground.ui.state.session import Session
 from playground.ui.widgets.controls import Button, Dropdown, Menu, ask, row
 from playground.ui.widgets.editable import Burst
 from playground.ui.widgets.notice import attempt
@@ -64,7 +65,11 @@ class Stroke(QObject):
         brush, path, self._path = self._session.brush, self._path, self._path[-1:]
         ink = self._paper if brush.tool == "erase" else brush.ink
         paint = partial(
-            picture_edits.paint, path=path, ink=ink, brush=self._session.brush_size, channel=self._channel
+            picture_edits.paint,
+            path=path,
+            ink=ink,
+            brush=self._session.brush.width_in(self._session),
+            channel=self._channel,
         )
         attempt(
             self._canvas,
@@ -139,12 +144,12 @@ class PaintControls:
         for tool, button in self.tools.items():
             button.setChecked(tool == (brush.tool if brush.tool in self.tools else "paint"))
         self.ink.show_value(brush.ink)
-        self.brush.show_choice(str(self._session.brush_size))
+        self.brush.show_choice(str(self._session.brush.width_in(self._session)))
         size = self._session.scene.picture.size
         self.size.show_choice(times(size, " " * (max(size) < 100)))
 
     def _fill_brushes(self, menu: Menu) -> None:
-        current, longest = self._session.brush_size, max(self._session.scene.picture.size)
+        current, longest = self._session.brush.width_in(self._session), max(self._session.scene.picture.size)
         for size in sorted({current, *(n for n in (1, 2, 3, 5, 9, 17, 33, 65) if n <= max(3, longest // 3))}):
             menu.add(str(size), partial(self._session.set_brush, size=size), size == current)
 

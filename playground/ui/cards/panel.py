@@ -109,7 +109,7 @@ class Tab(Panel):
     def play(self) -> None: ...
 
     def step(self, by: int) -> None:
-        self.session.look(step, by)
+        self.session.navigate(step, by)
 
     def add_drawing(self) -> None:
         raise PlaygroundError("Drawings are added to a class on the Train tab.")
@@ -142,7 +142,7 @@ class Card(Panel):
         if self.isVisible() and self.applies_to(self.session):
             self.refresh()
             self._read_pointer()
-            if self._pointed_at != (self.session.points_at == self.id and not self.isWindow()):
+            if self._pointed_at != (self.session.loan.points_at == self.id and not self.isWindow()):
                 self._pointed_at = not self._pointed_at
                 self.update()
 

@@ -36,7 +36,7 @@ def _sheet(window: QWidget, title: str, width: int) -> QTextBrowser:
     return browser
 
 
-def show_keys(window: QWidget, menus: dict[str, dict[str, str]]) -> None:
+def show_keys(window: QWidget, menus: dict[str, tuple[str, dict[str, str]]]) -> None:
     def section(title: str, rows: dict[str, str]) -> str:
         cells = "".join(
             f"<tr><td>{escape(what)}&nbsp;&nbsp;</td><td><b>{escape(how)}</b></td></tr>"
@@ -48,11 +48,11 @@ def show_keys(window: QWidget, menus: dict[str, dict[str, str]]) -> None:
         native = QKeySequence.SequenceFormat.NativeText
         rows = {
             text.replace("&", "").rstrip("…"): QKeySequence(key).toString(native)
-            for text, key in menus[menu].items()
+            for text, key in menus[menu][1].items()
         }
-        return section(menu.replace("&", ""), rows)
+        return section(menus[menu][0].replace("&", ""), rows)
 
-    columns = keys("&View"), keys("&Edit") + keys("&File"), keys("&Teach") + section("Mouse", _POINTER)
+    columns = keys("view"), keys("edit") + keys("file"), keys("teach") + section("Mouse", _POINTER)
     cells = "".join(f"<td valign='top'>{column}</td>" for column in columns)
     _sheet(window, "Keys and mouse", 1040).setHtml(f"<table cellpadding='10'><tr>{cells}</tr></table>")
 

@@ -16,9 +16,8 @@ from playground.scene.numbers import whole_number
 from playground.ui.cards.panel import Panel
 from playground.ui.dialogs.file_dialogs import choose_file, choose_folder, file_name
 from playground.ui.drawing.theme import BACKGROUNDS, qcolour, theme
-from playground.ui.figures.exporting import usual_background, usual_scale
 from playground.ui.figures.film import Film
-from playground.ui.figures.still import SCALES, Figure, panel_kinds
+from playground.ui.figures.still import SCALES, Figure, panel_kinds, usual_background, usual_scale
 from playground.ui.settings import preference, settings
 from playground.ui.tabs.explore.tab import CloseUp
 from playground.ui.tabs.views import MOST_FRAMES, USUAL_FRAMES

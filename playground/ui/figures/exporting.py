@@ -14,20 +14,10 @@ from playground.nn.arrays import Array, times
 from playground.ui.cards.panel import Panel
 from playground.ui.dialogs.file_dialogs import choose_file, file_name
 from playground.ui.drawing.encoding import png_bytes
-from playground.ui.drawing.theme import BACKGROUNDS, DARK, theme
-from playground.ui.figures.still import SCALES, Figure
-from playground.ui.settings import preference
+from playground.ui.drawing.theme import BACKGROUNDS
+from playground.ui.figures.still import Figure, usual_background, usual_scale
 from playground.ui.widgets.controls import Menu
 from playground.ui.widgets.notice import dismiss_notice, say
-
-
-def usual_background() -> str:
-    """As last exported; at first, as the window looks."""
-    return preference("background", list(BACKGROUNDS), "Dark" if theme() is DARK else "Light")
-
-
-def usual_scale() -> int:
-    return preference("scale", SCALES, 2)
 
 
 def copy_figure(panel: Panel) -> None:

@@ -17,7 +17,8 @@ from playground.files.resources import resource
 from playground.ui.cards.panel import Panel
 from playground.ui.drawing.encoding import POINTS_AN_INCH, pdf_writer, png_bytes
 from playground.ui.drawing.grid import VectorPainter
-from playground.ui.drawing.theme import LIGHT, Theme, drawing_in, font
+from playground.ui.drawing.theme import BACKGROUNDS, DARK, LIGHT, Theme, drawing_in, font, theme
+from playground.ui.settings import preference
 from playground.ui.state.session import Session
 from playground.ui.tabs.explore.tab import CloseUp
 from playground.ui.tabs.views import tab_class
@@ -25,6 +26,15 @@ from playground.ui.widgets.canvas import Canvas
 
 SCALES = (1, 2, 3, 4)
 _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def usual_background() -> str:
+    """As last exported; at first, as the window looks."""
+    return preference("background", list(BACKGROUNDS), "Dark" if theme() is DARK else "Light")
+
+
+def usual_scale() -> int:
+    return preference("scale", SCALES, 2)
 
 
 @dataclass(frozen=True)

@@ -10,15 +10,16 @@ from playground.scene.view import quiz, selection
 from playground.scene.view.selection import Colours
 from playground.ui.cards import painting
 from playground.ui.cards.titles import TITLES
+from playground.ui.dialogs import help
 from playground.ui.figures import exporting
 from playground.ui.shell.appearance import fill_theme_menu
-from playground.ui.shell.toolbar import show_tab
+from playground.ui.shell.desk import Desk
 from playground.ui.tabs.network.layer_bar import switch_selected_filter
 from playground.ui.tabs.views import TAB_TIPS
 from playground.ui.widgets.controls import Menu
 
 if TYPE_CHECKING:
-    from playground.ui.shell.window import MainWindow
+    from playground.ui.shell.classroom import Classroom
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class Action:
     """Alternatives, separated by spaces."""
     run: Callable[[], object]
     in_menu: bool = True
+    is_possible: Callable[[], object] | None = None
 
 
 @dataclass(frozen=True)
@@ -46,135 +48,169 @@ _COLOURS: dict[Colours, str] = {
 }
 
 
-def menus(window: "MainWindow") -> dict[str, list[Entry]]:
+def menus(window: Desk, classroom: "Callable[[], Classroom]") -> dict[str, tuple[str, list[Entry]]]:
+    """Each one's title and entries, by id."""
     session, documents, explore = window.session, window.documents, window.explore
-    strip, look = explore.strip, session.look
+    strip, navigate = explore.strip, session.navigate
 
     def fill_colours(menu: Menu) -> None:
         for colours, text in _COLOURS.items():
             chosen = replace(session.selection, colours=colours)
             menu.add(text, partial(session.select, chosen), colours == session.selection.colours)
 
-    return {
-        "&File": [
-            Action("&Open…", "Ctrl+O", documents.choose_and_open),
-            Submenu("Open &recent", documents.fill_recent),
-            Action(
-                "Open numbers as the &kernel…",
-                "",
-                partial(documents.open_numbers, explore.kernel.slices[0].take),
-            ),
-            None,
-            Action("&Save", "Ctrl+S", window.saving.save),
-            Action("Save &as…", "Ctrl+Shift+S", window.saving.save_as),
-            Submenu("&Export", lambda menu: exporting.fill_export_menu(menu, window.tab)),
-            Action(
-                "Save a figure",
-                "Ctrl+E",
-                lambda: exporting.export_figure(window, window.shown),
-                in_menu=False,
-            ),
-            Action("Save a screenshot", "F12", partial(exporting.save_screenshot, window), in_menu=False),
-            Action(
-                "Copy the figure", "Ctrl+Shift+C", lambda: exporting.copy_figure(window.shown), in_menu=False
-            ),
-            None,
-            Action("&Quit", "Ctrl+Q", window.close),
-        ],
-        "&Edit": [
-            Action("&Undo", "Ctrl+Z", partial(session.travel, -1)),
-            Action("&Redo", "Ctrl+Shift+Z Ctrl+Y", partial(session.travel, 1)),
-            None,
-            Action("&Copy numbers", "Ctrl+C", window.copy_numbers),
-            Action("&Paste", "Ctrl+V", window.paste),
-            None,
-            *(
-                Action(text, text[0], partial(session.set_brush, tool=tool))
-                for tool, (text, _) in painting.TOOLS.items()
-            ),
-            None,
-            Action("Switch the filter &off or on", "O", partial(switch_selected_filter, session)),
-            Action("Add the &drawing to its class", "D", lambda: window.tab.add_drawing()),
-            Action("C&lear the picture", "Ctrl+Del Ctrl+Backspace", partial(painting.clear, session)),
-            Action("&Invert the picture", "I", partial(painting.invert, session)),
-            *(
-                Action(f"Nudge {way.lower()}", f"Shift+{way}", partial(painting.nudge, session, way))
-                for way in painting.NUDGES
-            ),
-        ],
-        "&View": [
-            *(
-                Action(TITLES[name], f"Ctrl+{n}", partial(show_tab, session, name))
-                for n, name in enumerate(TAB_TIPS, 1)
-            ),
-            None,
-            Action("&Step", "PgDown", partial(window.step, 1)),
-            Action("&Back", "PgUp", partial(window.step, -1)),
-            Action("Restart", "Home", strip.restart),
-            Action("&Play or pause", "Space", lambda: window.tab.play()),
-            Action("&Reveal as I go", "R", strip.toggle_reveal),
-            *(
-                Action(
-                    f"Move the window {way.lower()}", way, partial(window.move_window, *step), in_menu=False
-                )
-                for way, step in painting.NUDGES.items()
-            ),
-            None,
-            Action("Explain the next &layer", "L", lambda: window.tab.next_layer(1)),
-            Action("Explain the layer before", "Shift+L", lambda: window.tab.next_layer(-1), in_menu=False),
-            Action("Next &filter", "F", partial(look, selection.next_filter, 1)),
-            Action("Previous filter", "Shift+F", partial(look, selection.next_filter, -1), in_menu=False),
-            Action("&Hierarchy of what filters detect", "H", partial(look, selection.show_hierarchy)),
-            Action(
-                "Next stage",
-                "S",
-                lambda: look(selection.select_stage, stages(session.scene.network).index(session.stage) + 1),
-            ),
-            Action(
-                "Show all of a layer's maps",
-                "A",
-                lambda: look(selection.toggle_opened, session.selection.layer),
-                in_menu=False,
-            ),
-            Action("Next input channel", "C", partial(explore.input.next_plane, 1)),
-            None,
-            Action("Zoom &in", "Ctrl++ Ctrl+=", lambda: window.tab.zoom(1.6)),
-            Action("Zoom &out", "Ctrl+-", lambda: window.tab.zoom(1 / 1.6)),
-            Action("&Zoom to numbers, or back", "Z", lambda: window.tab.toggle_zoom()),
-            None,
-            Submenu("&Colours of the maps", fill_colours),
-            Submenu("&Theme", fill_theme_menu),
-        ],
-        "&Teach": [
-            Action("&Lessons", "F2", lambda: window.classroom.toggle_panel()),
-            Action(
-                "Next step of the lesson", "Alt+Right", lambda: window.classroom.player.move(1), in_menu=False
-            ),
-            Action("Step before", "Alt+Left", lambda: window.classroom.player.move(-1), in_menu=False),
-            Action("Show me", "Alt+Down", lambda: window.classroom.player.show_me(), in_menu=False),
-            Action("&Make a lesson…", "", lambda: window.classroom.edit()),
-            None,
-            Action("Hide the &cell and ask for it", "Q", partial(look, quiz.toggle_asking)),
-            Action("&Hide its whole map", "Shift+Q", partial(look, quiz.toggle_asking, True)),
-            Action("P&ractice", "", partial(show_tab, session, "practice")),
-            Action("&Worksheets…", "", lambda: window.classroom.make_worksheets()),
-            None,
-            Action("&Present", "F5 Shift+F5", lambda: window.classroom.toggle_presenting()),
-            Action(
-                "Present the next panel",
-                "V",
-                lambda: window.presentation.next_panel() if window.presentation else None,
-                in_menu=False,
-            ),
-            Action(
-                "Blank the presentation",
-                "B",
-                lambda: window.presentation.toggle_blank() if window.presentation else None,
-                in_menu=False,
-            ),
-        ],
-        "&Help": [
-            Action("&Keys and mouse", "F1", window.show_keys),
-            Action("&About", "", window.show_about),
-        ],
+    def step(by: int) -> None:
+        """A clicker's key. In a presentation it drives the lesson, if there is one."""
+        if window.presentation and window.presentation.blank.isVisible():
+            window.presentation.toggle_blank()
+        elif window.presentation and session.loan.is_on:
+            classroom().player.click_on(by)
+        else:
+            window.tab.step(by)
+
+    def move_window(down: int, right: int) -> None:
+        if window.presentation and right:  # some clickers send these
+            step(right)
+        else:
+            navigate(selection.move, down, right)
+
+    def show_keys() -> None:
+        def keys(entries: list[Entry]) -> dict[str, str]:
+            return {
+                each.text: each.keys.split()[0] for each in entries if isinstance(each, Action) and each.keys
+            }
+
+        help.show_keys(window, {name: (title, keys(entries)) for name, (title, entries) in table.items()})
+
+    file_menu: list[Entry] = [
+        Action("&Open…", "Ctrl+O", documents.choose_and_open),
+        Submenu("Open &recent", documents.fill_recent),
+        Action(
+            "Open numbers as the &kernel…",
+            "",
+            partial(documents.open_numbers, explore.kernel.slices[0].take),
+        ),
+        None,
+        Action("&Save", "Ctrl+S", window.saving.save),
+        Action("Save &as…", "Ctrl+Shift+S", window.saving.save_as),
+        Submenu("&Export", lambda menu: exporting.fill_export_menu(menu, window.tab)),
+        Action(
+            "Save a figure",
+            "Ctrl+E",
+            lambda: exporting.export_figure(window, window.shown),
+            in_menu=False,
+        ),
+        Action("Save a screenshot", "F12", partial(exporting.save_screenshot, window), in_menu=False),
+        Action("Copy the figure", "Ctrl+Shift+C", lambda: exporting.copy_figure(window.shown), in_menu=False),
+        None,
+        Action("&Quit", "Ctrl+Q", window.close),
+    ]
+    edit_menu: list[Entry] = [
+        Action(
+            "&Undo",
+            "Ctrl+Z",
+            partial(session.undo_or_redo, -1),
+            is_possible=lambda: session.history.neighbour(-1),
+        ),
+        Action(
+            "&Redo",
+            "Ctrl+Shift+Z Ctrl+Y",
+            partial(session.undo_or_redo, 1),
+            is_possible=lambda: session.history.neighbour(1),
+        ),
+        None,
+        Action("&Copy numbers", "Ctrl+C", window.copy_numbers),
+        Action("&Paste", "Ctrl+V", window.paste),
+        None,
+        *(
+            Action(text, text[0], partial(session.set_brush, tool=tool))
+            for tool, (text, _) in painting.TOOLS.items()
+        ),
+        None,
+        Action("Switch the filter &off or on", "O", partial(switch_selected_filter, session)),
+        Action("Add the &drawing to its class", "D", lambda: window.tab.add_drawing()),
+        Action("C&lear the picture", "Ctrl+Del Ctrl+Backspace", partial(painting.clear, session)),
+        Action("&Invert the picture", "I", partial(painting.invert, session)),
+        *(
+            Action(f"Nudge {way.lower()}", f"Shift+{way}", partial(painting.nudge, session, way))
+            for way in painting.NUDGES
+        ),
+    ]
+    view_menu: list[Entry] = [
+        *(
+            Action(TITLES[name], f"Ctrl+{n}", partial(session.show_tab, name))
+            for n, name in enumerate(TAB_TIPS, 1)
+        ),
+        None,
+        Action("&Step", "PgDown", partial(step, 1)),
+        Action("&Back", "PgUp", partial(step, -1)),
+        Action("Restart", "Home", strip.restart),
+        Action("&Play or pause", "Space", lambda: window.tab.play()),
+        Action("&Reveal as I go", "R", strip.toggle_reveal),
+        *(
+            Action(f"Move the window {way.lower()}", way, partial(move_window, *way_to_go), in_menu=False)
+            for way, way_to_go in painting.NUDGES.items()
+        ),
+        None,
+        Action("Explain the next &layer", "L", lambda: window.tab.next_layer(1)),
+        Action("Explain the layer before", "Shift+L", lambda: window.tab.next_layer(-1), in_menu=False),
+        Action("Next &filter", "F", partial(navigate, selection.next_filter, 1)),
+        Action("Previous filter", "Shift+F", partial(navigate, selection.next_filter, -1), in_menu=False),
+        Action("&Hierarchy of what filters detect", "H", partial(navigate, selection.show_hierarchy)),
+        Action(
+            "Next stage",
+            "S",
+            lambda: navigate(selection.select_stage, stages(session.scene.network).index(session.stage) + 1),
+        ),
+        Action(
+            "Show all of a layer's maps",
+            "A",
+            lambda: navigate(selection.toggle_opened, session.selection.layer),
+            in_menu=False,
+        ),
+        Action("Next input channel", "C", partial(explore.input.next_plane, 1)),
+        None,
+        Action("Zoom &in", "Ctrl++ Ctrl+=", lambda: window.tab.zoom(1.6)),
+        Action("Zoom &out", "Ctrl+-", lambda: window.tab.zoom(1 / 1.6)),
+        Action("&Zoom to numbers, or back", "Z", lambda: window.tab.toggle_zoom()),
+        None,
+        Submenu("&Colours of the maps", fill_colours),
+        Submenu("&Theme", fill_theme_menu),
+    ]
+    teach_menu: list[Entry] = [
+        Action("&Lessons", "F2", lambda: classroom().toggle_panel()),
+        Action("Next step of the lesson", "Alt+Right", lambda: classroom().player.move(1), in_menu=False),
+        Action("Step before", "Alt+Left", lambda: classroom().player.move(-1), in_menu=False),
+        Action("Show me", "Alt+Down", lambda: classroom().player.show_me(), in_menu=False),
+        Action("&Make a lesson…", "", lambda: classroom().edit()),
+        None,
+        Action("Hide the &cell and ask for it", "Q", partial(navigate, quiz.toggle_asking)),
+        Action("&Hide its whole map", "Shift+Q", partial(navigate, quiz.toggle_asking, True)),
+        Action("P&ractice", "", partial(session.show_tab, "practice")),
+        Action("&Worksheets…", "", lambda: classroom().make_worksheets()),
+        None,
+        Action("&Present", "F5 Shift+F5", lambda: classroom().toggle_presenting()),
+        Action(
+            "Present the next panel",
+            "V",
+            lambda: window.presentation.next_panel() if window.presentation else None,
+            in_menu=False,
+        ),
+        Action(
+            "Blank the presentation",
+            "B",
+            lambda: window.presentation.toggle_blank() if window.presentation else None,
+            in_menu=False,
+        ),
+    ]
+    help_menu: list[Entry] = [
+        Action("&Keys and mouse", "F1", show_keys),
+        Action("&About", "", partial(help.show_about, window)),
+    ]
+    table = {
+        "file": ("&File", file_menu),
+        "edit": ("&Edit", edit_menu),
+        "view": ("&View", view_menu),
+        "teach": ("&Teach", teach_menu),
+        "help": ("&Help", help_menu),
     }
+    return table

@@ -1,7 +1,7 @@
 """The window's teaching side: the lesson panel, the editor and the presentation."""
 
+from collections.abc import Callable
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QBoxLayout
@@ -10,7 +10,7 @@ from playground.files.lessons import Lesson, Step
 from playground.lessons.steps import built_in_lessons, check_lesson
 from playground.ui.cards.panel import Panel
 from playground.ui.dialogs.downloads import with_weights
-from playground.ui.shell.toolbar import show_tab
+from playground.ui.shell.desk import Desk
 from playground.ui.tabs.practice.worksheets import ask_for_worksheets
 from playground.ui.teaching.editor import LessonEditor
 from playground.ui.teaching.lesson_panel import WIDTH, LessonPanel
@@ -19,17 +19,14 @@ from playground.ui.teaching.presentation import Presentation
 from playground.ui.widgets.controls import Command
 from playground.ui.widgets.notice import dismiss_notice
 
-if TYPE_CHECKING:
-    from playground.ui.shell.window import MainWindow
-
 
 class Classroom(QObject):
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: Desk, panel_shown: Callable[[bool], object]) -> None:
         super().__init__(window)
-        self._window = window
+        self._window, self._panel_shown = window, panel_shown
         self.player = Player(window, window.session)
         extras: dict[str, Command] = {
-            "Practice": partial(show_tab, window.session, "practice"),
+            "Practice": partial(window.session.show_tab, "practice"),
             "Worksheets…": self.make_worksheets,
             "Open a lesson…": window.documents.choose_and_open,
             "Make a lesson…": self.edit,
@@ -47,7 +44,7 @@ class Classroom(QObject):
             self._window.tab.picture_view.setFocus()
         self.arrange()
         self.panel.setVisible(shown)
-        self._window.toolbar.show_lessons(shown)
+        self._panel_shown(shown)
 
     def toggle_panel(self) -> None:
         self.show_panel(self.panel.isHidden())

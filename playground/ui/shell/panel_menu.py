@@ -1,21 +1,22 @@
 """The menu that a right-click on a panel opens."""
 
+from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QWidget
 
+from playground.ui.cards.panel import Panel
 from playground.ui.figures import exporting
+from playground.ui.shell.desk import Desk
 from playground.ui.tabs.explore.map_cards import MapCard
 from playground.ui.widgets.canvas import Canvas
 from playground.ui.widgets.controls import Menu
 
-if TYPE_CHECKING:
-    from playground.ui.shell.window import MainWindow
 
-
-def show_panel_menu(window: "MainWindow", widget: QWidget, where: QPoint) -> None:
+def show_panel_menu(
+    window: Desk, present: Callable[[type[Panel]], object], widget: QWidget, where: QPoint
+) -> None:
     card = next((card for card in window.tab.cards() if card.isAncestorOf(widget)), None)
     if card is None:
         return
@@ -34,7 +35,7 @@ def show_panel_menu(window: "MainWindow", widget: QWidget, where: QPoint) -> Non
         menu.add("Hide this cell and ask for it", partial(card.ask_for, cell, False))
         menu.add("Hide this map and ask for it", partial(card.ask_for, cell, True))
         menu.addSeparator()
-    menu.add("Fill the screen with this panel", lambda: window.classroom.toggle_presenting(type(card)))
+    menu.add("Fill the screen with this panel", partial(present, type(card)))
     menu.add("Copy this panel as a picture", partial(exporting.copy_figure, card))
     menu.add("Save this panel as a figure…", partial(exporting.export_figure, window, card))
     menu.popup(where)

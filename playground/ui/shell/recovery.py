@@ -66,7 +66,7 @@ class Recovery(QObject):
         return _copies(self._name)
 
     def _writer(self) -> Callable[[], None]:
-        work = {step.scene: selection for step, selection in self._session.unsaved.items()}
+        work = {step.scene: selection for step, selection in self._session.loan.unsaved.items()}
         self._lock = self._lock or (claim(self._name) if work else None)
         self._paths = {
             scene: self._paths.get(scene) or Path(f"{self._name}-{next(self._numbers):08}{SUFFIX}")

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from playground.files.access import stamp_of
 from playground.files.scenes import SUFFIX, save_scene
 from playground.scene.explain.labels import network_title
-from playground.scene.history import Step
+from playground.scene.history import UndoStep
 from playground.scene.picture import Picture
 from playground.scene.view.selection import Selection
 from playground.ui.dialogs.file_dialogs import choose_file
@@ -33,11 +33,11 @@ class Saving:
     def save_as(self) -> bool:
         return self._save_as(self._session.history.current, self._session.selection)
 
-    def _is_current(self, step: Step) -> bool:
+    def _is_current(self, step: UndoStep) -> bool:
         """Earlier work shares its document with later work, and must not take that one's file."""
-        return step in (self._session.history.current, self._session.own_work[0].current)
+        return step in (self._session.history.current, self._session.loan.users_own[0].current)
 
-    def _save(self, step: Step, selection: Selection) -> bool:
+    def _save(self, step: UndoStep, selection: Selection) -> bool:
         path = step.document.path
         if path is None or not self._is_current(step):
             return self._save_as(step, selection)
@@ -53,27 +53,27 @@ class Saving:
                 return answer == Choice.Save and self._save_as(step, selection, f"{path.stem}-2{SUFFIX}")
         return self._write(step, selection, path)
 
-    def _save_as(self, step: Step, selection: Selection, name: str = "") -> bool:
+    def _save_as(self, step: UndoStep, selection: Selection, name: str = "") -> bool:
         own = step.document.path if self._is_current(step) else None
         name = name or (own.name if own else f"scene{SUFFIX}")
         path = choose_file(self._window, "Save the scene", [f"Scenes (*{SUFFIX})"], name)
         return path is not None and self._write(step, selection, path)
 
-    def _write(self, step: Step, selection: Selection, path: Path) -> bool:
+    def _write(self, step: UndoStep, selection: Selection, path: Path) -> bool:
         scene = step.scene
         if not attempt(self._window, lambda: save_scene(path, scene, selection)):
             return False
         if self._is_current(step):
             step.document.path, step.document.stamp = path, stamp_of(path)
-        self._session.mark_saved(scene)
+        self._session.loan.mark_saved(scene)
         remember(path)
         say(self._window, f"Saved {path.name}.")
         return True
 
     def may_close(self) -> bool:
         """True once every piece of unsaved work is saved or given up. The newest is asked about first."""
-        given_up: set[Step] = set()
-        while waiting := [each for each in self._session.unsaved.items() if each[0] not in given_up]:
+        given_up: set[UndoStep] = set()
+        while waiting := [each for each in self._session.loan.unsaved.items() if each[0] not in given_up]:
             step, selection = waiting[-1]
             answer = self._ask_about(step, len(waiting) - 1)
             if answer == Choice.Discard:
@@ -83,7 +83,7 @@ class Saving:
             given_up.add(step)
         return True
 
-    def _ask_about(self, step: Step, others: int) -> int:
+    def _ask_about(self, step: UndoStep, others: int) -> int:
         scene, buttons = step.scene, {Choice.Save: "Save", Choice.Discard: "Discard", Choice.Cancel: "Cancel"}
         lines = [
             f"Picture: {scene.picture.title or 'your own'}",

@@ -1,6 +1,6 @@
 """The bar above the tabs: which tab, which picture, which network."""
 
-from dataclasses import replace
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -11,34 +11,29 @@ from playground.files.examples import DRAWINGS, GRIDS, PHOTOS, ROAD_SCENES
 from playground.files.networks import BUILT_IN
 from playground.scene.explain.labels import network_title
 from playground.scene.stages import stages
-from playground.scene.view.selection import TabName
 from playground.ui.cards.titles import TITLES
 from playground.ui.figures.exporting import fill_export_menu
 from playground.ui.settings import settings
-from playground.ui.state.session import Session
+from playground.ui.shell.desk import Desk
 from playground.ui.tabs.explore.stage_picker import StagePicker
 from playground.ui.tabs.views import TAB_TIPS
 from playground.ui.widgets.controls import Button, Dropdown, Menu, label, plain_tip
 
 if TYPE_CHECKING:
-    from playground.ui.shell.window import MainWindow
+    from playground.ui.shell.classroom import Classroom
 
 _PICTURE_TIP = "Examples, or a file of your own"
 
 
-def show_tab(session: Session, name: TabName) -> None:
-    session.select(replace(session.selection, tab=name))
-
-
 class Toolbar(QFrame):
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: Desk, classroom: "Callable[[], Classroom]") -> None:
         super().__init__()
         session, documents = window.session, window.documents
         self.setObjectName("toolbar")
         self._session, self._documents = session, documents
         self._shown: object = None
         self.tabs = {
-            name: Button(TITLES[name], f"{tip} (Ctrl+{number})", partial(show_tab, session, name))
+            name: Button(TITLES[name], f"{tip} (Ctrl+{number})", partial(session.show_tab, name))
             for number, (name, tip) in enumerate(TAB_TIPS.items(), 1)
         }
         self.stages = StagePicker(session)
@@ -46,18 +41,18 @@ class Toolbar(QFrame):
         self.network = Dropdown(
             "Network", "Start again from a built-in network", self._fill_networks, widest=130
         )
-        self.undo = Button("↩", "Undo", partial(session.travel, -1), "Undo")
-        self.redo = Button("↪", "Redo", partial(session.travel, 1), "Redo")
+        self.undo = Button("↩", "Undo", partial(session.undo_or_redo, -1), "Undo")
+        self.redo = Button("↪", "Redo", partial(session.undo_or_redo, 1), "Redo")
         self.export = Dropdown(
             "Export", "Save or copy a figure", lambda menu: fill_export_menu(menu, window.tab), "Export"
         )
         self.lessons = Button(
-            "Lessons", "Short guided lessons, and practice (F2)", lambda: window.classroom.toggle_panel()
+            "Lessons", "Short guided lessons, and practice (F2)", lambda: classroom().toggle_panel()
         )
         self.lessons.setCheckable(True)
-        self.present = Button("Present", "Fill the screen (F5)", lambda: window.classroom.toggle_presenting())
+        self.present = Button("Present", "Fill the screen (F5)", lambda: classroom().toggle_presenting())
         self.offer = Button(
-            "New here? Start lesson 1 ›", "It takes three minutes", lambda: window.classroom.play_first()
+            "New here? Start lesson 1 ›", "It takes three minutes", lambda: classroom().play_first()
         )
         self.offer.setProperty("link", True)
         self._offers = not settings().contains("started-before")

@@ -2,7 +2,6 @@
 
 import threading
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer
 
@@ -11,17 +10,17 @@ from playground.errors import PlaygroundError
 from playground.insight.inspection import Inspection
 from playground.insight.patches import EXAMPLE_PHOTOS, Survey
 from playground.ui.dialogs.jobs import Task
-
-if TYPE_CHECKING:
-    from playground.ui.state.session import Session
+from playground.ui.state.model import SceneModel
+from playground.ui.state.trainer import Trainer
 
 _KEPT = 40
 
 
 class Inspector(QObject):
-    def __init__(self, session: "Session") -> None:
-        super().__init__(session)
-        self._session = session
+    def __init__(self, model: SceneModel, trainer: Trainer) -> None:
+        super().__init__(model)
+        self._trainer = trainer
+        self._model = model
         self._chosen_source: str | None = None
         self.problem = ""
         self._about: object = None
@@ -36,7 +35,7 @@ class Inspector(QObject):
     @property
     def source(self) -> str:
         """Where the patches come from: what the user chose, or else what the network was made for."""
-        data = self._session.trainer.data
+        data = self._trainer.data
         return self._chosen_source or (data if data in BUILT_IN_DATA else EXAMPLE_PHOTOS)
 
     @property
@@ -45,10 +44,10 @@ class Inspector(QObject):
 
     def choose_source(self, source: str) -> None:
         self._chosen_source = source
-        self._session.selection_changed.emit()
+        self._model.selection_changed.emit()
 
     def inspection(self, wanted: dict[int, int | None], start: bool = True) -> Inspection:
-        trace = self._session.trace
+        trace = self._model.trace
         if self._about != (about := (trace.network, trace.prepared.values.shape)):
             self._about, self._surveys, self._known = about, {}, {}
         key = self.source, *wanted.items()
@@ -84,7 +83,7 @@ class Inspector(QObject):
                 self._timer.stop()
                 self._report(task)
         # Even after a pause: one panel's hiding must not stop the work of another that is still showing.
-        self._session.selection_changed.emit()
+        self._model.selection_changed.emit()
 
     def _report(self, task: Task[None] | None) -> None:
         try:

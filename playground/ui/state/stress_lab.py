@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from PySide6.QtCore import QTimer
 
@@ -18,10 +18,9 @@ from playground.stress.specimen import Specimen
 from playground.stress.sweep import Sweep, levels_for, run_sweep
 from playground.training.blas import one_blas_thread
 from playground.ui.dialogs.jobs import Task
+from playground.ui.state.model import SceneModel
+from playground.ui.state.trainer import Trainer
 from playground.ui.state.workbench import Workbench
-
-if TYPE_CHECKING:
-    from playground.ui.state.session import Session
 
 Work = Literal["", "sweep", "experiment"]
 
@@ -34,8 +33,9 @@ def _sweep(network: Network, data: str, examples: Any, levels: Any, progress: Pr
 
 
 class StressLab(Workbench):
-    def __init__(self, session: "Session") -> None:
-        super().__init__(session)
+    def __init__(self, model: SceneModel, trainer: Trainer) -> None:
+        super().__init__(model)
+        self._trainer = trainer
         self._timer = QTimer(self, interval=80)
         self._timer.timeout.connect(self._poll)
 
@@ -58,11 +58,11 @@ class StressLab(Workbench):
 
     @property
     def levels(self) -> dict[str, float]:
-        return levels_of(self._session.selection.levels)
+        return levels_of(self._model.selection.levels)
 
     def runs(self) -> tuple[Picture, Trace, Picture, Trace]:
         """The clean picture, as the network gets it, and its run; then the changed one and its."""
-        scene = self._session.scene
+        scene = self._model.scene
         if not self._clean or self._clean[0] is not scene:
             specimen = Specimen.for_sliders(scene.picture, scene.network.preparation)
             self._clean = scene, specimen, scene.network.run(specimen.clean)
@@ -74,9 +74,9 @@ class StressLab(Workbench):
 
     @property
     def data(self) -> str:
-        if self.chosen_data and self.chosen_data[1] == self._session.scene.network.classes:
+        if self.chosen_data and self.chosen_data[1] == self._model.scene.network.classes:
             return self.chosen_data[0]
-        return self._session.trainer.data
+        return self._trainer.data
 
     @property
     def stopping(self) -> float:
@@ -85,17 +85,17 @@ class StressLab(Workbench):
     @property
     def sweep(self) -> Sweep | None:
         """Only while it is of the network in the scene."""
-        return self._sweep if self._sweep and self._sweep.network is self._session.scene.network else None
+        return self._sweep if self._sweep and self._sweep.network is self._model.scene.network else None
 
     @property
     def working_on(self) -> Work:
         return self._job[1] if self._job else ""
 
     def measure(self) -> None:
-        scene = self._session.scene
-        self._session.trainer.stop()
+        scene = self._model.scene
+        self._trainer.stop()
         levels = levels_for(self.conditions, self.stopping if "pedestrian" in scene.network.classes else None)
-        work = partial(_sweep, self._session.scene.network, self.data, scene.examples, levels)
+        work = partial(_sweep, self._model.scene.network, self.data, scene.examples, levels)
         self._begin("sweep", work, partial(self._take_sweep, self.data))
 
     def _take_sweep(self, data: str, sweep: Sweep) -> None:

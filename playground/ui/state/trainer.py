@@ -4,7 +4,7 @@ import threading
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QTimer
@@ -23,10 +23,8 @@ from playground.training.blas import one_blas_thread
 from playground.training.hidden_kernel import KernelSearch
 from playground.training.run import Checkpoint, Run, Settings
 from playground.ui.dialogs.jobs import Task
+from playground.ui.state.model import SceneModel
 from playground.ui.state.workbench import Workbench
-
-if TYPE_CHECKING:
-    from playground.ui.state.session import Session
 
 SPEEDS = {"Slow": 0.8, "Medium": 0.06, "Fast": 0.0}
 """Seconds between steps."""
@@ -81,11 +79,11 @@ class _Work:
 
 
 class Trainer(Workbench):
-    def __init__(self, session: "Session") -> None:
-        super().__init__(session)
+    def __init__(self, model: SceneModel) -> None:
+        super().__init__(model)
         self._timer = QTimer(self, interval=_FRAME_MS)
         self._timer.timeout.connect(self._poll)
-        session.scene_changed.connect(self._scene_changed)
+        model.scene_changed.connect(self._scene_changed)
 
     def reset(self) -> None:
         self.settings, self.speed = Settings(), "Fast"
@@ -106,7 +104,7 @@ class Trainer(Workbench):
     @property
     def data(self) -> str:
         """What the user chose; or else whatever the network's classes belong to."""
-        scene = self._session.scene
+        scene = self._model.scene
         chosen = self._chosen_data.get(scene.network.classes)
         if chosen and scene.network.untouched_name not in BUILT_IN:
             return chosen
@@ -123,7 +121,7 @@ class Trainer(Workbench):
     @property
     def run(self) -> Run | None:
         """The run that the scene's weights come from. An edit or an undo parts them; a redo rejoins them."""
-        current = self._work is not None and self._session.scene.network is self._published
+        current = self._work is not None and self._model.scene.network is self._published
         return self._work.run if self._work and current else None
 
     @property
@@ -145,19 +143,19 @@ class Trainer(Workbench):
     def choose_data(self, name: str) -> bool:
         """True if an untouched built-in network, made for other data, gave way to a new one."""
         self.stop()
-        scene = self._session.scene
+        scene = self._model.scene
         _data_called(name)  # for its refusal
         swaps = name != self.data and (scene.network.untouched_name in (*BUILT_IN, STARTER))
         if swaps:
             self.start_anew(name)
-        self._chosen_data[self._session.scene.network.classes] = name
+        self._chosen_data[self._model.scene.network.classes] = name
         self.set(problem="", confused=None, _work=None)
         return swaps
 
     def start_anew(self, name: str) -> None:
         """Put a new network of 8 and 16 filters in the scene."""
         self.stop()
-        scene = self._session.scene
+        scene = self._model.scene
         data = _data_called(name)
         classes = (
             data.classes
@@ -172,12 +170,12 @@ class Trainer(Workbench):
         elif scene.picture.untouched_example and name == OWN:
             scene = scene.with_picture(Picture(np.zeros((56, 56), np.float32)))
         self._chosen_data[classes] = name
-        self._session.switch("New network", scene.with_network(network))
+        self._model.switch("New network", scene.with_network(network))
 
     def randomise(self) -> None:
         self.stop()
         self.problem = ""
-        self._session.edit(
+        self._model.edit(
             "Reset to random",
             lambda scene: scene.with_network(
                 first_weights.randomised(scene.network, np.random.default_rng())
@@ -191,13 +189,13 @@ class Trainer(Workbench):
             self.start()
 
     def one_step(self) -> None:
-        selection = self._session.selection
+        selection = self._model.selection
         self.weight = self.weight or (selection.conv, selection.filter, 0, 0, 0)
         self.start(steps=1)
 
     def start(self, steps: int | None = None) -> None:
         self.stop()
-        scene, run = self._session.scene, self.run
+        scene, run = self._model.scene, self.run
         if self._work is None or run is None or self._work.scene.examples is not scene.examples:
             self._work, self._published = _Work(scene, self.data, self.settings), scene.network
             self.confused = None
@@ -229,9 +227,9 @@ class Trainer(Workbench):
             self.set()
 
     def _scene_changed(self) -> None:
-        if self.weight and not _has_weight(self._session.scene.network, *self.weight):
+        if self.weight and not _has_weight(self._model.scene.network, *self.weight):
             self.weight = None
-        if self._session.scene.network is not self._published:
+        if self._model.scene.network is not self._published:
             self.stop()
             self.problem = ""
 
@@ -257,7 +255,7 @@ class Trainer(Workbench):
         if self._work:
             self._chosen_data[network.classes] = self._work.data
         try:
-            self._session.learn(network, self._work and self._work.identity)
+            self._model.learn(network, self._work and self._work.identity)
         except PlaygroundError:  # on their way to diverging, the weights overflow on the user's picture
             self._published = before
         return self._published is network

@@ -1,18 +1,17 @@
 """What a tab keeps besides the scene: its settings and its results."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import QObject
 
-if TYPE_CHECKING:
-    from playground.ui.state.session import Session
+from playground.ui.state.model import SceneModel
 
 
 class Workbench(QObject):
-    def __init__(self, session: "Session") -> None:
-        super().__init__(session)
-        self._session = session
+    def __init__(self, model: SceneModel) -> None:
+        super().__init__(model)
+        self._model = model
         self.reset()
 
     def reset(self) -> None:
@@ -23,7 +22,7 @@ class Workbench(QObject):
 
     def set(self, **what: Any) -> None:
         vars(self).update(what)
-        self._session.selection_changed.emit()
+        self._model.selection_changed.emit()
 
     def set_aside(self) -> Callable[[], None]:
         """Start afresh for a lesson. What this returns brings the user's own back."""

@@ -107,7 +107,7 @@ class Player(QObject):
             visit = self._page(self._closing_words())
         elif index in self._visits:
             visit = self._visits[index]
-            session.lend(visit.history, visit.selection, visit.staged.step.points_at)
+            session.loan.lend(visit.history, visit.selection, visit.staged.step.points_at)
         else:
             try:
                 visit = self._visits[index] = self._visit(staged(self.lesson.steps[index], better))
@@ -123,7 +123,7 @@ class Player(QObject):
 
     def _visit(self, step: Staged) -> Visit:
         session = self._session
-        session.lend(History.of(step.scene), step.selection, step.step.points_at)
+        session.loan.lend(History.of(step.scene), step.selection, step.step.points_at)
         self._set_speed(step.step.setup)
         if step.step.solution and step.step.solution.run:
             session.stress.forget_results()  # or the task would be done before it began
@@ -184,7 +184,7 @@ class Player(QObject):
         fetch_resnet18(self._window, self.restart_step)
 
     def leave(self) -> None:
-        self._session.give_back()
+        self._session.loan.give_back()
 
     def keep_scene(self) -> None:
         """Leave, with the lesson's scene on top of the user's own. Undo leads back."""
@@ -199,7 +199,7 @@ class Player(QObject):
         session, now, lab = self._session, self.now, self._session.stress
         if not now:
             return
-        if not session.own:
+        if not session.loan.is_on:
             self.lesson, self.now, self._visits = None, None, {}
             self.changed.emit()
             return
@@ -281,6 +281,6 @@ class Player(QObject):
                 session.switch("Show the answer", scene, selection=selection, ahead=trace)
                 self._set_speed(step.solution)
                 now.settled, self.is_altered = session.scene, False
-        session.look(stop_asking)
+        session.navigate(stop_asking)
         self._remember()
         self.changed.emit()

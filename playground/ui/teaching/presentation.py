@@ -122,7 +122,7 @@ class Presentation(QFrame):
             menu.add(kind.title, partial(self.choose, kind), kind is type(self.panel))
 
     def _close_in(self, part: str) -> None:
-        self._session.look(select_stage_part, part)
+        self._session.navigate(select_stage_part, part)
         self.choose(CloseUp)
 
     def _refresh(self) -> None:
@@ -131,9 +131,11 @@ class Presentation(QFrame):
         if (self._about and about != self._about) or (self._chosen and not self._chosen.applies_to(session)):
             self._chosen = None
         if about != self._about and (now := self._player.now) and now.staged.step.fills_screen:
-            self._chosen = next((kind for kind in panel_kinds(session) if kind.id == session.points_at), None)
+            self._chosen = next(
+                (kind for kind in panel_kinds(session) if kind.id == session.loan.points_at), None
+            )
         self._about, explores = about, session.selection.tab == "explore"
-        close_up = explores and CloseUp.shows(session, session.points_at)
+        close_up = explores and CloseUp.shows(session, session.loan.points_at)
         kind = self._chosen or (CloseUp if close_up else tab_class(session.selection.tab))
         self.step.setVisible(self._player.now is not None)
         if type(self.projection.panel) is not kind:

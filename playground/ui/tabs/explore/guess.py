@@ -21,7 +21,7 @@ class Guess(QWidget):
         self.answer = AnswerField(self._go_on)
         self.go = Button("Check", "Mark the answer, or go on to the next cell (Enter)", self._go_on)
         self.stop = Button(
-            "Stop", "Show every cell again (Q)", partial(session.look, toggle_asking), "Stop predicting"
+            "Stop", "Show every cell again (Q)", partial(session.navigate, toggle_asking), "Stop predicting"
         )
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 12, 0)
@@ -38,12 +38,12 @@ class Guess(QWidget):
             session.select(replace(selection, quiz="answered"))
             say(self._strip, said, refused=not right)
         else:
-            session.look(step, 1)
+            session.navigate(step, 1)
 
     def refresh(self) -> None:
         selection = self._session.selection
         asking = is_asking(selection, self._session.trace)
-        shown = selection.quiz != "off" and not self._session.lesson_asks
+        shown = selection.quiz != "off" and not self._session.loan.takes_answer
         if not shown and self.answer.hasFocus():
             self._strip.setFocus()  # or hiding it would pass the keyboard to a button
         self.setVisible(shown)

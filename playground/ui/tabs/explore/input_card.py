@@ -71,7 +71,7 @@ class InputCard(Card):
         if self.session.selection.zoom > 1:
             self.session.select(replace(self.session.selection, zoom=1))
         else:
-            self.session.look(viewport.zoom_to_numbers)
+            self.session.navigate(viewport.zoom_to_numbers)
 
     def refresh(self) -> None:
         selection, trace = self.session.selection, self.session.trace

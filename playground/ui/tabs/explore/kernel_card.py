@@ -108,7 +108,7 @@ class KernelCard(Card):
         self.slices = [KernelView(session) for _ in range(3)]
         self.slice_names = [Caption(centred=True) for _ in range(3)]
         self.bias = NumberField("Bias", "Added to every sum", self._set_bias, 52)
-        self.filters = Thumbnails("Filters", "Choose a filter (F)", partial(session.look, select_filter))
+        self.filters = Thumbnails("Filters", "Choose a filter (F)", partial(session.navigate, select_filter))
         self.stride = NumberField("Stride", "How many cells the window moves each step", self._set_stride, 28)
         self.padding = NumberField(
             "Padding", "How many rings of zeros go around the input", self._set_padding, 28
@@ -251,7 +251,7 @@ class KernelCard(Card):
 
     def _add_filter(self) -> None:
         self._edit("Add a filter", filter_edits.add_filter, self._random_kernel(self.session.conv.weight[0]))
-        self.session.look(select_filter, len(self.session.conv.weight) - 1)
+        self.session.navigate(select_filter, len(self.session.conv.weight) - 1)
         say(self, "The next layer gives the new filter weights of 0. Click a softmax bar to change them.")
 
     def _rename(self) -> None:

@@ -27,7 +27,7 @@ class MapCard(Card):
         self.view = MapView(session, self.title, "Click a cell to see its arithmetic. Scroll to zoom.")
         self.caption = Caption(lines=2, centred=True)
         self.filters = Thumbnails(
-            f"{self.title} of each filter", "Choose a filter (F)", partial(session.look, select_filter)
+            f"{self.title} of each filter", "Choose a filter (F)", partial(session.navigate, select_filter)
         )
         self.legend = Legend()
         self.stack(self.heading, self.view, self.caption, self.filters, self.legend)

@@ -23,7 +23,7 @@ class StagePicker(Panel):
             Button(
                 str(n + 1),
                 f"Show stage {n + 1} (S goes to the next)",
-                partial(session.look, select_stage, n),
+                partial(session.navigate, select_stage, n),
                 f"Stage {n + 1}",
             )
             for n in range(_MOST_BUTTONS)
@@ -49,4 +49,4 @@ class StagePicker(Panel):
     def _fill(self, menu: Menu) -> None:
         for number, stage in enumerate(stages(self.session.scene.network)):
             text = f"{number + 1}\t{shape_in_words(self.session.trace.outputs[stage.conv].shape)}"
-            menu.add(text, partial(self.session.look, select_stage, number), stage == self.session.stage)
+            menu.add(text, partial(self.session.navigate, select_stage, number), stage == self.session.stage)

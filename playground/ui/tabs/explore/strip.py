@@ -84,10 +84,10 @@ class ArithmeticStrip(Card):
 
     def step(self, by: int) -> None:
         self.pause()
-        self.session.look(step, by)
+        self.session.navigate(step, by)
 
     def restart(self) -> None:
-        self.session.look(go_to, 0)
+        self.session.navigate(go_to, 0)
 
     def toggle_reveal(self) -> None:
         self.session.select(replace(self.session.selection, reveal=not self.session.selection.reveal))
@@ -99,7 +99,7 @@ class ArithmeticStrip(Card):
         place, count = progress(self.session.selection, self.session.trace)
         self._timer.start(max(round(_MS_A_STEP / self.speed), _SHORTEST_FRAME_MS))
         self.play_button.setText("Pause")
-        self.session.look(go_to, (place + 1) % count)
+        self.session.navigate(go_to, (place + 1) % count)
 
     def pause(self) -> None:
         self._timer.stop()
@@ -111,7 +111,7 @@ class ArithmeticStrip(Card):
     def _advance(self) -> None:
         place, count = progress(self.session.selection, self.session.trace)
         place += max(1, round(self._timer.interval() * self.speed / _MS_A_STEP))
-        self.session.look(go_to, min(place, count - 1))
+        self.session.navigate(go_to, min(place, count - 1))
         if place >= count - 1:
             self.pause()
 

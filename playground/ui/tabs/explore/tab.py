@@ -56,13 +56,13 @@ class ExploreTab(Tab):
         return self.input.view if self.input.source.isHidden() else self.input.source
 
     def zoom(self, factor: float) -> None:
-        self.session.look(viewport.zoom, factor)
+        self.session.navigate(viewport.zoom, factor)
 
     def toggle_zoom(self) -> None:
         self.input.toggle_zoom()
 
     def next_layer(self, direction: int) -> None:
-        self.session.look(selection.next_layer, direction)
+        self.session.navigate(selection.next_layer, direction)
 
     def step(self, by: int) -> None:
         self.strip.step(by)

@@ -83,7 +83,7 @@ class DetailCard(Card):
         session = self.session
         if detail == "evidence" and dense_in_play(session.selection, session.trace) is None:
             last = dense_layers(session.trace)[-1]
-            session.look(
+            session.navigate(
                 select_layer,
                 last + (session.trace.probabilities.size > 0 and last == len(session.trace.outputs) - 2),
             )

@@ -211,7 +211,9 @@ class HierarchyCard(Card):
         super().__init__(session, figure)
         self.wall = HierarchyWall(session)
         self.source = SourceMenu(session)
-        self.back = Button("Back to the maps", "Leave this page (H)", partial(session.look, show_hierarchy))
+        self.back = Button(
+            "Back to the maps", "Leave this page (H)", partial(session.navigate, show_hierarchy)
+        )
         self.caption = Caption(lines=2, centred=True, size=13)
         self.caption.show_text(
             "Each group is a different filter. Large: a picture grown to excite it, "

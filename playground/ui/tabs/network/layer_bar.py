@@ -111,17 +111,17 @@ class LayerBar(QWidget):
         index = self._index
         if layer.title != self._session.scene.network.layers[index].title:
             self._session.edit(layer.title, lambda scene: building.swap(scene, index, layer))
-            self._session.look(select_layer, index)
+            self._session.navigate(select_layer, index)
 
     def _move(self, direction: int) -> None:
         index = self._index
         self._session.edit("Move a layer", lambda scene: building.move(scene, index, direction))
-        self._session.look(select_layer, index + direction)
+        self._session.navigate(select_layer, index + direction)
 
     def _remove(self) -> None:
         index = self._index
         self._session.edit("Remove a layer", lambda scene: layer_edits.remove(scene, index))
-        self._session.look(select_layer, max(index - 1, 0))
+        self._session.navigate(select_layer, max(index - 1, 0))
 
     def _ask_classes(self) -> None:
         def accept(texts: Sequence[str]) -> None:

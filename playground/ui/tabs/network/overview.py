@@ -239,11 +239,11 @@ class Overview(Canvas):
         ):
             return
         if found := self._map_at(point):
-            self.session.look(select, found[0], self._cell_at(point, *found))
+            self.session.navigate(select, found[0], self._cell_at(point, *found))
         elif point.y() < HEADER:
-            self.session.look(select_layer, column.layer)
+            self.session.navigate(select_layer, column.layer)
         elif point.y() > self.height() - FOOTER - 4 and drawing.can_open(column):
-            self.session.look(toggle_opened, column.layer)
+            self.session.navigate(toggle_opened, column.layer)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         column = self._column_at(event.position())
@@ -252,7 +252,7 @@ class Overview(Canvas):
             and column.layer == self.session.selection.layer
             and event.position().y() < self.height() - FOOTER
         ):
-            self.session.look(open_in_explore)
+            self.session.navigate(open_in_explore)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         turn = event.angleDelta()
@@ -263,7 +263,7 @@ class Overview(Canvas):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.session.look(open_in_explore)
+            self.session.navigate(open_in_explore)
         else:
             event.ignore()
 

@@ -47,7 +47,7 @@ class OverviewCard(Card):
         self.hierarchy = Button(
             "Hierarchy",
             "What filters detect, side by side by depth (H)",
-            partial(session.look, show_hierarchy),
+            partial(session.navigate, show_hierarchy),
         )
         self.scroll_bar = QScrollBar(Qt.Orientation.Horizontal)
         self.scroll_bar.setAccessibleName("Scroll the layers")
@@ -105,7 +105,7 @@ class OverviewCard(Card):
         self.session.edit(
             "Add a layer", lambda scene: building.add(scene, offer, index, np.random.default_rng())
         )
-        self.session.look(select_layer, index)
+        self.session.navigate(select_layer, index)
 
     def _set_input(self, **settings: object) -> None:
         self.session.edit("Change the input", lambda scene: building.set_input(scene, **settings))

@@ -60,6 +60,6 @@ class NetworkTab(Tab):
         self.layers.toggle_fit()
 
     def next_layer(self, direction: int) -> None:
-        self.session.look(
+        self.session.navigate(
             select_layer, (self.session.selection.layer + direction) % len(self.session.trace.outputs)
         )

@@ -88,7 +88,7 @@ class LayerTable(Canvas):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         for summary, box in self.row_rects()[:-1]:
             if box.contains(event.position()) and summary.layer >= 0:
-                self._session.look(select_layer, summary.layer)
+                self._session.navigate(select_layer, summary.layer)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self._first -= 3 * self._wheel.notches(event)

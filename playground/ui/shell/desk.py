@@ -1,0 +1,137 @@
+"""The tabs of a window, and where its commands, its typing and what is pasted or dropped go."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QMimeData, Qt
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QHBoxLayout, QMainWindow, QVBoxLayout, QWidget
+
+from playground.files.lessons import Lesson, Step
+from playground.files.opening import OpenedScene
+from playground.files.pictures import IMAGE_SUFFIXES
+from playground.scene.view.selection import TabName
+from playground.ui.cards.panel import Panel, Tab
+from playground.ui.figures import exporting
+from playground.ui.shell.documents import Documents, local_files
+from playground.ui.shell.saving import Saving
+from playground.ui.state.session import Session
+from playground.ui.tabs.explore.kernel_card import KernelView
+from playground.ui.tabs.explore.tab import ExploreTab
+from playground.ui.tabs.views import tab_class
+from playground.ui.widgets.canvas import Canvas
+from playground.ui.widgets.editable import CellEditor
+from playground.ui.widgets.notice import attempt, dismiss_notice
+from playground.ui.widgets.number_field import finish_typing, focused_widget
+
+if TYPE_CHECKING:
+    from playground.ui.teaching.presentation import Presentation
+
+_NEVER_A_KERNEL = (*IMAGE_SUFFIXES, ".convscene", ".convlesson", ".onnx")
+
+
+class Desk(QMainWindow):
+    WIDEST_TAB = 1010
+
+    def __init__(self, opened: OpenedScene, play: Callable[[Lesson[Step]], object]) -> None:
+        super().__init__()
+        self.session = Session(opened, self)
+        self.documents = Documents(self, self.session, play)
+        self.saving = Saving(self, self.session)
+        self.presentation: Presentation | None = None
+        self.explore = ExploreTab(self.session)
+        self._tabs: dict[TabName, Tab] = {"explore": self.explore}
+        self._typed_in: Canvas | None = None
+        self._desk, self.body = QWidget(), QHBoxLayout()
+        self._page, self.column = QVBoxLayout(central := QWidget()), QVBoxLayout(self._desk)
+        for layout in (self._page, self.column, self.body):
+            layout.setContentsMargins(0, 0, 0, 0)
+            layout.setSpacing(0)
+        self._page.addWidget(self._desk)
+        self.column.addLayout(self.body, 1)
+        self.body.addWidget(self.explore, 1)
+        self.setCentralWidget(central)
+        self.setMinimumSize(self.WIDEST_TAB, 540)  # stated, or a new tab would push the window off the screen
+        self.setAcceptDrops(True)
+
+    @property
+    def tab(self) -> Tab:
+        """The one that commands go to."""
+        return self.shown if isinstance(self.shown, Tab) else self._tab_on_desk()
+
+    @property
+    def shown(self) -> Panel:
+        return self.presentation.panel if self.presentation else self._tab_on_desk()
+
+    def _tab_on_desk(self) -> Tab:
+        """Each is built when first shown, which keeps the start quick."""
+        name = self.session.selection.tab
+        if name not in self._tabs:
+            self._tabs[name] = tab_class(name)(self.session)
+            self.body.insertWidget(0, self._tabs[name], 1)
+        return self._tabs[name]
+
+    def show_presentation(self, presentation: "Presentation | None") -> None:
+        self.presentation = presentation
+        self._desk.setVisible(not presentation)
+        self.menuBar().setVisible(not presentation)
+        if presentation:
+            self._page.addWidget(presentation)
+        (presentation or self.tab.picture_view).setFocus()
+
+    def _show_tab(self) -> None:
+        current = self._tab_on_desk()
+        others = [tab for tab in self._tabs.values() if tab is not current and not tab.isHidden()]
+        for tab in others:
+            tab.hide()
+        if others or current.isHidden():
+            current.show()
+            current.picture_view.setFocus()
+            dismiss_notice(self)
+
+    def run(self, command: Callable[[], object], _checked: bool = False) -> None:
+        focus = focused_widget()
+        self._typed_in = focus.canvas if isinstance(focus, CellEditor) else None
+        finish_typing()
+        attempt(self, command)
+        self._typed_in = None
+
+    def target_canvas(self) -> Canvas:
+        """Where typing, Copy and Paste go: the canvas reached by Tab or pointed at, else the picture."""
+        if self._typed_in:
+            return self._typed_in
+        canvases = [canvas for canvas in self.shown.findChildren(Canvas) if canvas.isVisible()]
+        found = [c for c in canvases if c.reached_by_keyboard] or [
+            c for c in canvases if c.pointer is not None
+        ]
+        return found[0] if found and found[0].numbers() is not None else self.tab.picture_view
+
+    def copy_numbers(self) -> None:
+        canvas = self.target_canvas()
+        exporting.copy_numbers(canvas, canvas.numbers())
+
+    def paste(self, onto: QWidget | None = None) -> None:
+        self._receive(QApplication.clipboard().mimeData(), onto or self.target_canvas())
+
+    def _receive(self, data: QMimeData | None, target: QWidget | None) -> None:
+        """Numbers put on the kernel become the kernel; anything else, anywhere, becomes the picture."""
+        files = local_files(data) if data else []
+        if isinstance(target, KernelView) and files and files[0].suffix.lower() not in _NEVER_A_KERNEL:
+            self.documents.open_numbers(partial(target.take, slices=(target.channel,)), files[0])
+        elif isinstance(target, KernelView) and data and not files and data.text().strip():
+            target.paste_numbers(data.text())
+        else:
+            self.documents.receive(data)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        data = event.mimeData()
+        if data.hasUrls() or data.hasImage() or data.hasText():
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        # Always a copy: accepting a move would make the source delete the cells or the file.
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+        attempt(self, lambda: self._receive(event.mimeData(), self.childAt(event.position().toPoint())))

@@ -1,0 +1,154 @@
+"""One scene as it is being worked on: its history, its run, and what is selected in it."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from itertools import count
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from playground.errors import PlaygroundError
+from playground.files.opening import OpenedScene
+from playground.nn.field import receptive_field
+from playground.nn.layer import Reach
+from playground.nn.layers.conv import Conv
+from playground.nn.network import Network, Trace
+from playground.scene.history import Document, History, UndoStep
+from playground.scene.picture import Picture
+from playground.scene.scene import Scene
+from playground.scene.stages import Stage, stage_at
+from playground.scene.view.selection import Selection, TabName, carried_over
+from playground.scene.view.viewport import follow_window
+
+
+class SceneModel(QObject):
+    scene_changed = Signal()
+    selection_changed = Signal()
+
+    def __init__(
+        self, opened: OpenedScene, parent: QObject | None = None, trace: Trace | None = None
+    ) -> None:
+        super().__init__(parent)
+        self.history = History(UndoStep(opened.scene, document=Document(opened.path, opened.stamp)))
+        self.trace = opened.scene.network.run(opened.scene.picture, trace)
+        self.selection = carried_over(opened.selection, self.trace)
+        self._field: tuple[object, dict[int, Reach]] = None, {}
+
+    @property
+    def scene(self) -> Scene:
+        return self.history.current.scene
+
+    @property
+    def stage(self) -> Stage:
+        return stage_at(self.scene.network, self.selection.conv)
+
+    @property
+    def conv(self) -> Conv:
+        return self.scene.network.convolutions[self.selection.conv]
+
+    @property
+    def slice(self) -> int:
+        """Which slice of the selected filter reads the input channel on show."""
+        return (self.selection.channel or 0) % int(self.conv.weight.shape[1])
+
+    @property
+    def field(self) -> dict[int, Reach]:
+        """The selected cell's receptive field. Painting does not change it, so it is kept."""
+        about = self.trace.network, self.trace.shapes, self.selection.layer, self.selection.cell
+        if about != self._field[0]:
+            self._field = about, receptive_field(*about)
+        return self._field[1]
+
+    def edit(self, label: str, change: Callable[[Scene], Scene], gesture: object = None) -> None:
+        """Make one undo step, or extend the last if it has the same gesture. A refusal changes nothing."""
+        scene, document = change(self.scene), self.history.current.document
+        if scene is not self.scene:
+            self._push(UndoStep(scene, label, is_work=True, document=document, gesture=gesture))
+
+    def edit_picture(self, label: str, change: Callable[[Picture], Picture], gesture: object = None) -> None:
+        self.edit(label, lambda scene: scene.with_picture(change(scene.picture)), gesture)
+
+    def switch(
+        self,
+        label: str,
+        scene: Scene,
+        is_work: bool = False,
+        selection: Selection | None = None,
+        ahead: Trace | None = None,
+    ) -> None:
+        """Bring in another picture or network. It counts as work if no file holds it, as after a paste."""
+        self._push(UndoStep(scene, label, is_work, True, self.history.current.document), selection, ahead)
+
+    def open(self, opened: OpenedScene | Picture, is_work: bool = False, ahead: Trace | None = None) -> None:
+        if isinstance(opened, OpenedScene):
+            document = Document(opened.path, opened.stamp)
+            self._push(UndoStep(opened.scene, "Open", is_work, True, document), opened.selection, ahead)
+            return
+        try:
+            self.switch(f"Open {opened.name}", self.scene.with_picture(opened), is_work, ahead=ahead)
+        except PlaygroundError as error:
+            raise PlaygroundError(f"Cannot open {opened.name}. {error}") from None
+
+    def learn(self, network: Network, run: object) -> None:
+        """Take in the newest weights of a training run."""
+        scene, steps = self.scene.with_network(network), self.history.steps_of(run, self.scene.network)
+        if steps:
+            self._show(scene, lambda: self.history.retrain(steps, network))
+        else:
+            self._push(
+                UndoStep(scene, "Train", is_work=True, document=self.history.current.document, run=run)
+            )
+
+    def undo_or_redo(self, direction: int) -> None:
+        """−1 or +1."""
+        for distance in count(direction, direction):
+            if not (step := self.history.neighbour(distance)):
+                return
+            # Training gives a run's steps new weights, with which a picture painted meanwhile may overflow.
+            with suppress(PlaygroundError):
+                return self._show(step.scene, partial(self.history.move, distance))
+
+    def swap_in(self, history: History, selection: Selection, also: Callable[[], None]) -> None:
+        """Work on another history. `also` is done with it, before anything hears of the change."""
+
+        def record() -> None:
+            also()
+            self.history = history
+
+        self._show(history.current.scene, record, selection)
+
+    def select(self, selection: Selection) -> None:
+        if selection.position != self.selection.position:
+            selection = follow_window(selection, self.trace)
+        if selection != self.selection:
+            self.selection = selection
+            self.selection_changed.emit()
+
+    def navigate(self, change: Callable[..., Selection], *arguments: Any) -> None:
+        """Apply one of scene.view's functions of (selection, trace, ...)."""
+        self.select(change(self.selection, self.trace, *arguments))
+
+    def show_tab(self, name: TabName) -> None:
+        self.select(replace(self.selection, tab=name))
+
+    def _push(self, step: UndoStep, selection: Selection | None = None, ahead: Trace | None = None) -> None:
+        self._show(step.scene, lambda: self.history.push(step), selection, ahead)
+
+    def _show(
+        self,
+        scene: Scene,
+        record: Callable[[], None],
+        selection: Selection | None = None,
+        ahead: Trace | None = None,
+    ) -> None:
+        """`ahead` is a run of this scene that a worker has made, so that the window need not."""
+        # Run first: if the scene cannot run, nothing below happens and the last good one stays.
+        trace = scene.network.run(scene.picture, ahead or self.trace)
+        selection = (
+            carried_over(selection, trace) if selection else carried_over(self.selection, trace, self.trace)
+        )
+        record()
+        self.trace, self.selection = trace, selection
+        self.scene_changed.emit()
