@@ -145,7 +145,7 @@ def test_shapes_names_nine_drawings_in_ten(shape):
         network.classes[network.run(draw_shape(shape, 24, rng)).probabilities.argmax()] for _ in range(200)
     ]
     assert named.count(shape) >= 180
-    assert network.classes[network.run(load_example(shape.capitalize())).probabilities.argmax()] == shape
+    assert network.classes[network.run(load_example(shape)).probabilities.argmax()] == shape
 
 
 def line(size, kind, start, length, thickness):

@@ -39,7 +39,7 @@ class User:
         self.session.trainer.stop()
         self.session.stress.stop()
         self.session.loan.give_back()
-        if self.window.isVisible() and self.session.loan.unsaved:
+        if self.window.isVisible():
             self.will_answer(QMessageBox.StandardButton.Discard)
         self.window.close()
         self.window.deleteLater()

@@ -28,6 +28,8 @@ class Document:
     stamp: object = None
     """Of the file as it was opened or last saved, to notice when something else has written it."""
     saved: Scene | None = None
+    """What this window last saved in it."""
+    opened: Scene | None = None
 
 
 @dataclass(eq=False)
@@ -57,6 +59,17 @@ class UndoStep:
 
 def _shared_parts(a: Scene, b: Scene) -> frozenset[Part]:
     return frozenset(part for part in PARTS if getattr(a, part) is getattr(b, part))
+
+
+def _made_by_hand(scene: Scene) -> frozenset[Part]:
+    """The parts that could not be had again from an example or an image."""
+    network = scene.network
+    made: dict[Part, object] = {
+        "picture": scene.picture.is_edited,
+        "network": network.is_edited or network.weights == "trained",
+        "examples": scene.examples,
+    }
+    return frozenset(part for part in made if made[part])
 
 
 def _carry_work(before: UndoStep, step: UndoStep) -> None:
@@ -156,9 +169,9 @@ class History:
         return bool(self.current.unsaved or undone_to_before_the_save)
 
     def _work_ahead(self) -> list[UndoStep]:
-        """Undoing an edit or a paste gives it up. Undoing past other work, to get at this, does not."""
-        here = self.current
-        beyond = list(dropwhile(lambda step: not step.replaces, self._steps[self._position + 1 :]))
+        """Undoing an edit or a paste gives it up. Undoing training, or past other work, does not."""
+        here, ahead = self.current, self._steps[self._position + 1 :]
+        beyond = list(dropwhile(lambda step: not (step.replaces or step.run), ahead))
         if all(step.replaces and step.document is here.document for step in beyond):
             return []
         return [
@@ -167,14 +180,23 @@ class History:
             if (step.ends_work or step is beyond[-1]) and step.unsaved - _shared_parts(step.scene, here.scene)
         ]
 
-    def mark_saved(self, scene: Scene) -> None:
-        """A file now holds `scene`, and so whatever other steps share with it."""
+    def mark_saved(self, scene: Scene, overwrites: bool = False) -> None:
+        """A file now holds `scene`, and so what other steps share with it; perhaps in place of other work."""
+        document = self.current.document
+        if scene is self.current.scene and overwrites:
+            self.mark_lost(document.saved or document.opened)
         for step in self._steps:
             step.unsaved -= _shared_parts(step.scene, scene)
         if scene is self.current.scene:
             self.current.document.saved, self.current.gesture = scene, None
             for step in self._steps[: self._position]:
                 step.precedes_save |= step.document is self.current.document
+
+    def mark_lost(self, scene: Scene | None) -> None:
+        """The file that held `scene` no longer does."""
+        if scene:
+            for step in self._steps:
+                step.unsaved |= _shared_parts(step.scene, scene) & _made_by_hand(scene)
 
     def _trim(self) -> None:
         """Forget steps on the way to the work, never the work. The large ones go first, oldest first."""

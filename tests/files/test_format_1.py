@@ -29,7 +29,10 @@ def test_a_scene_opens_whole_and_saves_again(request, tmp_path, name):
         scene, network = opened.scene, opened.scene.network
         assert (scene.picture.title, network_title(network)) == (expected["picture"], expected["network"])
         assert [layer.title for layer in network.layers][:12] == expected["layers"]
-        assert_allclose(network.run(scene.picture).outputs[-2][:10], expected["scores"], rtol=1e-3, atol=1e-3)
+        assert_allclose([abs(a).sum() for a in scene.arrays() if a.ndim != 3][:12], expected["weights"], 1e-5)
+        if network.preparation.drawing == "plain":  # centring a drawing has improved since
+            scores = network.run(scene.picture).outputs[-2][:10]
+            assert_allclose(scores, expected["scores"], rtol=1e-3, atol=1e-3)
         drawings = {key: [each.values.sum() for each in some] for key, some in scene.examples.items()}
         assert drawings == expected["drawings"]
         selection = {key: TODAY.get(str(value), value) for key, value in expected["selection"].items()}

@@ -24,7 +24,7 @@ def test_version_1_opens_whole_even_after_notepad(tmp_path, resave):
     first, second = map(staged, lesson.steps)
     step = first.step
     assert lesson.title == "Kanten ü"
-    assert (step.points_at, step.note, step.ask, step.why) == ("Kernel", "A note", "Which?", "Because.")
+    assert (step.points_at, step.note, step.ask, step.why) == ("kernel", "A note", "Which?", "Because.")
     assert (step.answer, step.choices) == ("left", ("left", "right"))
     assert first.scene.picture.values[0, 6, 6] == 5
     assert (first.hides_cell, second.hides_cell) == (False, True)

@@ -63,15 +63,20 @@ class Saving:
         scene = step.scene
         if not attempt(self._window, lambda: save_scene(path, scene, selection)):
             return False
+        overwrites = path == step.document.path
         if self._is_current(step):
             step.document.path, step.document.stamp = path, stamp_of(path)
-        self._session.loan.mark_saved(scene)
+        self._session.loan.mark_saved(scene, overwrites)
         remember(path)
         say(self._window, f"Saved {path.name}.")
         return True
 
     def may_close(self) -> bool:
         """True once every piece of unsaved work is saved or given up. The newest is asked about first."""
+        own = self._session.loan.users_own[0]
+        document = own.current.document
+        if document.path and stamp_of(document.path) != document.stamp:  # replaced by another window, or gone
+            own.mark_lost(document.saved)
         given_up: set[UndoStep] = set()
         while waiting := [each for each in self._session.loan.unsaved.items() if each[0] not in given_up]:
             step, selection = waiting[-1]

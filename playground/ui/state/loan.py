@@ -68,9 +68,9 @@ class Loan:
     def is_modified(self) -> bool:
         return any(history.is_modified for history in self._histories)
 
-    def mark_saved(self, scene: Scene) -> None:
+    def mark_saved(self, scene: Scene, overwrites: bool) -> None:
         for history in self._histories:
-            history.mark_saved(scene)
+            history.mark_saved(scene, overwrites)
         self._model.scene_changed.emit()
 
     def _selection_changed(self) -> None:

@@ -31,7 +31,9 @@ class SceneModel(QObject):
         self, opened: OpenedScene, parent: QObject | None = None, trace: Trace | None = None
     ) -> None:
         super().__init__(parent)
-        self.history = History(UndoStep(opened.scene, document=Document(opened.path, opened.stamp)))
+        self.history = History(
+            UndoStep(opened.scene, document=Document(opened.path, opened.stamp, opened=opened.scene))
+        )
         self.trace = opened.scene.network.run(opened.scene.picture, trace)
         self.selection = carried_over(opened.selection, self.trace)
         self._field: tuple[object, dict[int, Reach]] = None, {}
@@ -83,7 +85,7 @@ class SceneModel(QObject):
 
     def open(self, opened: OpenedScene | Picture, is_work: bool = False, ahead: Trace | None = None) -> None:
         if isinstance(opened, OpenedScene):
-            document = Document(opened.path, opened.stamp)
+            document = Document(opened.path, opened.stamp, opened=opened.scene)
             self._push(UndoStep(opened.scene, "Open", is_work, True, document), opened.selection, ahead)
             return
         try:

@@ -175,12 +175,9 @@ class Trainer(Workbench):
     def randomise(self) -> None:
         self.stop()
         self.problem = ""
-        self._model.edit(
-            "Reset to random",
-            lambda scene: scene.with_network(
-                first_weights.randomised(scene.network, np.random.default_rng())
-            ),
-        )
+        scene = self._model.scene
+        network = first_weights.randomised(scene.network, np.random.default_rng())
+        self._model.switch("Reset to random", scene.with_network(network), is_work=True)
 
     def toggle(self) -> None:
         if self.running:

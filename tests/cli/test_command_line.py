@@ -12,7 +12,7 @@ from PIL import Image
 from playground.cli import main
 from playground.ui.tabs.views import VIEWS
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="about X11 and shared libraries")
 
 

@@ -163,6 +163,41 @@ def test_a_file_that_another_window_saved_is_not_overwritten_unasked(qapp, tmp_p
         assert (tmp_path / "mine.convscene").exists() == (answer == Choice.Save)
 
 
+def trained_networks(user):
+    return [
+        step.scene.network for step in user.session.loan.unsaved if step.scene.network.weights == "trained"
+    ]
+
+
+@pytest.mark.parametrize("how", ["reset", "undo and paint", "save over it"])
+def test_training_is_not_given_up_in_passing(user, tmp_path, how):
+    train_a_step(user)
+    if how == "reset":
+        user.choose(user.window.tab.controls.reset, "Random weights")
+    elif how == "undo and paint":
+        user.press("Ctrl+Z", "I")
+    else:
+        user.will_pick_file(tmp_path / "a.convscene")
+        user.press("Ctrl+S")
+        user.open(tmp_path / "a.convscene")
+        assert not trained_networks(user)
+        user.choose(user.window.toolbar.network, "shapes")
+        user.press("Ctrl+S")
+    (trained,) = trained_networks(user)
+    while user.session.scene.network is not trained:
+        assert user.window.toolbar.undo.isEnabled()
+        user.press("Ctrl+Z")
+
+
+def test_closing_asks_about_saved_work_that_another_window_has_replaced(user, tmp_path):
+    user.will_pick_file(tmp_path / "a.convscene")
+    user.press("I", "Ctrl+S")
+    saved_scene(tmp_path / "a.convscene")
+    asked = will_answer_in_turn(user, Choice.Cancel)
+    user.press("Ctrl+Q")
+    assert (asked, user.window.isVisible()) == (["Save your work before closing?"], True)
+
+
 def write_a_step(user, note):
     user.settle()
     user.choose("Teach", "Make a lesson")
@@ -203,7 +238,9 @@ def test_the_draft_is_written_while_the_typing_goes_on(user):
 
 
 @pytest.mark.parametrize(
-    "lock", ["", "4242\nplayground\nlibrary-pc-17\n", f"{os.getpid()}\npython\n\n", "\0" * 40]
+    "lock",
+    ["", "4242\nplayground\nlibrary-pc-17\n", f"{os.getpid()}\npython\n\n", "\0" * 40],
+    ids=["empty", "elsewhere", "reused", "zeros"],
 )
 def test_a_lock_that_nobody_holds_hides_no_copy(qapp, lock):
     saved_scene(data_folder() / "recovery" / "abc.convscene").with_suffix(".lock").write_text(lock)
