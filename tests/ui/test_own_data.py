@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QTextBrowser
 from playground import Picture
 from playground.datasets import load_data
 from playground.scene.edits import example_edits
-from tests.teach.test_folders import as_folder, as_zip, pets, write_digits
+from tests.datasets.test_folders import as_folder, as_zip, pets, write_digits
 from tests.user import wait_until
 
 LAYOUT = pets("train/*/{}.png") | pets("val/*/{}.png", 3) | {"train/cat/{}.txt": "0 0.5 0.5 0.4 0.4"}

@@ -12,8 +12,8 @@ from playground.scene.explain.remarks import route
 from playground.scene.scene import Scene
 from playground.scene.stages import stages
 from playground.ui.dialogs.jobs import Job
-from tests.ui.test_random_walk import Walker, assert_only_numbers_on_screen
 from tests.samples import unusual_network
+from tests.ui.test_random_walk import Walker, assert_only_numbers_on_screen
 from tests.user import wait_until
 
 Choice = QMessageBox.StandardButton
