@@ -49,7 +49,7 @@ def picture_for(network: Network) -> Picture:
     """The example that suits it."""
     if network.untouched_name in BUILT_IN:
         return load_example(BUILT_IN[network.name].example)
-    return load_example("Cat" if network.preparation.channels == 3 else "seven")
+    return load_example("chelsea" if network.preparation.channels == 3 else "seven")
 
 
 def starting_scene(path: PathLike | None = None, network: PathLike | None = None) -> OpenedScene:
