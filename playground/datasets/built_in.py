@@ -47,15 +47,15 @@ def _digits() -> DataSet:
             else write_digit(index % 10, np.random.default_rng([1, index]))
         )
 
-    widening = range(len(labels), len(labels) + _GENERATED_DIGITS)
-    every_label = np.concatenate([labels, np.array(widening) % 10])
+    generated = range(len(labels), len(labels) + _GENERATED_DIGITS)
+    every_label = np.concatenate([labels, np.array(generated) % 10])
     return DataSet(
         "digits",
         tuple("0123456789"),
         every_label,
         picture,
         *every_fifth(labels),
-        widening=widening,
+        generated=generated,
         about="From MNIST.",
     )
 

@@ -48,7 +48,7 @@ class DataSet:
     is_drawing: bool = True
     variety: float = 1
     """How strongly augmentation may bend a picture before it becomes another class."""
-    widening: range = range(0)
+    generated: range = range(0)
     """More training pictures, used only with augmentation. They come in many sizes."""
     about: str = ""
     """Where a built-in set comes from. Its pictures are all one size."""

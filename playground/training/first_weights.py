@@ -83,7 +83,7 @@ def adapted(network: Network, data: DataSet, rng: np.random.Generator) -> Networ
     sample = data.picture(int(data.training[0]))
     scene = Scene(sample, network)
     preparation = network.preparation
-    alike = data.origins is None and not data.widening
+    alike = data.origins is None and not data.generated
     if preparation.channels is None:
         preparation = replace(preparation, channels=1 if data.is_drawing else 3)
     if preparation.white is None:

@@ -118,12 +118,14 @@ class Run:
         return self.settings.epochs or ceil(steps * 32 / len(self.training))
 
     def _next_epoch(self) -> Indices:
-        """Widening pictures join a few at a time, since making them all would hold up the start.
+        """The training pictures in a new order, and with augmentation at most as many generated ones.
 
-        An epoch has no more of them than of real ones.
+        Making a generated picture takes time. So that training starts at once, the first two epochs use
+        none, and each later one chooses among 2,000 more.
         """
-        widening = self.data.widening[: max(0, round(self.epochs_done) - 1) * 2000 * self.settings.augment]
-        some = widening.start + self._rng.permutation(len(widening))[: len(self.training)]
+        available = 2000 * max(0, round(self.epochs_done) - 1) if self.settings.augment else 0
+        generated = self.data.generated[:available]
+        some = generated.start + self._rng.permutation(len(generated))[: len(self.training)]
         order = self._rng.permutation(np.concatenate([self.training, some]))
         self._epoch_size = len(order)
         return order

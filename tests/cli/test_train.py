@@ -53,7 +53,7 @@ def test_every_built_in_network_trains_on_every_data_set(name, data_name, mine, 
         data = replace(data, training=data.training[:2], held_out=data.held_out[:2])
     run = Run(adapted(network, data, rng), data, Settings(batch=2, epochs=4, rate=1e-5), 0)
     run.prepare()
-    for _ in range(4 if data.widening else 1):
+    for _ in range(4 if data.generated else 1):
         run.advance()
     assert run.network.classes == data.classes
     assert run.network.run(data.picture(0)).probabilities.sum() == pytest.approx(1, abs=1e-4)

@@ -72,7 +72,7 @@ def test_divergence_stops_says_why_and_keeps_good_weights(method, rate):
 @pytest.mark.parametrize("name", ["lines", "shapes", "digits"])
 def test_held_out_pictures_are_never_trained_on_and_hold_every_class(name):
     data = load_data(name)
-    assert not set(data.held_out) & {*data.training, *data.widening}
+    assert not set(data.held_out) & {*data.training, *data.generated}
     assert np.ptp(np.bincount(data.labels[data.held_out])) == 0
 
 

@@ -136,7 +136,7 @@ class DataCard(Card):
                     [[each[i] for i in range(5) for each in self._indices[:40] if i < len(each)]],
                     [""],
                 )
-            more = " plus generated ones" * bool(data.widening and trainer.settings.augment)
+            more = " plus generated ones" * bool(data.generated and trainer.settings.augment)
             self.heading.show_text(
                 self.title,
                 f"{len(data.training):,} to learn from{more}, {len(held_out):,} held out. {data.about}",
