@@ -13,6 +13,7 @@ from playground.errors import PlaygroundError
 from playground.nn.arrays import Array, Cell, Shape, all_finite, sealed
 from playground.nn.explain import Explanation
 from playground.nn.fast import quick
+from playground.nn.fast.rerun import picture_patch, rerun
 from playground.nn.layer import PICTURE, Layer
 from playground.nn.layers.conv import Conv
 from playground.nn.layers.pool import Pool
@@ -163,14 +164,21 @@ class Network:
                 if prepared.steps:
                     _refuse_overflow(prepared.values, "Preparing the picture")
             largest = {PICTURE: prepared.largest}
+            patches = {PICTURE: picture_patch(prepared.values, previous.prepared.values)} if previous else {}
             for index, layer in enumerate(network.layers):
                 sources, twin = network.sources(index), quick(layer)
                 largest[index] = twin.largest_output(max(largest[i] for i in sources))
-                if index == len(outputs):
-                    inputs = (prepared.values if i == PICTURE else outputs[i] for i in sources)
-                    outputs.append(sealed(twin.forward(*inputs)))
-                    if not largest[index] < 1e38:
-                        _refuse_overflow(outputs[-1], layer.title)
+                if index < len(outputs):
+                    continue
+                x = [prepared.values if i == PICTURE else outputs[i] for i in sources]
+                if previous and len(x) == 1 and index < len(previous.outputs):
+                    old = previous.network.layers[index], previous.input(index), previous.outputs[index]
+                    y, patches[index] = rerun(layer, x[0], patches.get(sources[0]), *old)
+                else:
+                    y = twin.forward(*x)
+                outputs.append(sealed(y))
+                if not largest[index] < 1e38:
+                    _refuse_overflow(y, layer.title)
         return Trace(network, picture, prepared, tuple(outputs))
 
 
