@@ -2,7 +2,8 @@
 
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import fields
 from functools import partial
 from math import prod
@@ -151,9 +152,21 @@ def is_scene(file: BinaryIO) -> bool:
 
 
 def read_scene(file: BinaryIO) -> tuple[Scene, Selection]:
+    with _archive(file) as archive:
+        return _decoded(_description(archive), partial(_unpacked, archive))
+
+
+def read_selection(file: BinaryIO) -> Selection:
+    with _archive(file) as archive:
+        stored = msgspec.json.decode(_description(archive))
+        return msgspec.convert(stored.get("selection", {}), Selection)
+
+
+@contextmanager
+def _archive(file: BinaryIO) -> Iterator[zipfile.ZipFile]:
     try:
         with zipfile.ZipFile(file) as archive:
-            return _decoded(_description(archive), partial(_unpacked, archive))
+            yield archive
     except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError):
         raise PlaygroundError("The file is damaged or cut short. Use another copy of it.") from None
     except (msgspec.MsgspecError, ValueError, LookupError, OverflowError) as error:
