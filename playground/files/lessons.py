@@ -1,25 +1,62 @@
-"""The .convlesson file: JSON, with each step's scene inside it. docs/files.md describes it."""
+"""A lesson, and the .convlesson file: JSON, with each step's scene inside. docs/files.md describes it."""
 
 import io
 import re
-from typing import Annotated, BinaryIO, Generic, TypeVar
+from codecs import BOM_UTF8
+from math import inf
+from typing import Annotated, Any, BinaryIO, Literal
 
 import msgspec
 
 from playground.errors import PlaygroundError
 from playground.files import migrations
 from playground.files.access import PathLike, reading, writing
-from playground.files.scenes import check_version, read_scene, write_scene
+from playground.files.scenes import check_version, read_scene, read_selection, write_scene
 from playground.scene.scene import Scene
 from playground.scene.view.selection import Selection
 
 SUFFIX = ".convlesson"
 VERSION = 2
 MOST_CHOICES = 6
+# A file cannot bring a recipe, so it can name no path, start no work and ask for no fact.
+_FIELDS_IN_A_FILE = {"scene", "points_at", "note", "ask", "answer", "choices", "why"}
 _OPENING = re.compile(rb'\s*\{\s*"convlesson"')
 
 
-class Step(msgspec.Struct, frozen=True, omit_defaults=True):
+class Setup(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A recipe for a scene. As a step's solution, it is applied on top of the step's own."""
+
+    network: str = "lines"
+    """A built-in name; with `untrained`, a new small network for its classes."""
+    untrained: bool = False
+    picture: str = ""
+    numbers: list[list[float]] = []
+    paint: list[tuple[int, int]] = []
+    nudge: int = 0
+    kernel: list[list[float]] = []
+    bias: float | None = None
+    padding: int | None = None
+    stride: int | None = None
+    filters: tuple[int, int] | None = None
+    """A layer, and how many it is to have."""
+    select: list[int] = []
+    """A layer and a cell of it; or only a layer, for its strongest cell."""
+    zoom: bool = False
+    view: dict[str, Any] = {}
+    """Fields of the selection."""
+    speed: float = 0
+    """Of the car that must stop, in km/h."""
+    run: Literal["", "step", "train", "measure", "cues"] = ""
+    """Long work, for the window to start."""
+
+
+class Goal(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    fact: str
+    least: float = -inf
+    most: float = inf
+
+
+class Step(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     scene: bytes = b""
     """A whole scene file, which also says which tab shows and whether a cell is hidden."""
     points_at: str = ""
@@ -31,19 +68,32 @@ class Step(msgspec.Struct, frozen=True, omit_defaults=True):
     choices: tuple[str, ...] = ()
     why: str = ""
     """Said once it is answered."""
+    setup: Setup | None = None
+    """A recipe in place of `scene`. Only then are the {facts} in the texts filled in."""
+    slips: dict[str, str] = {}
+    """Wrong answers, and what to say to each."""
+    within: float | None = None
+    """How far off a number may be."""
+    goal: Goal | None = None
+    solution: Setup | None = None
+    """What Show me does for a task; for a question, what is shown once it is answered."""
+    better_with: str = ""
+    fills_screen: bool = False
+    """Present shows only the card that it points at."""
 
 
-S = TypeVar("S", bound=Step, covariant=True)
-
-
-class Lesson(msgspec.Struct, Generic[S], frozen=True, kw_only=True):
-    convlesson: Annotated[int, msgspec.Meta(ge=1)] = VERSION
+class Lesson(msgspec.Struct, frozen=True):
     title: str = ""
-    steps: tuple[S, ...] = ()
+    steps: tuple[Step, ...] = ()
 
 
 class _Version(msgspec.Struct):
-    convlesson: int
+    convlesson: Annotated[int, msgspec.Meta(ge=1)]
+
+
+class _StoredLesson(msgspec.Struct):
+    title: str = ""
+    steps: list[msgspec.Raw] = []
 
 
 def packed(scene: Scene, selection: Selection) -> bytes:
@@ -55,27 +105,44 @@ def unpacked(step: Step) -> tuple[Scene, Selection]:
     return read_scene(io.BytesIO(step.scene))
 
 
+def selection_of(step: Step) -> Selection:
+    """Without unpacking the picture or the weights."""
+    return read_selection(io.BytesIO(step.scene))
+
+
 def is_lesson(file: BinaryIO) -> bool:
     start = file.read(64)
     file.seek(0)
-    return bool(_OPENING.match(start.removeprefix(b"\xef\xbb\xbf")))
+    return bool(_OPENING.match(start.removeprefix(BOM_UTF8)))
 
 
-def read_lesson(file: BinaryIO) -> Lesson[Step]:
+def _read_step(text: msgspec.Raw, version: int) -> Step:
+    fields = msgspec.json.decode(migrations.lesson_step(bytes(text), version), type=dict[str, Any])
+    return msgspec.convert({name: fields[name] for name in _FIELDS_IN_A_FILE & fields.keys()}, Step)
+
+
+def read_lesson(file: BinaryIO) -> Lesson:
+    text = file.read().removeprefix(BOM_UTF8)
     try:
-        text = file.read().decode("utf-8-sig")
         version = msgspec.json.decode(text, type=_Version).convlesson
         check_version(version, VERSION)
-        return msgspec.json.decode(migrations.lesson(text.encode(), version), type=Lesson[Step])
+        stored = msgspec.json.decode(text, type=_StoredLesson)
+        return Lesson(stored.title, tuple(_read_step(step, version) for step in stored.steps))
     except (msgspec.MsgspecError, ValueError, RecursionError) as error:
         raise PlaygroundError(f"The lesson is damaged ({str(error)[:150]}). Use another copy.") from None
 
 
-def load_lesson(path: PathLike) -> Lesson[Step]:
+def load_lesson(path: PathLike) -> Lesson:
     with reading(path) as file:
         return read_lesson(file)
 
 
-def save_lesson(path: PathLike, lesson: Lesson[Step]) -> None:
+def save_lesson(path: PathLike, lesson: Lesson) -> None:
+    """A step at a time: encoding twenty photos at once doubles the memory and stalls every other thread."""
+    title = msgspec.json.encode(lesson.title)
     with writing(path) as file:
-        file.write(msgspec.json.format(msgspec.json.encode(lesson)))
+        file.write(b'{"convlesson": %d, "title": %b, "steps": [' % (VERSION, title))
+        for number, step in enumerate(lesson.steps):
+            file.write(b",\n" if number else b"\n")
+            file.write(msgspec.json.format(msgspec.json.encode(step)))
+        file.write(b"\n]}\n")

@@ -88,18 +88,21 @@ def _scene(scene: Record) -> None:
     _use_ids(scene.get("selection", {}))
 
 
-def _lesson(lesson: Record) -> None:
-    lesson["convlesson"] = 2
-    for step in lesson.get("steps", ()):  # each scene has a version of its own
-        step["points_at"] = step.get("points_at", "").lower().replace(" ", "-")
+def as_id(title: str) -> str:
+    """The id of a card or of a figure's setting, from the English that used to be stored."""
+    return re.sub(r"\W+", "-", title.lower())
+
+
+def _step(step: Record) -> None:
+    step["points_at"] = as_id(step.get("points_at", ""))  # its scene has a version of its own
 
 
 def scene(description: bytes, version: int) -> bytes:
     return _changed(description, _scene) if version == 1 else description
 
 
-def lesson(text: bytes, version: int) -> bytes:
-    return _changed(text, _lesson) if version == 1 else text
+def lesson_step(text: bytes, version: int) -> bytes:
+    return _changed(text, _step) if version == 1 else text
 
 
 def preparation(text: str) -> bytes:

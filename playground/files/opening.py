@@ -6,7 +6,7 @@ from pathlib import Path
 from playground.errors import PlaygroundError
 from playground.files.access import PathLike, Stamp, as_path, reading, stamp_of
 from playground.files.examples import load_example
-from playground.files.lessons import Lesson, Step, is_lesson, read_lesson
+from playground.files.lessons import Lesson, is_lesson, read_lesson
 from playground.files.networks import BUILT_IN, DEFAULT_NETWORK, is_model, load_network, read_model
 from playground.files.picture_rows import PictureRows, read_picture_rows
 from playground.files.pictures import read_picture
@@ -23,13 +23,13 @@ class OpenedScene:
     selection: Selection
     path: Path | None = None
     stamp: Stamp | None = None
-    lesson: Lesson[Step] | None = None
+    lesson: Lesson | None = None
     """To play on top of it."""
     rows: PictureRows | None = None
     """To choose another picture from."""
 
 
-Content = OpenedScene | Picture | PictureRows | Network | Lesson[Step]
+Content = OpenedScene | Picture | PictureRows | Network | Lesson
 
 
 def open_file(path: PathLike) -> Content:

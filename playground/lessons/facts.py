@@ -20,6 +20,7 @@ from playground.scene.edits.picture_edits import clear
 from playground.scene.explain.summary import in_words
 from playground.scene.numbers import show, show_percent
 from playground.scene.picture import Picture
+from playground.scene.scene import Scene
 from playground.scene.view.selection import Selection
 from playground.stress.conditions import levels_of
 from playground.stress.specimen import Specimen
@@ -31,7 +32,7 @@ from playground.training.run import Run
 class Situation:
     trace: Trace
     selection: Selection
-    start: Trace
+    start: Scene
     """As the step set it."""
     run: Run | None = None
     sweep: Sweep | None = None
@@ -78,7 +79,7 @@ def _prefers_horizontal(now: Situation) -> float:
 
 
 def _changed_cells(now: Situation, layer: int) -> int:
-    before, after = now.start.output(layer), now.trace.output(layer)
+    before, after = now.start.network.run(now.start.picture).output(layer), now.trace.output(layer)
     return int((before != after).sum()) if before.shape == after.shape else 0
 
 

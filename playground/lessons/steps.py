@@ -5,8 +5,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
-from math import inf
-from typing import Any, Literal
 
 import msgspec
 import numpy as np
@@ -14,7 +12,7 @@ from msgspec import structs
 
 from playground.errors import PlaygroundError
 from playground.files.examples import load_example
-from playground.files.lessons import MOST_CHOICES, Lesson, Step, unpacked
+from playground.files.lessons import MOST_CHOICES, Lesson, Setup, Step, selection_of, unpacked
 from playground.files.networks import load_network
 from playground.files.opening import picture_for
 from playground.files.resources import resource
@@ -29,62 +27,13 @@ from playground.scene.view.selection import Selection, first_look, select, selec
 from playground.training.first_weights import starter
 
 
-class Setup(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """A recipe for a scene. As a step's solution, it is applied on top of the step's own."""
-
-    network: str = "lines"
-    """A built-in name; with `untrained`, a new small network for its classes."""
-    untrained: bool = False
-    picture: str = ""
-    numbers: list[list[float]] = []
-    paint: list[tuple[int, int]] = []
-    nudge: int = 0
-    kernel: list[list[float]] = []
-    bias: float | None = None
-    padding: int | None = None
-    stride: int | None = None
-    filters: tuple[int, int] | None = None
-    """A layer, and how many it is to have."""
-    select: list[int] = []
-    """A layer and a cell of it; or only a layer, for its strongest cell."""
-    zoom: bool = False
-    view: dict[str, Any] = {}
-    """Fields of the selection."""
-    speed: float = 0
-    """Of the car that must stop, in km/h."""
-    run: Literal["", "step", "train", "measure", "cues"] = ""
-    """Long work, for the window to start."""
-
-
-class Goal(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    fact: str
-    least: float = -inf
-    most: float = inf
-
-
-class ScriptedStep(Step, frozen=True, forbid_unknown_fields=True):
-    """A built-in step. Its scene is a recipe, and its texts hold {facts}."""
-
-    setup: Setup = Setup()
-    slips: dict[str, str] = msgspec.field(default_factory=dict)
-    """Wrong answers, and what to say to each."""
-    goal: Goal | None = None
-    solution: Setup | None = None
-    """What Show me does for a task; for a question, what is shown once it is answered."""
-    better_with: str = ""
-    fills_screen: bool = False
-    """Present shows only the card that it points at."""
-    within: float | None = None
-    """How far off a number may be."""
-
-
 @cache
-def built_in_lessons() -> tuple[Lesson[ScriptedStep], ...]:
+def built_in_lessons() -> tuple[Lesson, ...]:
     files = sorted(resource("lessons").glob("*.toml"))
-    return tuple(msgspec.toml.decode(file.read_bytes(), type=Lesson[ScriptedStep]) for file in files)
+    return tuple(msgspec.toml.decode(file.read_bytes(), type=Lesson) for file in files)
 
 
-def lesson_after(lesson: Lesson[Step]) -> Lesson[Step] | None:
+def lesson_after(lesson: Lesson) -> Lesson | None:
     return next((after for before, after in pairwise(built_in_lessons()) if before is lesson), None)
 
 
@@ -119,18 +68,21 @@ def applied(setup: Setup, scene: Scene, selection: Selection | None = None) -> t
     return scene, msgspec.convert(vars(selection) | setup.view, Selection), trace
 
 
+def _hides_cell(selection: Selection) -> bool:
+    return selection.quiz == "asking" and selection.tab == "explore"
+
+
 @dataclass(frozen=True, eq=False)
 class Staged:
     """A step with its scene built and its facts filled in."""
 
-    step: ScriptedStep
+    step: Step
     scene: Scene
     selection: Selection
 
     @property
     def hides_cell(self) -> bool:
-        asking = self.selection.quiz == "asking" and self.selection.tab == "explore"
-        return asking and not self.step.answer
+        return _hides_cell(self.selection) and not self.step.answer
 
     @property
     def number_question(self) -> Question:
@@ -147,14 +99,14 @@ class Staged:
 
 def staged(step: Step, better: Network | None = None) -> Staged:
     """A teacher's texts are left exactly as they were written."""
-    if not isinstance(step, ScriptedStep):
-        return Staged(ScriptedStep(**structs.asdict(step)), *unpacked(step))
+    if not step.setup:
+        return Staged(step, *unpacked(step))
     network = better or load_network(step.setup.network)
     scene = Scene(picture_for(network), network)
     if step.setup.untrained:
         scene = scene.with_network(starter(network.classes, True, np.random.default_rng(0)))
     scene, selection, trace = applied(step.setup, scene)
-    now = Situation(trace, selection, trace)
+    now = Situation(trace, selection, scene)
     texts = {name: filled(getattr(step, name), now) for name in ("note", "ask", "answer", "why")}
     for name in ("note", "ask", "why"):  # so that no quantity breaks across lines
         texts[name] = re.sub(r"(?<=\d) (?=×|k?m\b)|(?<=×) ", "\xa0", texts[name])
@@ -163,26 +115,23 @@ def staged(step: Step, better: Network | None = None) -> Staged:
     return Staged(structs.replace(step, choices=choices, slips=slips, **texts), scene, selection)
 
 
-def check_lesson(lesson: Lesson[Step]) -> None:
-    """Refuse a question that nobody could get right."""
+def _fault(step: Step) -> str:
+    if (step.ask or step.choices) and not step.answer and not _hides_cell(selection_of(step)):
+        return "Step {number} has a question but no answer."
+    if len(step.choices) > MOST_CHOICES:
+        return "Step {number} has more than {most} choices."
+    if step.choices and step.answer not in step.choices:
+        return "Step {number} has an answer that is not among its choices."
+    if step.answer and not step.choices:
+        try:
+            read_answer(step.answer)
+        except PlaygroundError:
+            return "Step {number} needs a number for its answer, or some wrong choices."
+    return ""
+
+
+def check_lesson(lesson: Lesson) -> None:
+    """Refuse a question that nobody could get right. A recipe's answer is known only once it is staged."""
     for number, step in enumerate(lesson.steps, 1):
-        if isinstance(step, ScriptedStep):  # those are held by tests
-            continue
-        problem = ""
-        if (
-            (step.ask or step.choices)
-            and not step.answer
-            and not Staged(ScriptedStep(), *unpacked(step)).hides_cell
-        ):
-            problem = "has a question but no answer"
-        elif len(step.choices) > MOST_CHOICES:
-            problem = f"has more than {MOST_CHOICES} choices"
-        elif step.choices and step.answer not in step.choices:
-            problem = "has an answer that is not among its choices"
-        elif step.answer and not step.choices:
-            try:
-                read_answer(step.answer)
-            except PlaygroundError:
-                problem = "needs a number for its answer, or some wrong choices"
-        if problem:
-            raise PlaygroundError(f"Step {number} {problem}. Mend it in Teach › Make a lesson.")
+        if not step.setup and (fault := _fault(step).format(number=number, most=MOST_CHOICES)):
+            raise PlaygroundError(f"{fault} Mend it in Teach › Make a lesson.")

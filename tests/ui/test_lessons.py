@@ -181,10 +181,10 @@ def test_a_clicker_plays_a_lesson_and_show_me_reaches_each_goal(user, number):
     user.press("F5")
     session = user.session
     for index in range(len(player.lesson.steps)):
-        start = session.trace
+        start = session.scene
         assert (player.index, player.now.done) == (index, False)
         user.press("PgDown")
-        if session.loan.points_at == "Misleading cues":  # the room is asked between its two steps
+        if session.loan.points_at == "misleading-cues":  # the room is asked between its two steps
             wait_until(lambda: not session.stress.working_on, 60)
             user.press("PgDown")
         wait_until(lambda: player.now.done, 60)

@@ -6,7 +6,7 @@ from functools import cached_property, partial
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QBoxLayout
 
-from playground.files.lessons import Lesson, Step
+from playground.files.lessons import Lesson
 from playground.lessons.steps import built_in_lessons, check_lesson
 from playground.ui.cards.panel import Panel
 from playground.ui.dialogs.downloads import with_weights
@@ -59,7 +59,7 @@ class Classroom(QObject):
             self._window.body.setDirection(way.TopToBottom if as_band else way.LeftToRight)
             self.panel.lay_out(as_band)
 
-    def play(self, lesson: Lesson[Step], index: int | None = None) -> None:
+    def play(self, lesson: Lesson, index: int | None = None) -> None:
         def start() -> None:
             check_lesson(lesson)
             self.show_panel(True)

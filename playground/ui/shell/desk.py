@@ -8,7 +8,7 @@ from PySide6.QtCore import QMimeData, Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QHBoxLayout, QMainWindow, QVBoxLayout, QWidget
 
-from playground.files.lessons import Lesson, Step
+from playground.files.lessons import Lesson
 from playground.files.opening import OpenedScene
 from playground.files.pictures import IMAGE_SUFFIXES
 from playground.scene.view.selection import TabName
@@ -34,7 +34,7 @@ _NEVER_A_KERNEL = (*IMAGE_SUFFIXES, ".convscene", ".convlesson", ".onnx")
 class Desk(QMainWindow):
     WIDEST_TAB = 1010
 
-    def __init__(self, opened: OpenedScene, play: Callable[[Lesson[Step]], object]) -> None:
+    def __init__(self, opened: OpenedScene, play: Callable[[Lesson], object]) -> None:
         super().__init__()
         self.session = Session(opened, self)
         self.documents = Documents(self, self.session, play)

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QWidget
 from playground.errors import PlaygroundError
 from playground.files import lessons, pretrained
 from playground.files.examples import GRIDS, PHOTOS, load_example
-from playground.files.lessons import Lesson, Step
+from playground.files.lessons import Lesson
 from playground.files.networks import BUILT_IN, load_network, save_model
 from playground.files.opening import Content, OpenedScene, open_file, picture_for
 from playground.files.picture_rows import PictureRows
@@ -44,7 +44,7 @@ _TABLES = " ".join(f"*{suffix}" for suffix in TABLE_SUFFIXES)
 
 
 class Documents:
-    def __init__(self, window: QWidget, session: Session, play: Callable[[Lesson[Step]], object]) -> None:
+    def __init__(self, window: QWidget, session: Session, play: Callable[[Lesson], object]) -> None:
         self._window, self._session, self._play = window, session, play
 
     def choose_and_open(self) -> None:

@@ -13,18 +13,18 @@ from PySide6.QtCore import QLockFile
 from PySide6.QtWidgets import QWidget
 
 from playground.errors import PlaygroundError
-from playground.files.lessons import SUFFIX, Lesson, Step, load_lesson, save_lesson
+from playground.files.lessons import SUFFIX, Lesson, load_lesson, save_lesson
 from playground.ui.dialogs.autosave import Autosave, claim, remove
 from playground.ui.settings import data_folder, settings
 
 
-def _checksum(lesson: Lesson[Step]) -> str:
+def _checksum(lesson: Lesson) -> str:
     return str(crc32(msgspec.msgpack.encode(lesson)))
 
 
 class Drafts:
     def __init__(self, editor: QWidget) -> None:
-        self.lesson: Lesson[Step] = Lesson()
+        self.lesson: Lesson = Lesson()
         self._path = data_folder() / f"draft-{urandom(4).hex()}{SUFFIX}"
         self._lock: QLockFile | None = None
         self._autosave = Autosave(editor, self._writer)
@@ -58,7 +58,7 @@ class Drafts:
         if self.flush():
             self.lesson, self._path, self._lock = lesson, path, lock
 
-    def change(self, lesson: Lesson[Step]) -> None:
+    def change(self, lesson: Lesson) -> None:
         self.lesson = lesson
         self._autosave.changed()
 

@@ -54,13 +54,13 @@ class LessonEditor(QDialog):
         window: QWidget,
         session: Session,
         tab: Callable[[], Tab],
-        play: Callable[[Lesson[Step], int], object],
+        play: Callable[[Lesson, int], object],
     ) -> None:
         super().__init__(window)
         self.setWindowTitle("Make a lesson")
         self._session, self._tab, self._play = session, tab, play
         self.drafts = Drafts(self)
-        self._earlier: list[Lesson[Step]] = []
+        self._earlier: list[Lesson] = []
         self._filling = False
         self._typing_in: object = None
         self._build()
@@ -123,7 +123,7 @@ class LessonEditor(QDialog):
         self.steps.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
     @property
-    def lesson(self) -> Lesson[Step]:
+    def lesson(self) -> Lesson:
         return self.drafts.lesson
 
     @property
@@ -159,7 +159,7 @@ class LessonEditor(QDialog):
         self.down.setEnabled(index < len(self.lesson.steps) - 1)
         self.undo.setEnabled(bool(self._earlier))
 
-    def _change(self, lesson: Lesson[Step]) -> None:
+    def _change(self, lesson: Lesson) -> None:
         self.drafts.change(lesson)
 
     def _set_steps(self, steps: list[Step], index: int) -> None:
@@ -251,7 +251,7 @@ class LessonEditor(QDialog):
     def may_give_up(self) -> bool:
         return not self.drafts.is_unsaved or may_discard(self, "Save this lesson first?", self._save)
 
-    def _begin(self, lesson: Lesson[Step]) -> None:
+    def _begin(self, lesson: Lesson) -> None:
         if not self.may_give_up():
             return
         self._earlier.clear()

@@ -9,13 +9,13 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from playground.errors import PlaygroundError
-from playground.files.lessons import Lesson, Step
+from playground.files.lessons import Lesson, Setup, Step
 from playground.files.opening import OpenedScene
 from playground.files.pretrained import MissingWeights
 from playground.lessons.facts import Situation
 from playground.lessons.questions import Question, cell_question
-from playground.lessons.steps import ScriptedStep, Setup, Staged, applied, lesson_after, staged
-from playground.nn.network import Network, Trace
+from playground.lessons.steps import Staged, applied, lesson_after, staged
+from playground.nn.network import Network
 from playground.scene.history import History
 from playground.scene.numbers import show
 from playground.scene.scene import Scene
@@ -30,29 +30,42 @@ Asks = Literal["", "task", "number", "choice"]
 _WORKING = None, "Working…"
 
 
-def _key(lesson: Lesson[Step]) -> str:
+def _key(lesson: Lesson) -> str:
     words = "".join(step.note + step.ask for step in lesson.steps)
     return f"lessons/{file_name(lesson.title, '')}-{len(lesson.steps)}-{crc32(words.encode())}"
 
 
-def reached(lesson: Lesson[Step]) -> int:
+def reached(lesson: Lesson) -> int:
     """The step to go on from; one past the last if all were done."""
     return preference(_key(lesson), range(len(lesson.steps) + 1), 0)
 
 
 @dataclass(eq=False)
-class Visit:
-    """A step as the learner left it, so that going back finds its scene and its undo history."""
+class Bookmark:
+    """All that is kept of a step whose scene can be unpacked again."""
 
-    staged: Staged
-    start: Trace
-    settled: Scene
-    """The scene that its words are about."""
-    history: History
     selection: Selection
-    done: bool = False
+    done: bool
     feedback: tuple[bool | None, str] = None, ""
     """Right, wrong or neither; and what to say."""
+
+
+@dataclass(eq=False, kw_only=True)
+class Visit(Bookmark):
+    """A step with its scene and its undo history. It holds no trace, which is many times larger."""
+
+    staged: Staged
+    history: History
+    settled: Scene
+    """The scene that its words are about."""
+
+    def left_at(self, selection: Selection) -> Bookmark:
+        """What going back will need. A recipe's scene is small, and may have had another network put in."""
+        self.selection = selection
+        is_worked_on = self.history.neighbour(-1) or self.history.neighbour(1) or self.history.unsaved
+        return (
+            self if is_worked_on or self.staged.step.setup else Bookmark(selection, self.done, self.feedback)
+        )
 
     @property
     def asks(self) -> Asks:
@@ -63,7 +76,8 @@ class Visit:
 
     @property
     def prompt(self) -> str:
-        return self.staged.step.ask or "Which number belongs in the cell marked “?”" * self.staged.hides_cell
+        usual = "Which number belongs in the cell marked “?”" if self.staged.hides_cell else ""
+        return self.staged.step.ask or usual
 
 
 class Player(QObject):
@@ -72,17 +86,17 @@ class Player(QObject):
     def __init__(self, window: QWidget, session: Session) -> None:
         super().__init__(window)
         self._window, self._session = window, session
-        self.lesson: Lesson[Step] | None = None
+        self.lesson: Lesson | None = None
         self.index = 0
         """One past the last step is the closing page."""
         self.now: Visit | None = None
         self.is_altered = False
-        self._visits: dict[int, Visit] = {}
+        self._visits: dict[int, Bookmark] = {}
         self._first, self._is_trial = 0, False
         session.scene_changed.connect(self._watch)
         session.selection_changed.connect(self._watch)
 
-    def start(self, lesson: Lesson[Step], index: int | None = None, is_trial: bool = False) -> None:
+    def start(self, lesson: Lesson, index: int | None = None, is_trial: bool = False) -> None:
         if not lesson.steps:
             raise PlaygroundError("This lesson has no steps yet.")
         self.lesson, self._visits, self._is_trial = lesson, {}, is_trial
@@ -100,17 +114,17 @@ class Player(QObject):
         session.trainer.stop()
         session.stress.stop()
         session.trainer.search = session.trainer.weight = None
-        if self.now:
-            self.now.selection = session.selection
+        if self.now and self._visits.get(self.index) is self.now:
+            self._visits[self.index] = self.now.left_at(session.selection)
         self.now, self.index, self.is_altered = None, index, False
         if index == len(self.lesson.steps):
             visit = self._page(self._closing_words())
-        elif index in self._visits:
-            visit = self._visits[index]
+        elif isinstance(left := self._visits.get(index), Visit):
+            visit = left
             session.loan.lend(visit.history, visit.selection, visit.staged.step.points_at)
         else:
             try:
-                visit = self._visits[index] = self._visit(staged(self.lesson.steps[index], better))
+                visit = self._visits[index] = self._visit(staged(self.lesson.steps[index], better), left)
             except MissingWeights:
                 visit = self._page("This step needs ResNet-18. Choose Redo step to download it.")
                 fetch_resnet18(self._window, lambda _: self.restart_step(), "This step")
@@ -121,25 +135,24 @@ class Player(QObject):
         self._watch()
         self.changed.emit()
 
-    def _visit(self, step: Staged) -> Visit:
-        session = self._session
-        session.loan.lend(History.of(step.scene), step.selection, step.step.points_at)
-        self._set_speed(step.step.setup)
-        if step.step.solution and step.step.solution.run:
+    def _visit(self, start: Staged, left: Bookmark | None = None) -> Visit:
+        session, step = self._session, start.step
+        session.loan.lend(History.of(start.scene), (left or start).selection, step.points_at)
+        self._set_speed(step.setup)
+        if step.solution and step.solution.run:
             session.stress.forget_results()  # or the task would be done before it began
-        visit = Visit(step, session.trace, session.scene, session.history, session.selection)
-        visit.done = not visit.asks
+        visit = Visit(session.selection, False, staged=start, history=session.history, settled=session.scene)
+        visit.done, visit.feedback = (left.done, left.feedback) if left else (not visit.asks, visit.feedback)
         return visit
 
-    def _set_speed(self, setup: Setup) -> None:
-        if setup.speed:
+    def _set_speed(self, setup: Setup | None) -> None:
+        if setup and setup.speed:
             self._session.stress.set(speed=setup.speed)
 
     def _page(self, words: str) -> Visit:
         session = self._session
-        return self._visit(
-            Staged(ScriptedStep(note=words), session.scene, stop_asking(session.selection, session.trace))
-        )
+        page = Staged(Step(note=words), session.scene, stop_asking(session.selection, session.trace))
+        return self._visit(page)
 
     @property
     def _first_undone(self) -> int:
@@ -149,11 +162,12 @@ class Player(QObject):
 
     def _closing_words(self) -> str:
         assert self.lesson is not None
-        following, undone = lesson_after(self.lesson), self._first_undone
-        skipped = f" Step {undone + 1} is still to do." * (undone < len(self.lesson.steps))
-        return f"That is the end of this lesson.{skipped}" + (
-            f" Next: {following.title}." if following else ""
-        )
+        sentences = ["That is the end of this lesson."]
+        if self._first_undone < len(self.lesson.steps):
+            sentences.append(f"Step {self._first_undone + 1} is still to do.")
+        if following := lesson_after(self.lesson):
+            sentences.append(f"Next: {following.title}.")
+        return " ".join(sentences)
 
     def _remember(self) -> None:
         if self.lesson and not self._is_trial and reached(self.lesson) < self._first_undone:
@@ -204,10 +218,8 @@ class Player(QObject):
             self.changed.emit()
             return
         if not now.done:
-            cues = len(lab.experiment.steps)
-            if now.staged.is_reached(
-                Situation(session.trace, session.selection, now.start, session.trainer.run, lab.sweep, cues)
-            ):
+            results = session.trainer.run, lab.sweep, len(lab.experiment.steps)
+            if now.staged.is_reached(Situation(session.trace, session.selection, now.staged.scene, *results)):
                 self._finish(True, "Done.")
             elif now.staged.hides_cell and session.selection.quiz != "asking":
                 self.show_me()  # stepping has revealed it
@@ -219,33 +231,29 @@ class Player(QObject):
             self.changed.emit()
 
     def _question(self, now: Visit) -> Question:
-        session, selection = self._session, now.staged.selection
         if not now.staged.hides_cell:
             return now.staged.number_question
-        if is_asking(session.selection, session.trace) or session.selection.quiz == "answered":
-            return cell_question(session.trace, session.selection.layer, session.selection.cell)
-        return cell_question(now.start, selection.layer, selection.cell)
+        trace, selection = self._session.trace, self._session.selection
+        if not is_asking(selection, trace) and selection.quiz != "answered":  # so ask about the step's own
+            scene, selection = now.staged.scene, now.staged.selection
+            trace = scene.network.run(scene.picture, trace)
+        return cell_question(trace, selection.layer, selection.cell)
 
     def answer(self, text: str) -> None:
         if not (now := self.now):
             return
         if now.asks == "choice":
-            right, given, diagnosis = (
-                text == now.staged.step.answer,
-                text,
-                now.staged.step.slips.get(text, ""),
-            )
+            right, diagnosis = text == now.staged.step.answer, now.staged.step.slips.get(text, "")
+            refusal = "Not that."
         else:
             question = self._question(now)
             number = question.read(text)
-            right, given, diagnosis = question.is_right(number), show(number, 7), question.diagnosis(number)
+            right, text, diagnosis = question.is_right(number), show(number, 7), question.diagnosis(number)
+            refusal = f"Not {text}."
         if right:
-            self._finish(True, f"Right: {given.rstrip('.')}.")
+            self._finish(True, f"Right: {text.rstrip('.')}.")
         else:
-            now.feedback = (
-                False,
-                f"Not {'that' if now.asks == 'choice' else given}. {diagnosis or 'Try again.'}",
-            )
+            now.feedback = False, " ".join((refusal, diagnosis or "Try again."))
             self.changed.emit()
 
     def show_me(self) -> None:
@@ -274,7 +282,7 @@ class Player(QObject):
         session, now, step, own = self._session, self.now, self.now.staged.step, self.now.staged.selection
         moved = (session.selection.layer, session.selection.cell) != (own.layer, own.cell)
         about_another_cell = now.staged.hides_cell and (self.is_altered or moved)
-        now.done, now.feedback = True, (right, f"{said} {step.why * (not about_another_cell)}".strip())
+        now.done, now.feedback = True, (right, said if about_another_cell else f"{said} {step.why}".strip())
         if step.solution and not (right and now.asks == "task"):
             with suppress(PlaygroundError):
                 scene, selection, trace = applied(step.solution, now.staged.scene, own)
