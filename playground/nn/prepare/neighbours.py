@@ -36,7 +36,7 @@ def filled_in(grid: Array, reach: int) -> Array:
 
 
 def _slide(combine: np.ufunc, grid: NDArray[Number], down: int, across: int) -> NDArray[Number]:
-    """Each pass doubles the window, so a wide one costs little more than a narrow one."""
+    """Combine the cells of each window. Each pass doubles the window, so a wide one costs little more."""
     for reach in (down, across):
         covered = 1
         while step := min(covered, 2 * reach + 1 - covered):
@@ -61,6 +61,7 @@ def pieces(marked: NDArray[np.bool_]) -> NDArray[np.intp]:
     run = starts.cumsum(dtype=np.int32).reshape(marked.shape) - 1  # cells side by side share a number
     touching = marked[1:] & marked[:-1] & (starts[1:] | starts[:-1])
     above, below, leader = run[:-1][touching], run[1:][touching], np.arange(run[-1, -1] + 1)
+    # Runs that touch take the lower of their leaders, until each piece has only one.
     while (leader[above] != leader[below]).any():
         pairs = leader[above], leader[below]
         np.minimum.at(leader, np.maximum(*pairs), np.minimum(*pairs))

@@ -18,55 +18,56 @@ from playground.nn.prepare.neighbours import (
 from playground.nn.prepare.resample import to_grey
 from playground.nn.prepare.rules import rules_across
 
-_WORKING_SIDE = 600  # enough for a pen stroke, and quick
+TURNED, BLACKENED = "turned light on dark", "with the paper made black"
+_WORKING_SIDE = 600  # a photo is shrunk to this: enough to show a pen stroke, and quick
 
 
 @dataclass(frozen=True, eq=False)
-class Writing:
+class Ink:
     values: Array
-    """(1, rows, columns), light on black."""
-    was_dark: bool
+    """(1, rows, columns). The paper is 0 and the strongest ink is white. All 0 if nothing is drawn."""
     steps: tuple[str, ...]
+    """What was done, in words."""
 
 
-def writing_on(values: Array, white: float) -> Writing:
+def ink_in_photo(values: Array, white: float) -> Ink:
     block = min(ceil(max(values.shape[1:]) / _WORKING_SIDE), min(values.shape[1:]) // 32)
     grey = blurred(_shrunk(values, block) / white).clip(0, 1)
     was_dark = _ink_is_dark(grey)
     grey = grey if was_dark else 1 - grey
 
+    # A mark is how much darker a cell is than the bare paper, as a part of the light that falls there.
     reach = max(8, min(grey.shape) // 12)
     paper = _bare_paper(grey, reach)
     light = np.maximum(paper, 0.3 * paper.max() + 0.01)  # dividing by less would only magnify the grain
     marks = (paper - grey) / light
-    usual, grain = float(np.quantile(marks[::5, ::5], 0.3)), _grain(marks)
-    marks -= usual
+    blank, grain = float(np.quantile(marks[::5, ::5], 0.3)), _grain(marks)
+    marks -= blank
     steps = ["shadows evened out"]
 
     faintest = max(0.018, 2.5 * grain)
     rules = rules_across(marks, paper, faintest) + rules_across(marks.T, paper.T, faintest).T
     ink = marks - 1.3 * rules
-    # The rim of a round shadow passes for a stroke, but is no darker than the shadow beside it.
-    sure = (
-        np.minimum(ink, (smallest_near(paper, reach // 3, reach // 3) - grey) / light - usual) - 0.3 * rules
-    )
+    # The rim of a round shadow looks like a stroke, but is no darker than the shadow beside it.
+    darkest_paper = smallest_near(paper, reach // 3, reach // 3)
+    sure_ink = np.minimum(ink, (darkest_paper - grey) / light - blank) - 0.3 * rules
     if rules.any():
         steps.append("ruled lines removed")
         mended = np.minimum(filled_in(largest_near(ink, 1, 1), 4), marks)  # where a stroke crossed one
         ink = np.where(rules > 0, mended, ink)
 
-    drawing, had_strays = main_drawing(ink, sure, paper, grain)
+    drawing, had_strays = main_drawing(ink, sure_ink, paper, grain)
     if had_strays:
         steps.append("stray marks left out")
-    whole = np.zeros((1, *values.shape[1:]), np.float32)
+    full_size = np.zeros((1, *values.shape[1:]), np.float32)
     rows, columns = np.nonzero(drawing > 0)
     for down, across in np.ndindex(block, block):
-        whole[0, rows * block + down, columns * block + across] = drawing[rows, columns] * white
-    return Writing(whole, was_dark, tuple(steps))
+        full_size[0, rows * block + down, columns * block + across] = drawing[rows, columns] * white
+    return Ink(full_size, (*steps, TURNED if was_dark else BLACKENED))
 
 
 def _shrunk(values: Array, block: int) -> Array:
-    """Grey, with one cell for each block."""
+    """The grey picture, with each square of `block` × `block` cells averaged into one."""
     rows, columns = (side // block for side in values.shape[1:])
     bands = np.ones(block, np.float32) @ values[:, : rows * block].reshape(len(values), rows, block, -1)
     small = bands[:, :, : columns * block : block] / block**2

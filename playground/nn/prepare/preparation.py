@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from playground.errors import PlaygroundError
 from playground.nn.arrays import Array, Pair, Shape, sealed, times
-from playground.nn.prepare.ink import Box, centre_drawing, find_ink
-from playground.nn.prepare.resample import resize_legibly, resize_middle, to_grey
+from playground.nn.prepare.ink import centre_drawing, find_ink
+from playground.nn.prepare.resample import Box, resize_legibly, resize_middle, to_grey
 
 IMAGENET_MEAN, IMAGENET_SPREAD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
@@ -29,7 +29,7 @@ class Prepared:
     values: Array
     white: float
     box: Box
-    """The part of the picture that `values` shows: top, left, height, width."""
+    """The part of the picture that `values` shows."""
     steps: tuple[str, ...]
     """What was done, in words. Empty if `values` is the picture itself."""
     mean: Array | float = 0
@@ -48,14 +48,12 @@ class Prepared:
 
     def in_picture(self, rows: NDArray[np.intp], columns: NDArray[np.intp]) -> tuple[range, range]:
         """The picture's rows and columns under the box around these cells."""
-
-        def span(indices: NDArray[np.intp], axis: int) -> range:
-            scale = self.box[axis + 2] / self.values.shape[axis + 1]
-            return range(
-                floor(self.box[axis] + indices[0] * scale), ceil(self.box[axis] + (indices[-1] + 1) * scale)
-            )
-
-        return span(rows, 0), span(columns, 1)
+        top, left, height, width = self.box
+        down, across = height / self.values.shape[1], width / self.values.shape[2]
+        return (
+            range(floor(top + rows[0] * down), ceil(top + (rows[-1] + 1) * down)),
+            range(floor(left + columns[0] * across), ceil(left + (columns[-1] + 1) * across)),
+        )
 
     @cached_property
     def largest(self) -> float:
@@ -85,10 +83,8 @@ class Preparation:
             raise PlaygroundError("A network's input must have 1 to 2048 rows and columns.")
         if self.white is not None and not 0 < self.white < 1e38:
             raise PlaygroundError("A network's white must be a positive number.")
-
-        if not (
-            0.1 <= self.crop <= 1 and 1e-6 < min(self.spread) <= max(*self.spread, *map(abs, self.mean)) < 1e6
-        ):
+        is_in_range = 1e-6 < min(self.spread) <= max(*self.spread, *map(abs, self.mean)) < 1e6
+        if not (0.1 <= self.crop <= 1 and is_in_range):
             raise PlaygroundError("A network's crop, mean or spread is out of range.")
         if self.drawing != "plain" and (self.channels != 1 or self.size is None):
             raise PlaygroundError("Finding the drawing needs a grey input of a fixed size. Set those first.")
@@ -99,7 +95,7 @@ class Preparation:
 
     @property
     def without_framing(self) -> "Preparation":
-        """It leaves a picture of the right size where it is."""
+        """The same preparation, except that it neither moves nor crops a picture of the right size."""
         return replace(self, drawing="plain", bicubic=False)
 
     def has_framed(self, picture: PictureLike) -> bool:
@@ -114,12 +110,11 @@ class Preparation:
         box: Box = 0, 0, rows, columns
         if self.channels == 1 and channels == 3:
             steps.append("made grey")
+            values = to_grey(values) if self.drawing == "plain" else values  # find_ink does it more quickly
         if self.drawing != "plain":
             ink = find_ink(values, white)
             values = ink.values
             steps += ink.steps
-        elif self.channels == 1 and channels == 3:
-            values = to_grey(values)
         if self.drawing == "centred" and self.size is not None and values.any():
             values, box = centre_drawing(values, white, self.size)
             steps.append("cropped, scaled and centred")
@@ -128,8 +123,7 @@ class Preparation:
             if getattr(picture, "is_image", False):
                 values = values.clip(0, white)  # bicubic overshoots at sharp edges
             steps.append(f"cropped to the middle and resized to {times(self.size)}")
-        elif self.size not in (None, (rows, columns)):
-            assert self.size is not None
+        elif self.size is not None and self.size != (rows, columns):
             scale = min(rows / self.size[0], columns / self.size[1])
             height, width = (max(1, round(side * scale)) for side in self.size)
             top, left = (rows - height) // 2, (columns - width) // 2
@@ -147,12 +141,9 @@ class Preparation:
             values = (values * np.float64(self.white / white)).astype(np.float32)
             steps.append(f"white {white:g} scaled to {self.white:g}")
             white = self.white
-        if (self.mean, self.spread) != ((0, 0, 0), (1, 1, 1)):
-            mean, spread = (
-                np.array(numbers[: len(values)], np.float32)[:, None, None]
-                for numbers in (self.mean, self.spread)
-            )
-            less, over = ("/".join(dict.fromkeys(f"{n:.3g}" for n in each.flat)) for each in (mean, spread))
-            steps.append(f"less {less}, ÷ {over}")
-            return Prepared(sealed((values - mean) / spread), white, box, tuple(steps), mean, spread)
-        return Prepared(sealed(values) if steps else values, white, box, tuple(steps))
+        if (self.mean, self.spread) == ((0, 0, 0), (1, 1, 1)):
+            return Prepared(sealed(values) if steps else values, white, box, tuple(steps))
+        mean, spread = np.array([self.mean, self.spread], np.float32)[:, : len(values), None, None]
+        less, over = ("/".join(dict.fromkeys(f"{n:.3g}" for n in each.flat)) for each in (mean, spread))
+        steps.append(f"less {less}, ÷ {over}")
+        return Prepared(sealed((values - mean) / spread), white, box, tuple(steps), mean, spread)

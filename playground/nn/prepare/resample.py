@@ -6,6 +6,9 @@ import numpy as np
 
 from playground.nn.arrays import Array, Pair
 
+Box = tuple[float, float, float, float]
+"""Top, left, height, width."""
+
 LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 
 
@@ -41,8 +44,8 @@ def _coverage(old: int, new: int) -> Array:
     return np.asarray(overlap * (new / old), np.float32)
 
 
-def resize_middle(values: Array, size: Pair, crop: float) -> tuple[Array, tuple[float, float, float, float]]:
-    """As photo classifiers are fed: bicubic to a little over `size`, then the middle. Also gives that box."""
+def resize_middle(values: Array, size: Pair, crop: float) -> tuple[Array, Box]:
+    """Resize to a little over `size` and keep the middle, as photo classifiers expect. Also give its box."""
     scale = max(int(size[axis] / crop) / values.shape[axis + 1] for axis in (0, 1))
     matrices, starts, lengths = [], [], []
     for old, new in zip(values.shape[1:], size, strict=True):

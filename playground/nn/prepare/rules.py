@@ -15,16 +15,16 @@ _NUDGES = np.array(list(product((0, -1, 1), repeat=3)))
 def rules_across(marks: Array, paper: Array, faintest: float) -> Array:
     """How dark the rules that run from left to right are at each cell. Transpose for the upright ones."""
     rows, columns = marks.shape
-    # Points along the crests of thin, level marks give the course that the rules take.
+    # Points along the crests of thin, level marks show the course of the rules: their tilt, fan and bend.
     middle = marks[8:-8]
     beside = np.minimum(np.maximum(marks[5:-11], marks[11:-5]), np.maximum(marks[:-16], marks[16:]))
     crest = (middle > beside + faintest) & (middle >= marks[7:-9]) & (middle > marks[9:-7])
     down, across = np.divmod(np.flatnonzero(crest), columns)
     if len(down) < columns / 4:
         return np.zeros_like(marks)
-    some = np.random.default_rng(0).integers(len(down), size=1500)
+    sample = np.random.default_rng(0).integers(len(down), size=1500)
     x, y = np.linspace(-1, 1, columns, dtype=np.float32), np.arange(rows, dtype=np.float32) - rows // 2
-    tilt, fan, bend = _course(x[across[some]], y[down[some] + 8], rows, columns).tolist()
+    tilt, fan, bend = _course(x[across[sample]], y[down[sample] + 8], rows, columns).tolist()
 
     # Each cell lies on one line of that course. Read the marks along every line, to see which are rules.
     lines = np.rint((y[:, None] - tilt * x - bend * x**2) / (1 + fan * x / rows)).astype(np.intp)
@@ -42,14 +42,15 @@ def _darkness_of_rules(along: Array, length: NDArray[np.intp], faintest: float) 
     ranked = -np.sort(-along)
 
     def darkness_over(part: float) -> Array:
+        """How dark each line is for at least this part of its length."""
         return np.asarray(ranked[np.arange(len(ranked)), (part * length).astype(np.intp)])
 
-    share = (along > faintest).sum(axis=1) / length
-    # No digit has five long strokes side by side. So many are rules, even if they stop short of the edge.
+    marked_part = (along > faintest).sum(axis=1) / length
+    # No digit has five long strokes side by side, so these are rules even if they stop short of the edge.
     long = darkness_over(0.4) > 1.5 * faintest
-    firsts = np.flatnonzero(np.diff(long, prepend=False) & long)
-    enough = 0.85 * float(np.median(np.maximum.reduceat(share, firsts))) if len(firsts) >= 5 else 0.96
-    full, too_thick = (share >= enough)[:, None], 3 + along.shape[1] // 18
+    starts = np.flatnonzero(np.diff(long, prepend=False) & long)
+    enough = 0.85 * float(np.median(np.maximum.reduceat(marked_part, starts))) if len(starts) >= 5 else 0.96
+    full, too_thick = (marked_part >= enough)[:, None], 3 + along.shape[1] // 18
     thin = full & ~largest_near(smallest_near(full, too_thick, 0), too_thick, 0)
     # What holds for most of its length is the rule's own darkness, even if a stroke lies on part of it.
     return np.asarray(darkness_over(0.75 * enough).clip(0) * largest_near(thin, 2, 0)[:, 0])
@@ -78,9 +79,8 @@ def _course(x: Array, y: Array, rows: int, columns: int) -> NDArray[np.float64]:
     fans = np.linspace(-0.3, 0.3, 41) * rows
     turns = np.rint(fans[:, None] * (2 * best / rows - 2) / (tilts[1] - tilts[0])).astype(np.intp)
     met = straight[(np.arange(len(tilts))[:, None, None] + turns).clip(0, len(tilts) - 1), best]
-    tilt, fan = np.unravel_index(
-        ((met**3).sum(axis=2) * (1 - np.abs(fans) / rows / 3)).argmax(), met.shape[:2]
-    )
+    agreement = (met**3).sum(axis=2) * (1 - np.abs(fans) / rows / 3)  # (tilts, fans); less fan is likelier
+    tilt, fan = np.unravel_index(agreement.argmax(), agreement.shape)
     # Then nudge all three, by ever smaller steps.
     course = np.array([tilts[tilt], fans[fan], 0])
     for step in (4, 4, 2, 2, 1, 1, 0.5):
