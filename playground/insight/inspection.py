@@ -1,7 +1,5 @@
 """What some filters detect, worked out bit by bit so that it can be watched."""
 
-import threading
-from contextlib import suppress
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -11,7 +9,6 @@ from playground.insight.patches import Survey, source_pictures
 from playground.nn.arrays import Array, Shape
 from playground.nn.layer import PICTURE
 from playground.nn.network import Network
-from playground.progress import Cancelled
 
 PATCHES = 8
 FILTERS_A_DEPTH = 4
@@ -50,30 +47,21 @@ class Inspection:
         self._source, self._wanted, self._surveys = source, wanted, surveys
         self.portraits: dict[int, list[Portrait]] = {layer: [] for layer in wanted}
         self._growths: dict[int, Growth] = {}
-        self._one_at_a_time = threading.Lock()
 
     @property
     def progress(self) -> float:
         return sum(growth.steps for growth in list(self._growths.values())) / (STEPS * len(self._wanted))
 
-    def go(self, stop: threading.Event) -> None:
-        def carry_on() -> None:
-            if stop.is_set():
-                raise Cancelled
-
-        with self._one_at_a_time, suppress(Cancelled):
-            if self._source not in self._surveys:
-                self._surveys[self._source] = Survey(self._network, source_pictures(self._source), carry_on)
-            for layer in self._wanted.keys() - self._growths.keys():
-                self._begin(layer, self._surveys[self._source])
-            while growing := {
-                layer: growth for layer, growth in self._growths.items() if not growth.finished
-            }:
-                for layer, growth in growing.items():
-                    carry_on()
-                    growth.advance()
-                    for portrait, picture in zip(self.portraits[layer], growth.pictures, strict=True):
-                        portrait.grown = picture
+    def go(self) -> None:
+        if self._source not in self._surveys:
+            self._surveys[self._source] = Survey(self._network, source_pictures(self._source))
+        for layer in self._wanted.keys() - self._growths.keys():
+            self._begin(layer, self._surveys[self._source])
+        while growing := {layer: growth for layer, growth in self._growths.items() if not growth.finished}:
+            for layer, growth in growing.items():
+                growth.advance()
+                for portrait, picture in zip(self.portraits[layer], growth.pictures, strict=True):
+                    portrait.grown = picture
 
     def _begin(self, layer: int, survey: Survey) -> None:
         chosen, made_by = self._wanted[layer], self._network.convolutions.get(layer)

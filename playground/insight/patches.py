@@ -1,6 +1,6 @@
 """The pieces of real pictures that excite a filter most."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -15,6 +15,7 @@ from playground.nn.arrays import Array, Shape
 from playground.nn.field import field_size, receptive_field
 from playground.nn.layer import PICTURE
 from playground.nn.network import Network
+from playground.progress import stop_if_cancelled
 from playground.scene.picture import Picture
 
 EXAMPLE_PHOTOS = "Example photos"
@@ -75,12 +76,12 @@ def depths(network: Network, shapes: dict[int, Shape]) -> list[int]:
 class Survey:
     """Where, in each of some pictures, every filter answers most."""
 
-    def __init__(self, network: Network, pictures: Iterable[Picture], carry_on: Callable[[], object]) -> None:
+    def __init__(self, network: Network, pictures: Iterable[Picture]) -> None:
         self._network = network
         self._seen: list[tuple[Array, dict[int, Shape]]] = []
         found: dict[int, list[tuple[Array, Array, Array]]] = {}
         for picture in pictures:
-            carry_on()
+            stop_if_cancelled()
             try:
                 trace = network.run(picture)
             except PlaygroundError:  # too small for this network

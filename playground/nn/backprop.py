@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 from playground.nn.arrays import Array
 from playground.nn.layer import PICTURE
+from playground.progress import stop_if_cancelled
 
 PerParameter = dict[tuple[int, str], Array]
 """An array for each parameter, by its layer's index and its name."""
@@ -34,6 +35,7 @@ def forward_pass(layers: Sequence[Rule], x: Array) -> dict[int, Array]:
     """Every layer's output, since the way back needs them."""
     outputs = {PICTURE: x}
     for index, layer in enumerate(layers):
+        stop_if_cancelled()
         outputs[index] = layer.forward(*(outputs[source] for source in layer.inputs or (index - 1,)))
     return outputs
 
@@ -53,6 +55,7 @@ def backward_pass(
     for index in reversed(range(max(stop, 0), len(layers))):
         if index not in found.outputs:  # nothing later reads this layer
             continue
+        stop_if_cancelled()
         layer, dy = layers[index], found.outputs[index]
         sources = layer.inputs or (index - 1,)
         x = [outputs[source] for source in sources]

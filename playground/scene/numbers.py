@@ -93,6 +93,13 @@ def show_exactly(value: float, fractions: bool = False) -> str:
     return np.format_float_scientific(single, trim="-", exp_digits=1).replace("+", "")
 
 
+def show_share(share: float, decimals: int = 0) -> str:
+    """100% only for all, and 0% only for none: 249 of 250 gets the decimal that it needs, as 99.6%."""
+    if 0 < share < 1 and round(100 * share, decimals) in (0, 100):
+        return show_share(share, decimals + 1)
+    return f"{100 * share:.{decimals}f}%"
+
+
 def show_percent(probability: float) -> str:
     """Never 0% or 100%: a softmax is never certain."""
     percent = round(100 * probability)

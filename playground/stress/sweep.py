@@ -17,6 +17,7 @@ from playground.errors import PlaygroundError
 from playground.files.access import PathLike, writing
 from playground.nn.network import Network
 from playground.scene.explain.labels import network_title
+from playground.scene.numbers import show_share
 from playground.scene.picture import Picture
 from playground.stress.conditions import CONDITIONS
 from playground.stress.specimen import Specimen
@@ -30,12 +31,12 @@ def confidence_interval(correct: int, total: int) -> tuple[float, float]:
     """Wilson's, at 95%. Unlike ± two standard errors, it stays honest near 0 and 100%."""
     share, z2 = correct / total, 1.96**2 / total
     middle, half = share + z2 / 2, sqrt(z2 * share * (1 - share) + z2**2 / 4)
-    return max(0.0, (middle - half) / (1 + z2)), min(1.0, (middle + half) / (1 + z2))
+    return (middle - half) / (1 + z2) if correct else 0, (middle + half) / (1 + z2) if correct < total else 1
 
 
 def count_in_words(correct: int, total: int) -> str:
-    low, high = confidence_interval(correct, total)
-    return f"{correct} of {total} ({correct / total:.0%}; likely {low:.0%} to {high:.0%})"
+    low, high = map(show_share, confidence_interval(correct, total))
+    return f"{correct} of {total} ({show_share(correct / total)}; likely {low} to {high})"
 
 
 @dataclass(frozen=True, eq=False)

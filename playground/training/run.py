@@ -1,5 +1,6 @@
 """One training run. It holds no Qt object, so the window and the command line drive the same thing."""
 
+from copy import copy, deepcopy
 from dataclasses import dataclass, replace
 from math import ceil, cos, isfinite, pi, prod
 
@@ -82,6 +83,12 @@ class Run:
         self._read = 0, 0
         self._prepared_bytes = 0
 
+    def copy(self) -> "Run":
+        """A run that goes on exactly as this one would. They share only the prepared pictures."""
+        twin = copy(self)
+        twin._recent, twin._rng = list(self._recent), deepcopy(self._rng)
+        return twin
+
     def prepare(self, progress: Report = lambda _: None) -> None:
         """Read the image files, and measure where the network starts."""
         shapes = self.network.shapes(self.input(int(self.held_out[0])).shape)
@@ -134,7 +141,22 @@ class Run:
     def finished(self) -> bool:
         return self.epochs_done >= self.epochs - 1e-9
 
+    @property
+    def is_measured(self) -> bool:
+        """Whether the last checkpoint is of the weights as they are now."""
+        return not self._recent
+
+    @property
+    def is_due_to_be_measured(self) -> bool:
+        """Often at first, when the most changes; then rarely, since measuring costs as much as many steps."""
+        return self.finished or len(self._recent) >= max(1, self.steps // 7)
+
     def advance(self) -> None:
+        self.learn()
+        if self.is_due_to_be_measured:
+            self.checkpoint()
+
+    def learn(self) -> None:
         """One batch. If that goes wrong, the last good weights come back and PlaygroundError says why."""
         settings = self.settings
         self._refuse_large_batch()
@@ -165,12 +187,9 @@ class Run:
         self._recent.append((loss, np.count_nonzero(scores.argmax(axis=0) == labels) / len(labels)))
         self.steps += 1
         self.epochs_done += settings.batch / self._epoch_size
-        # Often at first, when the most changes; then rarely, since measuring costs as much as many steps.
-        if self.finished or len(self._recent) >= max(1, self.steps // 7):
-            self.checkpoint()
 
     def checkpoint(self, progress: Report = lambda _: None) -> None:
-        if not self._recent:
+        if self.is_measured:
             return
         held_out, answers = self._measure(self.held_out, progress)
         if self.checkpoints:

@@ -1,4 +1,3 @@
-import threading
 from dataclasses import replace
 
 import numpy as np
@@ -19,7 +18,7 @@ def inspected(network, picture, source, wanted=None):
     trace = network.run(picture)
     wanted = wanted or dict.fromkeys(depths(trace.network, trace.shapes))
     inspection = Inspection(trace.network, trace.shapes, trace.prepared.white, source, wanted, {})
-    inspection.go(threading.Event())
+    inspection.go()
     assert inspection.progress == 1
     return inspection.portraits
 

@@ -340,11 +340,11 @@ def test_a_lesson_neither_uses_nor_changes_the_users_settings_and_curves(user):
     lab.set(speed=130, reaction=2)
     run = trainer.run
     player, _ = begin(user, 6)
-    assert (trainer.settings.rate, round(lab.stopping)) == (0.005, 83)
+    assert (trainer.state.settings.rate, round(lab.stopping)) == (0.005, 83)
     user.press("Alt+Right", "Alt+Down")
     wait_until(lambda: player.now.done)
     user.choose(user.window.classroom.panel.leave, "Back to my own")
-    assert (trainer.run, trainer.settings.rate, lab.speed) == (run, 7, 130)
+    assert (trainer.run, trainer.state.settings.rate, lab.state.speed) == (run, 7, 130)
 
 
 def test_the_editors_undo_takes_back_only_the_last_typing(user):

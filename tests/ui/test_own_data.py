@@ -107,5 +107,5 @@ def test_edited_hand_set_weights_train_on_digits(user, tab):
     user.click(tab.controls.start)
     trainer = user.session.trainer
     wait_until(lambda: not trainer.running or (trainer.run and trainer.run.epochs_done > 2.3), 120)
-    assert (trainer.running, trainer.problem) == (True, "")
+    assert (trainer.running, trainer.state.problem) == (True, "")
     assert user.window.toolbar.network.choice == "lines, trained"

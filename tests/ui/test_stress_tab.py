@@ -51,7 +51,7 @@ def test_measure_road_then_explore_a_miss(user, tab, tmp_path):
 
     spot = len(sweep.points) - 1, "pedestrian"
     user.click(tab.sweep.chart, tab.sweep.chart.spots()[spot])
-    assert user.session.stress.point == spot
+    assert user.session.stress.state.point == spot
     user.click(tab.misses.gallery, tab.misses.gallery.slots()[0, 0])
     assert user.window.tab is user.explore
     answer = load_network("road").classes[user.session.trace.probabilities.argmax()]
@@ -112,7 +112,7 @@ def test_a_shifted_digit_that_was_missed_is_missed_in_explore_too(user, tab):
     until_done(user)
     sweep = user.session.stress.sweep
     user.click(tab.sweep.chart, tab.sweep.chart.spots()[len(sweep.points) - 1, "0"])
-    (_, answer), *_ = sweep.misses(*user.session.stress.point)
+    (_, answer), *_ = sweep.misses(*user.session.stress.state.point)
     user.click(tab.misses.gallery, tab.misses.gallery.slots()[0, 0])
     assert str(user.session.trace.probabilities.argmax()) == answer
     assert user.session.stress.sweep is sweep

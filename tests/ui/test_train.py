@@ -193,7 +193,7 @@ def test_closing_during_a_run_is_clean(user, tab):
     user.will_answer(QMessageBox.StandardButton.Discard)
     user.press("Ctrl+Q")
     assert not user.window.isVisible()
-    assert {thread for thread in threading.enumerate() if thread.daemon} <= threads
+    wait_until(lambda: {thread for thread in threading.enumerate() if thread.daemon} <= threads)
 
 
 def test_learn_my_kernel(user, tab):

@@ -7,8 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QLockFile, QObject, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QWidget
 
-from playground.errors import PlaygroundError
-from playground.ui.dialogs.jobs import Task
+from playground.ui.dialogs.worker import Worker
 from playground.ui.widgets.notice import say
 
 _EVERY_MS = 1000
@@ -37,7 +36,7 @@ class Autosave(QObject):
     def __init__(self, window: QWidget, writer: Callable[[], Callable[[], None]]) -> None:
         super().__init__(window)
         self._window, self._writer = window, writer
-        self._writing: Task[None] | None = None
+        self._worker = Worker(self, every_ms=100)
         self._is_stale = self._has_failed = False
         self._timer = QTimer(self, interval=_EVERY_MS)
         self._timer.timeout.connect(self._tick)
@@ -52,16 +51,17 @@ class Autosave(QObject):
 
     def flush(self) -> bool:
         """True once the disk holds the work as it is now."""
-        self._wait()
+        self._worker.check(within=None)
         if self._is_stale or self._has_failed:
             self._write()
-            self._wait()
+            self._worker.check(within=None)
         return not self._has_failed
 
     def stop(self) -> None:
+        """Waits for a write that has begun, so that its file can then be removed."""
         self._timer.stop()
         self._is_stale = False
-        self._wait()
+        self._worker.check(within=None)
 
     def _log_out(self) -> None:
         if self._timer.isActive():
@@ -69,25 +69,18 @@ class Autosave(QObject):
 
     def _tick(self) -> None:
         is_dragging = QApplication.mouseButtons() != Qt.MouseButton.NoButton  # a write would cost frames
-        if is_dragging or (self._writing and not self._writing.finished()):
+        if is_dragging or self._worker.running:
             return
-        self._wait()
         if self._is_stale:
             self._write()
         else:
             self._timer.stop()
 
     def _write(self) -> None:
-        self._is_stale, self._writing = False, Task(self._writer())
+        self._is_stale = False
+        self._worker.start(self._writer(), self._ended, self._ended)
 
-    def _wait(self) -> None:
-        writing, self._writing = self._writing, None
-        try:
-            if writing:
-                writing.result()
-                self._has_failed = False
-        except PlaygroundError as error:
-            if not self._has_failed:
-                words = f"There is no copy in case of a crash, so save often. {error}"
-                say(self._window, words, refused=True)
-            self._has_failed = True
+    def _ended(self, problem: str | None) -> None:
+        if problem and not self._has_failed:
+            say(self._window, f"There is no copy in case of a crash, so save often. {problem}", refused=True)
+        self._has_failed = problem is not None

@@ -1,46 +1,20 @@
-"""The one way to run long work: a Task. A Job puts one behind a progress bar with Cancel."""
+"""Long work behind a progress bar with Cancel."""
 
-import threading
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from queue import Empty, Queue
-from typing import Generic, TypeVar
+from typing import TypeVar
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QProgressBar, QProgressDialog, QWidget
 
 from playground.progress import Progress
+from playground.ui.dialogs.worker import Worker
 from playground.ui.widgets.controls import label
-from playground.ui.widgets.notice import attempt
+from playground.ui.widgets.notice import attempt, say
 
 T = TypeVar("T")
-
-
-class Task(Generic[T]):
-    """`work` on its own thread. It must hold no Qt object, since those may only be freed on the main one."""
-
-    def __init__(self, work: Callable[[], T]) -> None:
-        self._outcome: list[T] = []
-        self._error: Exception | None = None
-        self.thread = threading.Thread(target=self._run, args=(work,), daemon=True)
-        self.thread.start()
-
-    def _run(self, work: Callable[[], T]) -> None:
-        try:
-            self._outcome.append(work())
-        except Exception as error:
-            self._error = error
-
-    def finished(self, within: float = 0) -> bool:
-        self.thread.join(within)
-        return not self.thread.is_alive()
-
-    def result(self) -> T:
-        self.thread.join()
-        if self._error:
-            raise self._error
-        return self._outcome[0]
 
 
 class Job(QProgressDialog):
@@ -57,7 +31,6 @@ class Job(QProgressDialog):
         for earlier in window.findChildren(Job):
             earlier._end()  # or its late result would replace this one's
         super().__init__("", "Cancel", 0, 0, window)
-        self._progress = progress or Progress()
         self.setAutoReset(False)
         self.setLabel(label(text, "plain"))
         self._bar = QProgressBar(maximum=0, textVisible=False)
@@ -66,30 +39,32 @@ class Job(QProgressDialog):
         self.setWindowModality(Qt.WindowModality.WindowModal)
         self.setMinimumDuration(300)
         self.setValue(0)
-        task = Task(work)
-        self._finished = task.finished
-        self._deliver: Callable[[], object] = lambda: attempt(window, lambda: done(task.result()))
-        self._poll = QTimer(self, interval=10)
-        self._poll.timeout.connect(self._check)
+
+        def take(result: T) -> None:
+            self._end()
+            attempt(window, lambda: done(result))
+
+        def refuse(problem: str) -> None:
+            self._end()
+            say(window, problem, refused=True)
+
         self.canceled.connect(self._end)
-        self._poll.start()
-        self._check(within=0.02)  # quick work shows in the same frame
+        self._worker = Worker(self, every_ms=10)
+        self._worker.progressed.connect(self._show_progress)
+        self._worker.start(work, take, refuse, progress)
+        self._worker.check(within=0.02)  # quick work shows in the same frame
 
     @property
     def running(self) -> bool:
-        return self._poll.isActive()
+        return self._worker.running
 
-    def _check(self, within: float = 0) -> None:
-        if self._finished(within):
-            self._end()
-            self._deliver()
-        elif self._progress.part:
+    def _show_progress(self) -> None:
+        if self._worker.part:
             self._bar.setRange(0, 100)
-            self._bar.setValue(int(100 * self._progress.part))  # the dialog's own would run the event loop
+            self._bar.setValue(int(100 * self._worker.part))  # the dialog's own would run the event loop
 
     def _end(self) -> None:
-        self._poll.stop()
-        self._progress.cancelled = True
+        self._worker.cancel()
         self.reset()
         self.deleteLater()
 

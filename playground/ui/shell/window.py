@@ -126,8 +126,8 @@ class MainWindow(Desk):
             if classroom:
                 classroom.close()
             self.session.loan.give_back()
-            self.session.inspector.close()
-            self.session.stress.stop()
+            self.session.end_work()
+            self.hide()  # before waiting for a recovery copy that is being written
             self.recovery.close()
             for dialog in self.findChildren(QDialog):
                 dialog.close()  # which cancels a job

@@ -1,24 +1,27 @@
 """Keeps one inspection of the scene's filters going on a thread, for as long as a panel is showing it."""
 
-import threading
 from functools import partial
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QTimer
 
 from playground.datasets import BUILT_IN_DATA
-from playground.errors import PlaygroundError
 from playground.insight.inspection import Inspection
 from playground.insight.patches import EXAMPLE_PHOTOS, Survey
-from playground.ui.dialogs.jobs import Task
+from playground.progress import Progress
+from playground.ui.dialogs.worker import Worker
 from playground.ui.state.model import SceneModel
 from playground.ui.state.trainer import Trainer
 
 _KEPT = 40
 
 
-class Inspector(QObject):
+def _inspect(inspection: Inspection, progress: Progress) -> None:
+    progress.wait(0.15)  # so that a drag does not begin hundreds
+    inspection.go()
+
+
+class Inspector:
     def __init__(self, model: SceneModel, trainer: Trainer) -> None:
-        super().__init__(model)
         self._trainer = trainer
         self._model = model
         self._chosen_source: str | None = None
@@ -27,10 +30,8 @@ class Inspector(QObject):
         self._surveys: dict[str, Survey] = {}
         self._known: dict[object, Inspection] = {}
         self._current: Inspection | None = None
-        self._task: Task[None] | None = None
-        self._stop = threading.Event()
-        self._timer = QTimer(self, interval=150)
-        self._timer.timeout.connect(self._poll)
+        self._worker = Worker(model, every_ms=150)
+        self._worker.progressed.connect(model.selection_changed)
 
     @property
     def source(self) -> str:
@@ -40,7 +41,7 @@ class Inspector(QObject):
 
     @property
     def working(self) -> bool:
-        return self._timer.isActive()
+        return self._worker.running
 
     def choose_source(self, source: str) -> None:
         self._chosen_source = source
@@ -57,37 +58,16 @@ class Inspector(QObject):
                 trace.network, trace.shapes, trace.prepared.white, self.source, wanted, self._surveys
             )
         if start and self._known[key] is not self._current:
-            self.pause()
-            self._current, self.problem = self._known[key], ""
-            self._timer.start()  # the next poll starts it, so that a drag does not start hundreds
+            self._current, self.problem, progress = self._known[key], "", Progress()
+            self._worker.start(partial(_inspect, self._current, progress), self._ended, self._ended, progress)
         return self._known[key]
 
     def pause(self) -> None:
-        self._stop.set()
+        if self.working:  # another panel that is still showing then asks for it again
+            QTimer.singleShot(0, self._model, self._model.selection_changed.emit)
+        self._worker.cancel()
         self._current = None
 
-    def close(self) -> None:
-        self.pause()
-        self._timer.stop()
-        if self._task:
-            self._task.thread.join()
-
-    def _poll(self) -> None:
-        task, was_stopped = self._task, self._stop.is_set()
-        if task is None or task.finished():
-            self._task = None
-            if self._current and (task is None or was_stopped):
-                self._stop = threading.Event()
-                self._task = Task(partial(self._current.go, self._stop))
-            else:
-                self._timer.stop()
-                self._report(task)
-        # Even after a pause: one panel's hiding must not stop the work of another that is still showing.
+    def _ended(self, problem: str | None) -> None:
+        self.problem = problem or ""
         self._model.selection_changed.emit()
-
-    def _report(self, task: Task[None] | None) -> None:
-        try:
-            if task:
-                task.result()
-        except PlaygroundError as error:
-            self.problem = str(error)

@@ -93,15 +93,14 @@ class SceneModel(QObject):
         except PlaygroundError as error:
             raise PlaygroundError(f"Cannot open {opened.name}. {error}") from None
 
-    def learn(self, network: Network, run: object) -> None:
+    def learn(self, network: Network, run: object, ahead: Trace | None = None) -> None:
         """Take in the newest weights of a training run."""
         scene, steps = self.scene.with_network(network), self.history.steps_of(run, self.scene.network)
         if steps:
-            self._show(scene, lambda: self.history.retrain(steps, network))
+            self._show(scene, lambda: self.history.retrain(steps, network), ahead=ahead)
         else:
-            self._push(
-                UndoStep(scene, "Train", is_work=True, document=self.history.current.document, run=run)
-            )
+            step = UndoStep(scene, "Train", is_work=True, document=self.history.current.document, run=run)
+            self._push(step, ahead=ahead)
 
     def undo_or_redo(self, direction: int) -> None:
         """−1 or +1."""

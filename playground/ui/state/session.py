@@ -57,7 +57,7 @@ class Session(SceneModel):
         super().open(opened, is_work, ahead)
 
     def swap_in(self, history: History, selection: Selection, also: Callable[[], None]) -> None:
-        self.trainer.stop()  # first, so that their results go to the history that they belong to
+        self.trainer.stop()  # or their results would go to the other history
         self.stress.stop()
 
         def with_its_brush() -> None:
@@ -67,6 +67,11 @@ class Session(SceneModel):
                 self.brush = Brush.suiting(self._brushed)
 
         super().swap_in(history, selection, with_its_brush)
+
+    def end_work(self) -> None:
+        self.trainer.worker.cancel()
+        self.stress.worker.cancel()
+        self.inspector.pause()
 
     def set_brush(self, **settings: Any) -> None:
         self.brush = replace(self.brush, **settings)

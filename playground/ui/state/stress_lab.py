@@ -1,60 +1,65 @@
-"""The settings and results of the Stress test tab, and the thread that its long work runs on."""
+"""The settings and results of the Stress test tab."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, Literal
-
-from PySide6.QtCore import QTimer
+from typing import Literal, TypeVar
 
 from playground.datasets import load_data
+from playground.datasets.data_set import Report
 from playground.datasets.drawn.optics import BRAKING, PERSON, REACTION, Camera, stopping_distance
-from playground.errors import PlaygroundError
-from playground.nn.network import Network, Trace
-from playground.progress import Cancelled, Progress
+from playground.nn.network import Trace
+from playground.progress import Progress
 from playground.scene.picture import Picture
+from playground.scene.scene import Scene
 from playground.stress.conditions import levels_of
 from playground.stress.cues import Experiment
 from playground.stress.specimen import Specimen
 from playground.stress.sweep import Sweep, levels_for, run_sweep
 from playground.training.blas import one_blas_thread
-from playground.ui.dialogs.jobs import Task
 from playground.ui.state.model import SceneModel
 from playground.ui.state.trainer import Trainer
 from playground.ui.state.workbench import Workbench
 
+T = TypeVar("T")
 Work = Literal["", "sweep", "experiment"]
+Spot = tuple[int, str | None]
+"""A point of a sweep, and a class or None for all."""
 
 
-def _sweep(network: Network, data: str, examples: Any, levels: Any, progress: Progress) -> Sweep:
+def _sweep(scene: Scene, data: str, levels: Mapping[str, Sequence[float]], progress: Report) -> Sweep:
     with one_blas_thread():
-        return run_sweep(
-            network, load_data(data, examples, progress.report), levels, progress=progress.report
-        )
+        return run_sweep(scene.network, load_data(data, scene.examples, progress), levels, progress=progress)
 
 
-class StressLab(Workbench):
+@dataclass
+class StressState:
+    camera: Camera = field(default_factory=Camera)
+    height: float = PERSON
+    speed: float = 100
+    reaction: float = REACTION
+    braking: float = BRAKING
+    enough: float = 90
+    conditions: tuple[str, ...] = ("distance",)
+    chosen_data: dict[tuple[str, ...], str] = field(default_factory=dict)
+    """By the classes of the network that it was chosen for."""
+    sweep: Sweep | None = None
+    swept_data: str = ""
+    point: Spot | None = None
+    """Whose misses are on show."""
+    table_class: str | None = None
+    experiment: Experiment = field(default_factory=partial(Experiment, seed=0))
+    problem: str = ""
+
+
+class StressLab(Workbench[StressState]):
     def __init__(self, model: SceneModel, trainer: Trainer) -> None:
-        super().__init__(model)
+        super().__init__(model, StressState, every_ms=80)
         self._trainer = trainer
-        self._timer = QTimer(self, interval=80)
-        self._timer.timeout.connect(self._poll)
-
-    def reset(self) -> None:
-        self.camera, self.height = Camera(), PERSON
-        self.speed, self.reaction, self.braking, self.enough = 100.0, REACTION, BRAKING, 90.0
-        self.conditions: tuple[str, ...] = ("distance",)
-        self.chosen_data: tuple[str, tuple[str, ...]] | None = None
-        self.point: tuple[int, str | None] | None = None
-        """The point of the sweep, and the class, whose misses are on show."""
-        self.table_class: str | None = None
-        self.swept_data = ""
-        self.experiment = Experiment(seed=0)
-        self.problem = ""
-        self.progress = Progress()
-        self._sweep: Sweep | None = None
-        self._job: tuple[Task[Any], Work, Callable[[Any], object]] | None = None
+        self._work: Work = ""
         self._clean: tuple[object, Specimen, Trace] | None = None
         self._changed: tuple[object, Picture, Trace] | None = None
+        self.worker.progressed.connect(self.changed)
 
     @property
     def levels(self) -> dict[str, float]:
@@ -74,68 +79,59 @@ class StressLab(Workbench):
 
     @property
     def data(self) -> str:
-        if self.chosen_data and self.chosen_data[1] == self._model.scene.network.classes:
-            return self.chosen_data[0]
-        return self._trainer.data
+        return self.state.chosen_data.get(self._model.scene.network.classes) or self._trainer.data
 
     @property
     def stopping(self) -> float:
-        return stopping_distance(self.speed, self.reaction, self.braking)
+        return stopping_distance(self.state.speed, self.state.reaction, self.state.braking)
 
     @property
     def sweep(self) -> Sweep | None:
         """Only while it is of the network in the scene."""
-        return self._sweep if self._sweep and self._sweep.network is self._model.scene.network else None
+        sweep = self.state.sweep
+        return sweep if sweep and sweep.network is self._model.scene.network else None
+
+    @property
+    def experiment(self) -> Experiment:
+        return self.state.experiment
 
     @property
     def working_on(self) -> Work:
-        return self._job[1] if self._job else ""
+        return self._work if self.worker.running else ""
+
+    def show_misses(self, point: Spot) -> None:
+        self.state.point = point
+        self.changed()
 
     def measure(self) -> None:
-        scene = self._model.scene
         self._trainer.stop()
-        levels = levels_for(self.conditions, self.stopping if "pedestrian" in scene.network.classes else None)
-        work = partial(_sweep, self._model.scene.network, self.data, scene.examples, levels)
-        self._begin("sweep", work, partial(self._take_sweep, self.data))
+        state, scene, data = self.state, self._model.scene, self.data
 
-    def _take_sweep(self, data: str, sweep: Sweep) -> None:
-        self._sweep, self.swept_data, self.point, self.table_class = sweep, data, None, None
+        def take(sweep: Sweep) -> None:
+            state.sweep, state.swept_data, state.point, state.table_class = sweep, data, None, None
+            self.changed()
+
+        stopping = self.stopping if "pedestrian" in scene.network.classes else None
+        self._begin("sweep", partial(_sweep, scene, data, levels_for(state.conditions, stopping)), take)
 
     def forget_results(self) -> None:
-        self.set(_sweep=None, experiment=Experiment(seed=0))
+        self.state.sweep = None
+        self._take_experiment(Experiment(seed=0))
 
     def next_step(self) -> None:
-        experiment = (
-            self.experiment if len(self.experiment.steps) < 4 else Experiment(self.experiment.seed + 1)
-        )
-        self.experiment = experiment
-        self._begin(
-            "experiment",
-            lambda progress: experiment.next_step(progress.report),
-            lambda done: self.set(experiment=done),
-        )
+        if len(self.experiment.steps) == 4:
+            self.state.experiment = Experiment(self.experiment.seed + 1)
+        self._begin("experiment", self.experiment.next_step, self._take_experiment)
 
-    def _begin(self, name: Work, work: Callable[[Progress], object], take: Callable[[Any], object]) -> None:
-        self.stop()
-        self.progress = Progress()
-        self._job = Task(partial(work, self.progress)), name, take
-        self._timer.start()
-        self.set(problem="")
+    def _take_experiment(self, experiment: Experiment) -> None:
+        self.state.experiment = experiment
+        self.changed()
 
-    def stop(self) -> None:
-        if self._job:
-            self.progress.cancelled = True
-            self._job[0].thread.join()
-            self._poll()
+    def _begin(self, name: Work, work: Callable[[Report], T], done: Callable[[T], None]) -> None:
+        self._work, progress = name, Progress()
+        self.worker.start(partial(work, progress.report), done, self._show_problem, progress)
+        self._show_problem("")
 
-    def _poll(self) -> None:
-        if self._job and self._job[0].finished():
-            (task, _, take), self._job = self._job, None
-            self._timer.stop()
-            try:
-                take(task.result())
-            except PlaygroundError as error:
-                self.problem = str(error)
-            except Cancelled:
-                pass
-        self.set()
+    def _show_problem(self, problem: str) -> None:
+        self.state.problem = problem
+        self.changed()

@@ -1,34 +1,31 @@
-"""Drives a training run on a thread, and brings its weights into the scene as they change."""
+"""The Train tab's state. It starts and pauses training, and brings the weights into the scene as they change.
 
-import threading
-from contextlib import suppress
-from dataclasses import replace
+What is on screen is the run. Pause keeps exactly that, and drops whatever the thread has done since.
+"""
+
+from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
+from typing import Literal
 
 import numpy as np
-from PySide6.QtCore import QTimer
 
 from playground.datasets import BUILT_IN_DATA, OWN, DataSet, already_read, data_for, load_data
 from playground.errors import PlaygroundError
 from playground.files.examples import load_example
 from playground.files.networks import BUILT_IN
 from playground.nn.arrays import Cell, Pair
-from playground.nn.network import STARTER, Network
-from playground.progress import Cancelled, Progress
+from playground.nn.network import STARTER, Network, Trace
+from playground.progress import Progress
 from playground.scene.picture import Picture
-from playground.scene.scene import Scene
 from playground.training import first_weights
-from playground.training.blas import one_blas_thread
 from playground.training.hidden_kernel import KernelSearch
 from playground.training.run import Checkpoint, Run, Settings
-from playground.ui.dialogs.jobs import Task
+from playground.training.stint import Stint
 from playground.ui.state.model import SceneModel
 from playground.ui.state.workbench import Workbench
 
-SPEEDS = {"Slow": 0.8, "Medium": 0.06, "Fast": 0.0}
-"""Seconds between steps."""
-_FRAME_MS = 80
+Speed = Literal["slow", "medium", "fast"]
+_SECONDS_BETWEEN_STEPS: dict[Speed, float] = {"slow": 0.8, "medium": 0.06, "fast": 0.0}
 
 
 def _has_weight(network: Network, layer: int, *cell: int) -> bool:
@@ -41,140 +38,122 @@ def _data_called(name: str) -> DataSet | None:
     return None if name == OWN else already_read(name) or load_data(name)
 
 
-class _Work:
-    """All that the thread and the window share. Plain data only."""
-
-    def __init__(self, scene: Scene, data: str, settings: Settings) -> None:
-        self.scene, self.data = scene, data
-        self.settings = settings
-        """The run gets them before each step, so those typed while it was being prepared count too."""
-        self.run: Run | None = None
-        self.progress = Progress()
-        self.pause = 0.0
-        self.identity = object()
-        """For the undo history, which would otherwise keep every run's pictures alive."""
-        self.stop = threading.Event()
-
-    def go(self, steps: int | None) -> None:
-        with one_blas_thread(), suppress(Cancelled):
-            run = self.run = self.run or self._begin()
-            run.settings = self.settings
-            while not run.finished:
-                run.settings = self.settings
-                run.advance()
-                if steps == 1 or self.stop.wait(self.pause):
-                    break
-            run.checkpoint()
-
-    def _begin(self) -> Run:
-        data = load_data(self.data, self.scene.examples, self.progress.report)
-        run = Run(
-            first_weights.adapted(self.scene.network, data, np.random.default_rng(0)),
-            data,
-            self.settings,
-            seed=0,
-        )
-        run.prepare(self.progress.report)
-        return run
+@dataclass
+class TrainState:
+    settings: Settings = field(default_factory=Settings)
+    speed: Speed = "fast"
+    problem: str = ""
+    looking_back: int | None = None
+    """The checkpoint that the slider is on, if it is not the newest."""
+    weight: Cell | None = None
+    """(layer, filter, channel, row, column) of the weight whose step is opened up."""
+    confused: Pair | None = None
+    """(true class, answer) of the pictures on show."""
+    search: KernelSearch | None = None
+    chosen_data: dict[tuple[str, ...], str] = field(default_factory=dict)
+    """By the classes of the network that it was chosen for."""
+    stint: Stint | None = None
+    run: Run | None = None
+    """As it was last shown. No thread changes it."""
+    run_id: object = None
+    """Stands for the run in the undo history, which would otherwise keep every run's pictures alive."""
+    published: Network | None = None
+    """The run's weights that were last put in the scene."""
 
 
-class Trainer(Workbench):
+class Trainer(Workbench[TrainState]):
     def __init__(self, model: SceneModel) -> None:
-        super().__init__(model)
-        self._timer = QTimer(self, interval=_FRAME_MS)
-        self._timer.timeout.connect(self._poll)
+        super().__init__(model, TrainState, every_ms=15)
+        self._steps: int | None = None
+        """How many the worker was asked for. None is to the end, and 0 only measures."""
+        self._more_steps = 0
+        """Presses of One step that came while it was taking one."""
+        self._part_shown = 0.0
+        self.worker.progressed.connect(self._progressed)
         model.scene_changed.connect(self._scene_changed)
-
-    def reset(self) -> None:
-        self.settings, self.speed = Settings(), "Fast"
-        self.problem = ""
-        self.looking_back: int | None = None
-        """The checkpoint that the slider is on, if it is not the newest."""
-        self.weight: Cell | None = None
-        """(layer, filter, channel, row, column) of the weight whose step is opened up."""
-        self.confused: Pair | None = None
-        """(true class, answer) of the pictures on show."""
-        self.search: KernelSearch | None = None
-        self._chosen_data: dict[tuple[str, ...], str] = {}
-        """By the classes of the network that it was chosen for."""
-        self._work: _Work | None = None
-        self._task: Task[None] | None = None
-        self._published: Network | None = None
 
     @property
     def data(self) -> str:
         """What the user chose; or else whatever the network's classes belong to."""
-        scene = self._model.scene
-        chosen = self._chosen_data.get(scene.network.classes)
-        if chosen and scene.network.untouched_name not in BUILT_IN:
-            return chosen
-        return data_for(scene.network.classes)
+        network = self._model.scene.network
+        chosen = self.state.chosen_data.get(network.classes)
+        return chosen if chosen and network.untouched_name not in BUILT_IN else data_for(network.classes)
 
     @property
     def running(self) -> bool:
-        return self._task is not None
-
-    @property
-    def prepared(self) -> float:
-        return self._work.progress.part if self._work else 0
+        return self.worker.running and self._steps != 0
 
     @property
     def run(self) -> Run | None:
         """The run that the scene's weights come from. An edit or an undo parts them; a redo rejoins them."""
-        current = self._work is not None and self._model.scene.network is self._published
-        return self._work.run if self._work and current else None
+        return self.state.run if self._model.scene.network is self.state.published else None
 
     @property
     def checkpoint(self) -> Checkpoint | None:
-        run = self.run
-        return run.checkpoints[-1 if self.looking_back is None else self.looking_back] if run else None
+        run, position = self.run, self.state.looking_back
+        return run.checkpoints[-1 if position is None else position] if run else None
 
-    def configure(self, **settings: Any) -> None:
-        self.settings = replace(self.settings, **settings)
-        if self._work:
-            self._work.settings = replace(self._work.settings, **settings)
-        self.set()
+    @property
+    def newest(self) -> int:
+        """The place among the checkpoints that the newest weights have, or will have once measured."""
+        return len(self.run.checkpoints) - self.run.is_measured if self.run else 0
 
-    def set_speed(self, speed: str) -> None:
-        if self._work:
-            self._work.pause = SPEEDS[speed]
-        self.set(speed=speed)
+    @property
+    def position(self) -> int:
+        return self.newest if self.state.looking_back is None else self.state.looking_back
+
+    def show_confused(self, cell: Pair | None) -> None:
+        self.state.confused = cell
+        self.show_weight(None)
+
+    def show_weight(self, weight: Cell | None) -> None:
+        self.state.weight = weight
+        self.changed()
+
+    def show_search(self, search: KernelSearch | None) -> None:
+        self.state.search = search
+        self.changed()
+
+    def configure(self, settings: Settings) -> None:
+        self.state.settings = settings
+        if stint := self.state.stint:  # which may have been given more epochs
+            stint.settings = replace(settings, epochs=settings.epochs or stint.settings.epochs)
+        self.changed()
+
+    def set_speed(self, speed: Speed) -> None:
+        self.state.speed = speed
+        if self.state.stint:
+            self.state.stint.delay = _SECONDS_BETWEEN_STEPS[speed]
+        self.changed()
 
     def choose_data(self, name: str) -> bool:
         """True if an untouched built-in network, made for other data, gave way to a new one."""
         self.stop()
-        scene = self._model.scene
         _data_called(name)  # for its refusal
-        swaps = name != self.data and (scene.network.untouched_name in (*BUILT_IN, STARTER))
+        swaps = name != self.data and self._model.scene.network.untouched_name in (*BUILT_IN, STARTER)
         if swaps:
             self.start_anew(name)
-        self._chosen_data[self._model.scene.network.classes] = name
-        self.set(problem="", confused=None, _work=None)
+        self.worker.cancel()
+        state = self.state
+        state.chosen_data[self._model.scene.network.classes] = name
+        state.problem, state.confused, state.looking_back, state.stint, state.run = "", None, None, None, None
+        self.changed()
         return swaps
 
     def start_anew(self, name: str) -> None:
         """Put a new network of 8 and 16 filters in the scene."""
-        self.stop()
-        scene = self._model.scene
-        data = _data_called(name)
-        classes = (
-            data.classes
-            if data
-            else tuple(scene.examples)
-            if len(scene.examples) > 1
-            else ("first class", "second class")
-        )
+        scene, data = self._model.scene, _data_called(name)
+        own_classes = tuple(scene.examples) if len(scene.examples) > 1 else ("first class", "second class")
+        classes = data.classes if data else own_classes
         network = first_weights.starter(classes, data is None or data.is_drawing, np.random.default_rng())
         if scene.picture.untouched_example and name in BUILT_IN_DATA:
             scene = scene.with_picture(load_example(BUILT_IN[name].example))
         elif scene.picture.untouched_example and name == OWN:
             scene = scene.with_picture(Picture(np.zeros((56, 56), np.float32)))
-        self._chosen_data[classes] = name
+        self.state.chosen_data[classes] = name
         self._model.switch("New network", scene.with_network(network))
 
     def randomise(self) -> None:
-        self.stop()
-        self.problem = ""
         scene = self._model.scene
         network = first_weights.randomised(scene.network, np.random.default_rng())
         self._model.switch("Reset to random", scene.with_network(network), is_work=True)
@@ -187,72 +166,102 @@ class Trainer(Workbench):
 
     def one_step(self) -> None:
         selection = self._model.selection
-        self.weight = self.weight or (selection.conv, selection.filter, 0, 0, 0)
-        self.start(steps=1)
+        self.state.weight = self.state.weight or (selection.conv, selection.filter, 0, 0, 0)
+        if self.running and self._steps:
+            self._more_steps += 1
+        else:
+            self.start(steps=1)
 
     def start(self, steps: int | None = None) -> None:
-        self.stop()
-        scene, run = self._model.scene, self.run
-        if self._work is None or run is None or self._work.scene.examples is not scene.examples:
-            self._work, self._published = _Work(scene, self.data, self.settings), scene.network
-            self.confused = None
-        else:
-            if self.looking_back is not None:
-                run.go_back_to(self.looking_back)
+        state, scene, run = self.state, self._model.scene, self.run
+        if run and state.stint and state.stint.scene.examples is scene.examples:
+            if state.looking_back is not None:
+                run = state.run = run.copy()
+                run.go_back_to(state.looking_back)
             if run.finished:
-                self._work.settings = replace(self._work.settings, epochs=2 * run.epochs)
-        self._work.stop.clear()
-        self._work.pause = SPEEDS[self.speed]
-        self._task = Task(partial(self._work.go, steps))
-        self._timer.start()
-        self.set(problem="", looking_back=None)
-
-    def stop(self) -> None:
-        """Returns once the thread has ended, which takes one step at most."""
-        if self._work and self._task:
-            self._work.stop.set()
-            self._work.progress.cancelled = True
-            self._task.thread.join()
-            self._poll()
+                state.stint.settings = replace(state.stint.settings, epochs=2 * run.epochs)
+        else:
+            state.stint = Stint(scene, self.data, state.settings, scene.picture)
+            state.run, state.run_id, state.published, state.confused = None, object(), scene.network, None
+        state.problem, state.looking_back = "", None
+        self._start_worker(state.stint, steps)
+        self.changed()
 
     def look_back(self, position: int) -> None:
-        self.stop()
         if run := self.run:
-            position = min(position, len(run.checkpoints) - 1)
-            self.looking_back = position if position < len(run.checkpoints) - 1 else None
-            self._publish(run.checkpoints[position].network)
-            self.set()
+            self.worker.cancel()
+            before, is_newest = self.state.looking_back, position >= self.newest
+            self.state.looking_back = None if is_newest else position
+            if not self._publish(run.network if is_newest else run.checkpoints[position].network):
+                self.state.looking_back = before
+            self.changed()
+
+    def changed(self) -> None:
+        self._measure_if_paused()
+        super().changed()
+
+    def _start_worker(self, last: Stint, steps: int | None) -> None:
+        """With a new stint, so that a thread that is still ending has nowhere to leave its news."""
+        delay, picture = _SECONDS_BETWEEN_STEPS[self.state.speed], self._model.scene.picture
+        stint = self.state.stint = replace(last, picture=picture, delay=delay, news=None)
+        self._steps, self._more_steps, progress = steps, 0, Progress()
+        self.worker.start(partial(stint.go, self.run, steps, progress), self._done, self._failed, progress)
+
+    def _measure_if_paused(self) -> None:
+        """So that the accuracy on screen is that of the weights on screen."""
+        state, run = self.state, self.run
+        is_paused = not self.worker.running and not state.problem and state.looking_back is None
+        if is_paused and state.stint and run and not run.is_measured:
+            self._start_worker(state.stint, steps=0)
 
     def _scene_changed(self) -> None:
-        if self.weight and not _has_weight(self._model.scene.network, *self.weight):
-            self.weight = None
-        if self._model.scene.network is not self._published:
-            self.stop()
-            self.problem = ""
+        state, scene = self.state, self._model.scene
+        if state.weight and not _has_weight(scene.network, *state.weight):
+            state.weight = None
+        if state.stint:
+            state.stint.picture = scene.picture
+        if scene.network is not state.published:
+            self.worker.cancel()
+            state.problem = ""
+        self._measure_if_paused()
 
-    def _poll(self) -> None:
-        if not self._task:
-            return
-        task = self._task
-        try:
-            if task.finished():
-                self._task = None
-                self._timer.stop()
-                task.result()
-        except PlaygroundError as error:
-            self.problem = str(error)
-        run = self.run
-        if not (run and self._publish(run.network)):
-            self.set()
+    def _progressed(self) -> None:
+        if not self._take_news() and self._part_shown != self.worker.part:
+            self._part_shown = self.worker.part
+            self.changed()
 
-    def _publish(self, network: Network) -> bool:
-        before, self._published = self._published, network
-        if network is before:
+    def _done(self, _: None) -> None:
+        more_steps = self._more_steps
+        self._take_news()
+        if more_steps and self.run:
+            self.start(more_steps)
+        self.changed()
+
+    def _failed(self, problem: str) -> None:
+        self.state.problem = problem
+        self._take_news()
+        self.changed()
+
+    def _take_news(self) -> bool:
+        state, stint = self.state, self.state.stint
+        if not stint or not stint.news or stint.news[0] is state.run:
             return False
-        if self._work:
-            self._chosen_data[network.classes] = self._work.data
+        run, trace = stint.news
+        before, state.run = state.run, run
+        state.chosen_data[run.network.classes] = stint.data
+        if run.network is state.published:
+            self.changed()
+        elif not self._publish(run.network, trace):
+            state.run = before
+        return True
+
+    def _publish(self, network: Network, ahead: Trace | None = None) -> bool:
+        """False if the weights overflow on the user's picture, as they may on their way to diverging."""
+        before, self.state.published = self.state.published, network
         try:
-            self._model.learn(network, self._work and self._work.identity)
-        except PlaygroundError:  # on their way to diverging, the weights overflow on the user's picture
-            self._published = before
-        return self._published is network
+            if network is not before:
+                self._model.learn(network, self.state.run_id, ahead)
+        except PlaygroundError:
+            self.state.published = before
+            return False
+        return True

@@ -1,32 +1,36 @@
-"""What a tab keeps besides the scene: its settings and its results."""
+"""What a tab keeps besides the scene: its settings and results, and a worker for its long work."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Generic, TypeVar
 
-from PySide6.QtCore import QObject
-
+from playground.ui.dialogs.worker import Worker
 from playground.ui.state.model import SceneModel
 
+State = TypeVar("State")
 
-class Workbench(QObject):
-    def __init__(self, model: SceneModel) -> None:
-        super().__init__(model)
-        self._model = model
-        self.reset()
 
-    def reset(self) -> None:
-        """Give every setting and result its first value."""
+class Workbench(Generic[State]):
+    def __init__(self, model: SceneModel, new_state: Callable[[], State], every_ms: int) -> None:
+        self._model, self._new_state = model, new_state
+        self.state = new_state()
+        self.worker = Worker(model, every_ms)
 
-    def stop(self) -> None:
-        """End its long work, and wait for the thread."""
-
-    def set(self, **what: Any) -> None:
-        vars(self).update(what)
+    def changed(self) -> None:
+        """Call this after changing `state`, so that the panels show it."""
         self._model.selection_changed.emit()
 
+    def stop(self) -> None:
+        if self.worker.running:
+            self.worker.cancel()
+            self.changed()
+
     def set_aside(self) -> Callable[[], None]:
-        """Start afresh for a lesson. What this returns brings the user's own back."""
-        self.stop()
-        kept = dict(vars(self))
-        self.reset()
-        return lambda: vars(self).update(kept)
+        """Start afresh for a lesson. What this returns brings the user's own state back."""
+
+        def take(state: State) -> None:
+            self.worker.cancel()
+            self.state = state
+
+        kept = self.state
+        take(self._new_state())
+        return lambda: take(kept)

@@ -113,7 +113,7 @@ class Player(QObject):
         session = self._session
         session.trainer.stop()
         session.stress.stop()
-        session.trainer.search = session.trainer.weight = None
+        session.trainer.state.search = session.trainer.state.weight = None
         if self.now and self._visits.get(self.index) is self.now:
             self._visits[self.index] = self.now.left_at(session.selection)
         self.now, self.index, self.is_altered = None, index, False
@@ -147,7 +147,8 @@ class Player(QObject):
 
     def _set_speed(self, setup: Setup | None) -> None:
         if setup and setup.speed:
-            self._session.stress.set(speed=setup.speed)
+            self._session.stress.state.speed = setup.speed
+            self._session.stress.changed()
 
     def _page(self, words: str) -> Visit:
         session = self._session
@@ -265,7 +266,7 @@ class Player(QObject):
         elif step.solution and step.solution.run:
             if step.solution.run != "cues":  # which goes on from where it is, a step at a time
                 self.restart_step()
-            session.stress.conditions = ("distance",)
+            session.stress.state.conditions = ("distance",)
             {
                 "step": session.trainer.one_step,
                 "train": session.trainer.start,

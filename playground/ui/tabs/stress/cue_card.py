@@ -5,6 +5,7 @@ from dataclasses import replace
 from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QPainter
 
+from playground.scene.numbers import show_share
 from playground.stress.cues import Trial
 from playground.ui.cards.panel import Card
 from playground.ui.drawing.grid import Grid, paint_thumbnail
@@ -102,7 +103,7 @@ class CueSteps(Canvas):
             for index, (name, result) in enumerate(zip(names, trials, strict=True)):
                 line = QRectF(box.left(), box.top() + 188 + 2 * side + 28 * index, box.width(), 26)
                 used = draw_text(
-                    painter, line, f"{result.correct / result.total:.0%}", 22, align="right", bold=True
+                    painter, line, show_share(result.correct / result.total), 22, align="right", bold=True
                 )
                 count = f"{name}: {result.correct} of {result.total} right"
                 draw_paragraph(painter, line.adjusted(0, 0, -used - 6, 0), count, 14)
@@ -152,7 +153,7 @@ class CueCard(Card):
         self.next.setText(
             "Cancel" if working else _STEPS[done][0] if done < len(_STEPS) else "Again, with new pictures"
         )
-        self.bar.setValue(int(100 * self._lab.progress.part) * working)
+        self.bar.setValue(int(100 * self._lab.worker.part) * working)
         self.use.setText(f"Open the {'fair' if done == len(_STEPS) else 'fooled'} network")
         self.use.setEnabled(self._lab.experiment.network is not None)
         self.steps.steps = self._lab.experiment.steps

@@ -71,48 +71,56 @@ class SweepCard(Card):
         detail = "the average can hide a class that fails"
         if sweep:
             left_out = f" {len(sweep.unreadable)} unreadable files left out." * bool(sweep.unreadable)
-            which = f" Counting {lab.table_class or 'all classes'}." * (len(sweep.conditions) > 1)
+            which = f" Counting {lab.state.table_class or 'all classes'}." * (len(sweep.conditions) > 1)
             data = f"{sweep.data.name}, held out. {sweep.data.about}"
             detail = f"Network: {sweep.network_in_words}. Data: {data}{left_out}{which}"
-            if not self.figure and (sweep.conditions != lab.conditions or lab.swept_data != lab.data):
+            if not self.figure and (
+                sweep.conditions != lab.state.conditions or lab.state.swept_data != lab.data
+            ):
                 detail = "This is the last result. Press Measure for the new settings."
-        self.heading.show_text(self.title, lab.problem if sweep and lab.problem else detail)
+        self.heading.show_text(self.title, lab.state.problem if sweep and lab.state.problem else detail)
         self.data.show_choice(data_title(lab.data))
-        self.first.show_choice(title_of(lab.conditions[0]))
-        self.second.show_choice(title_of(lab.conditions[1]) if lab.conditions[1:] else "nothing")
+        self.first.show_choice(title_of(lab.state.conditions[0]))
+        self.second.show_choice(title_of(lab.state.conditions[1]) if lab.state.conditions[1:] else "nothing")
         self.start.setText("Cancel" if working else "Measure")
-        self.bar.setValue(int(100 * lab.progress.part) * working)
+        self.bar.setValue(int(100 * lab.worker.part) * working)
         self.which.setVisible(sweep is not None and len(sweep.conditions) > 1)
-        self.which.show_choice(lab.table_class or "all classes")
+        self.which.show_choice(lab.state.table_class or "all classes")
         self.csv.setEnabled(sweep is not None)
-        self.chart.update_if_changed(sweep, lab.point, lab.table_class, lab.stopping, lab.problem)
+        self.chart.update_if_changed(
+            sweep, lab.state.point, lab.state.table_class, lab.stopping, lab.state.problem
+        )
 
     def _use_data(self, name: str) -> None:
-        self._lab.set(chosen_data=(name, self.session.scene.network.classes), problem="")
+        self._lab.state.chosen_data[self.session.scene.network.classes], self._lab.state.problem = name, ""
+        self._lab.changed()
+
+    def _use_conditions(self, conditions: tuple[str, ...]) -> None:
+        self._lab.state.conditions = conditions
+        self._lab.changed()
+
+    def _count_class(self, name: str | None) -> None:
+        self._lab.state.table_class, self._lab.state.point = name, None
+        self._lab.changed()
 
     def _fill_data(self, menu: Menu) -> None:
         fill_data_menu(menu, self, self._lab.data, self._use_data)
 
     def _fill_conditions(self, which: int, menu: Menu) -> None:
-        now = self._lab.conditions
+        now = self._lab.state.conditions
         if which:
-            menu.add("nothing", partial(self._lab.set, conditions=now[:1]), len(now) == 1)
+            menu.add("nothing", partial(self._use_conditions, now[:1]), len(now) == 1)
         for name in CONDITIONS:
             chosen = tuple(dict.fromkeys((now[0], name) if which else (name, *now[1:])))
             if not which or name != now[0]:
                 menu.add(
-                    title_of(name),
-                    partial(self._lab.set, conditions=chosen),
-                    now[which : which + 1] == (name,),
+                    title_of(name), partial(self._use_conditions, chosen), name in now[which : which + 1]
                 )
 
     def _fill_classes(self, menu: Menu) -> None:
         for name in (None, *(self._lab.sweep.classes if self._lab.sweep else ())):
-            menu.add(
-                name or "all classes",
-                partial(self._lab.set, table_class=name, point=None),
-                name == self._lab.table_class,
-            )
+            is_chosen = name == self._lab.state.table_class
+            menu.add(name or "all classes", partial(self._count_class, name), is_chosen)
 
     def _save(self) -> None:
         sweep = self._lab.sweep
@@ -137,7 +145,7 @@ class MissesCard(Card):
         self.stack(self.heading, self.caption, self.gallery)
 
     def refresh(self) -> None:
-        sweep, spot = self.session.stress.sweep, self.session.stress.point
+        sweep, spot = self.session.stress.sweep, self.session.stress.state.point
         if not self.is_new(sweep, spot):
             return
         by_answer: dict[str, list[Picture]] = {}
@@ -202,19 +210,20 @@ class StoppingCard(Card):
         return "pedestrian" in session.scene.network.classes
 
     def _set(self, name: str, least: float, most: float, value: float) -> None:
-        self._lab.set(**{name: number_within(value, least, most)})
+        setattr(self._lab.state, name, number_within(value, least, most))
+        self._lab.changed()
 
     def refresh(self) -> None:
-        lab, sweep = self._lab, self._lab.sweep
+        state, sweep, stopping = self._lab.state, self._lab.sweep, self._lab.stopping
         for name, field in self.fields.items():
-            field.show_value(getattr(lab, name))
+            field.show_value(getattr(state, name))
         self.heading.show_text(self.title, "is a pedestrian seen in time?")
-        v = show(lab.speed / 3.6)
+        v = show(state.speed / 3.6)
         answer = "Measure by distance alone to find out."
         if sweep and sweep.conditions == ("distance",) and "pedestrian" in sweep.classes:
-            answer = verdict(sweep, lab.stopping, lab.enough / 100)
+            answer = verdict(sweep, stopping, state.enough / 100)
         self.answer.show_text(
-            f"{show(lab.speed)} km/h is {v} m/s, and v·t + v² ÷ (2a) is\n"
-            f"{v}×{show(lab.reaction)} + {v}² ÷ (2×{show(lab.braking)}) ≈ {lab.stopping:.0f} m to stop."
+            f"{show(state.speed)} km/h is {v} m/s, and v·t + v² ÷ (2a) is\n"
+            f"{v}×{show(state.reaction)} + {v}² ÷ (2×{show(state.braking)}) ≈ {stopping:.0f} m to stop."
             f"\n\n{answer}"
         )

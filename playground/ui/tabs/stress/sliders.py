@@ -85,12 +85,19 @@ class CameraCard(Card):
 
     def _set(self, name: str, least: float, most: float, value: float) -> None:
         number_within(value, least, most)
-        self._lab.set(
-            **({name: value} if name == "height" else {"camera": replace(self._lab.camera, **{name: value})})
-        )
+        state = self._lab.state
+        if name == "height":
+            state.height = value
+        else:
+            state.camera = replace(state.camera, **{name: value})
+        self._lab.changed()
 
     def refresh(self) -> None:
-        camera, height, distance = self._lab.camera, self._lab.height, self._lab.levels["distance"]
+        camera, height, distance = (
+            self._lab.state.camera,
+            self._lab.state.height,
+            self._lab.levels["distance"],
+        )
         for field, value in (
             (self.picture_width, camera.width),
             (self.angle, camera.field_of_view),

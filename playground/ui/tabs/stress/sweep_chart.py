@@ -5,6 +5,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPen
 
 from playground.nn.arrays import Array
+from playground.scene.numbers import show_share
 from playground.stress.conditions import CONDITIONS, title_of
 from playground.stress.sweep import Sweep, confidence_interval, count_in_words
 from playground.ui.drawing.numbers import ink_on
@@ -12,10 +13,9 @@ from playground.ui.drawing.scales import Scale
 from playground.ui.drawing.text import draw_paragraph, draw_text
 from playground.ui.drawing.theme import qcolour, qpen, theme
 from playground.ui.state.session import Session
+from playground.ui.state.stress_lab import Spot
 from playground.ui.widgets.canvas import Canvas
 
-Spot = tuple[int, str | None]
-"""A point of the sweep, and a class or None for all."""
 _COLOURS = (
     "#d95f02",
     "#2f7fd0",
@@ -71,7 +71,7 @@ class SweepChart(Canvas):
             side, plot = round(len(sweep.points) ** 0.5), self.box.adjusted(110, 52, -10, -6)
             width, height = plot.width() // side, plot.height() // side
             return {
-                (i, self._lab.table_class): QRectF(
+                (i, self._lab.state.table_class): QRectF(
                     plot.left() + i // side * width, plot.top() + i % side * height, width - 2, height - 2
                 )
                 for i in range(len(sweep.points))
@@ -91,7 +91,7 @@ class SweepChart(Canvas):
         sweep = self._lab.sweep
         if sweep is None:
             words = (
-                self._lab.problem
+                self._lab.state.problem
                 or "Measure runs this network on pictures that it never learned from, "
                 "at each level of a condition."
             )
@@ -100,16 +100,16 @@ class SweepChart(Canvas):
                 self.box.adjusted(60, 0, -60, 0),
                 words,
                 15,
-                theme().error if self._lab.problem else None,
+                theme().error if self._lab.state.problem else None,
                 centred=True,
             )
             return
         spots = self.spots()
         (self._draw_table if len(sweep.conditions) > 1 else self._draw_curves)(painter, sweep, spots)
-        if self._lab.point in spots and self._lab.point:
+        if self._lab.state.point in spots and self._lab.state.point:
             painter.setPen(qpen(theme().window, 3))
             painter.setBrush(Qt.BrushStyle.NoBrush)
-            painter.drawRoundedRect(spots[self._lab.point].adjusted(-2, -2, 2, 2), 6, 6)
+            painter.drawRoundedRect(spots[self._lab.state.point].adjusted(-2, -2, 2, 2), 6, 6)
 
     def _draw_table(self, painter: QPainter, sweep: Sweep, spots: dict[Spot, QRectF]) -> None:
         across, down = map(axis_title, sweep.conditions)
@@ -125,7 +125,7 @@ class SweepChart(Canvas):
             painter.fillRect(box, qcolour(f"#{colour:08x}"))
             ink = ink_on(colour, False).name()
             draw_text(
-                painter, box.adjusted(0, -16, 0, 0), f"{correct / total:.0%}", 22, ink, "centre", bold=True
+                painter, box.adjusted(0, -16, 0, 0), show_share(correct / total), 22, ink, "centre", bold=True
             )
             draw_text(painter, box.adjusted(0, 28, 0, 0), f"{correct} of {total}", 12, ink, "centre")
             if y == sweep.points[0][1]:
@@ -258,14 +258,14 @@ class SweepChart(Canvas):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if spot := self._spot_at(event.position()):
-            self._lab.set(point=spot)
+            self._lab.show_misses(spot)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         spots = list(self.spots())
         if spots and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            point = self._lab.point
-            self._lab.set(
-                point=spots[(spots.index(point) + 1) % len(spots) if point and point in spots else 0]
+            point = self._lab.state.point
+            self._lab.show_misses(
+                spots[(spots.index(point) + 1) % len(spots) if point and point in spots else 0]
             )
         else:
             event.ignore()

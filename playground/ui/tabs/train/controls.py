@@ -1,22 +1,24 @@
 """The controls of a run, its progress, and the slider back through it."""
 
+from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtWidgets import QSizePolicy
 
 from playground.datasets.data_set import data_title
 from playground.errors import PlaygroundError
+from playground.nn.network import Network
 from playground.nn.training import Method
 from playground.scene.edits import layer_edits
 from playground.scene.explain.labels import layer_name
-from playground.scene.numbers import whole_number
+from playground.scene.numbers import show_share, whole_number
 from playground.training.advice import why_not_learning
 from playground.training.run import USUAL_RATES
 from playground.ui.cards.panel import Card
 from playground.ui.dialogs.file_dialogs import fill_data_menu
 from playground.ui.state.session import Session
-from playground.ui.state.trainer import SPEEDS
+from playground.ui.state.trainer import Speed
 from playground.ui.tabs.train.kernel_search import begin_search
 from playground.ui.widgets.captions import Caption
 from playground.ui.widgets.controls import Button, Dropdown, Menu, Slider, progress_bar, row
@@ -28,6 +30,17 @@ METHODS: dict[Method, tuple[str, str]] = {
     "momentum": ("Momentum", "Stochastic gradient descent that keeps 90% of its last move"),
     "adam": ("Adam", "Like momentum, with each weight's step sized by its usual gradient"),
 }
+_SPEEDS: dict[Speed, str] = {"slow": "Slow", "medium": "Medium", "fast": "Fast"}
+
+
+def _before_a_run(network: Network) -> str:
+    if frozen := [layer_name(network, i) for i, layer in enumerate(network.layers) if layer.frozen]:
+        return f"Frozen, and so left as they are: {', '.join(frozen)}. Start trains the other layers."
+    if network.untrained and network.partly_trained:
+        return "Some of the weights are random. Press Start to train them with the rest."
+    if network.untrained:
+        return "The weights are random. Press Start, and watch the filters take shape."
+    return "These weights are already set. To see them learned from nothing: Reset, then Start."
 
 
 class RunControls(Card):
@@ -72,89 +85,60 @@ class RunControls(Card):
         self.slider.valueChanged.connect(trainer.look_back)
         self.column.setContentsMargins(10, 8, 10, 4)
         self.column.setSpacing(2)
-        settings = (
-            "Speed",
-            self.speed,
-            "Method",
-            self.method,
-            "Rate",
-            self.rate,
-            "Batch",
-            self.batch,
-            self.options,
-        )
+        running = "Data", self.data, self.start, self.one_step, self.reset
+        pace = "Speed", self.speed, "Method", self.method, "Rate", self.rate, "Batch", self.batch
+        controls = row(*running, None, *pace, self.options, None, self.game, spacing=6)
         progress = row(self.bar, "  Look back", self.slider)
         progress.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
-        self.stack(
-            self.control(
-                row(
-                    "Data",
-                    self.data,
-                    self.start,
-                    self.one_step,
-                    self.reset,
-                    None,
-                    *settings,
-                    None,
-                    self.game,
-                    spacing=6,
-                )
-            ),
-            row(self.status, self.control(progress)),
-        )
+        self.stack(self.control(controls), row(self.status, self.control(progress)))
 
     def refresh(self) -> None:
-        trainer, run = self.trainer, self.trainer.run
-        self.status.show_text(trainer.problem or self._status(), bool(trainer.problem))
-        self.bar.setValue(
-            int(1000 * (min(run.epochs_done / run.epochs, 1) if run else trainer.prepared * trainer.running))
-        )
-        count = len(run.checkpoints) if run else 1
-        self.slider.blockSignals(True)
-        self.slider.setEnabled(count > 1)
-        self.slider.setMaximum(count - 1)
-        self.slider.setValue(count - 1 if trainer.looking_back is None else trainer.looking_back)
-        self.slider.blockSignals(False)
-        if self.is_new(trainer.data, trainer.running, run is None, trainer.settings, trainer.speed):
+        trainer, state, run = self.trainer, self.trainer.state, self.trainer.run
+        self.status.show_text(state.problem or self._status(), bool(state.problem))
+        self.bar.setValue(int(1000 * (min(run.epochs_done / run.epochs, 1) if run else trainer.worker.part)))
+        with QSignalBlocker(self.slider):
+            self.slider.setEnabled(trainer.newest > 0)
+            self.slider.setMaximum(trainer.newest)
+            self.slider.setValue(trainer.position)
+        if self.is_new(trainer.data, trainer.running, run is None, state.settings, state.speed):
             self.data.show_choice(data_title(trainer.data))
             self.start.setText("Pause" if trainer.running else "Continue" if run else "Start")
-            self.speed.show_choice(trainer.speed)
-            self.method.show_choice(METHODS[trainer.settings.method][0])
-            self.rate.show_value(trainer.settings.rate)
-            self.batch.show_value(trainer.settings.batch)
+            self.speed.show_choice(_SPEEDS[state.speed])
+            self.method.show_choice(METHODS[state.settings.method][0])
+            self.rate.show_value(state.settings.rate)
+            self.batch.show_value(state.settings.batch)
 
     def _status(self) -> str:
         trainer, run, point = self.trainer, self.trainer.run, self.trainer.checkpoint
         if not run or not point:
-            if trainer.running:
-                return "Getting the pictures ready…"
-            network = self.session.scene.network
-            if frozen := [layer_name(network, i) for i, layer in enumerate(network.layers) if layer.frozen]:
-                return f"Frozen, and so left as they are: {', '.join(frozen)}. Start trains the other layers."
-            if network.untrained and network.partly_trained:
-                return "Some of the weights are random. Press Start to train them with the rest."
-            if network.untrained:
-                return "The weights are random. Press Start, and watch the filters take shape."
-            return "These weights are already set. To see them learned from nothing: Reset, then Start."
-        right = round(point.held_out[1] * len(run.held_out))
-        score = f"{right:,} of {len(run.held_out):,} right ({point.held_out[1]:.1%})"
-        score += " on held-out pictures, which it never learns from"
-        if trainer.looking_back is not None:
-            return f"Back at step {point.step:,}: {score}."
-        measured = "" if point.step == run.steps else f", at step {point.step:,}"
-        where = (
-            "Finished after" if run.finished else f"Epoch {int(run.epochs_done) + 1} of {run.epochs}, after"
-        )
+            return (
+                "Getting the pictures ready…"
+                if trainer.running
+                else _before_a_run(self.session.scene.network)
+            )
+        accuracy, total = point.held_out[1], len(run.held_out)
+        score = f"{round(accuracy * total):,} of {total:,} right ({show_share(accuracy, 1)})"
+        if trainer.state.looking_back is not None:
+            return f"Back at step {point.step:,}: {score} on held-out pictures, which it never learns from."
+        if run.is_measured:
+            result = f"{score} on held-out pictures, which it never learns from. {why_not_learning(run)}"
+        elif trainer.running:
+            result = f"{score} on held-out pictures, which it never learns from, at step {point.step:,}."
+        else:
+            result = "Trying these weights on the held-out pictures…"
         steps = "1 step" if run.steps == 1 else f"{run.steps:,} steps"
-        return f"{where} {steps}. {score}{measured}. {why_not_learning(run)}".rstrip()
+        if run.finished:
+            return f"Finished after {steps}. {result}".rstrip()
+        return f"Epoch {int(run.epochs_done) + 1} of {run.epochs}, after {steps}. {result}".rstrip()
 
     def _set_rate(self, rate: float) -> None:
         if rate <= 0:
             raise PlaygroundError("The rate must be above 0. Try 0.005.")
-        self.trainer.configure(rate=rate)
+        self.trainer.configure(replace(self.trainer.state.settings, rate=rate))
 
     def _set_batch(self, size: float) -> None:
-        self.trainer.configure(batch=whole_number(size, "The batch", 1, 1024))
+        batch = whole_number(size, "The batch", 1, 1024)
+        self.trainer.configure(replace(self.trainer.state.settings, batch=batch))
 
     def _choose_data(self, name: str) -> None:
         if self.trainer.choose_data(name):
@@ -171,27 +155,25 @@ class RunControls(Card):
         menu.add("A new network of 8 and 16 filters", partial(self.trainer.start_anew, self.trainer.data))
 
     def _fill_speeds(self, menu: Menu) -> None:
-        for speed in SPEEDS:
-            menu.add(speed, partial(self.trainer.set_speed, speed), speed == self.trainer.speed)
+        for speed, name in _SPEEDS.items():
+            menu.add(name, partial(self.trainer.set_speed, speed), speed == self.trainer.state.speed)
 
     def _fill_methods(self, menu: Menu) -> None:
+        now = self.trainer.state.settings
         for method, (name, tip) in METHODS.items():
-            choose = partial(self.trainer.configure, method=method, rate=USUAL_RATES[method])
-            menu.add(name, choose, method == self.trainer.settings.method, tip)
+            choose = partial(self.trainer.configure, replace(now, method=method, rate=USUAL_RATES[method]))
+            menu.add(name, choose, method == now.method, tip)
 
     def _freeze(self, index: int, frozen: bool) -> None:
-        self.trainer.stop()
         self.session.edit("Freeze a layer", lambda scene: layer_edits.configure(scene, index, frozen=frozen))
 
     def _fill_options(self, menu: Menu) -> None:
-        network, augments = self.session.scene.network, self.trainer.settings.augment
+        network, now = self.session.scene.network, self.trainer.state.settings
         tip = "Shift, turn and bend each picture a little, differently every time"
-        menu.add("Augment the pictures", partial(self.trainer.configure, augment=not augments), augments, tip)
+        switch = partial(self.trainer.configure, replace(now, augment=not now.augment))
+        menu.add("Augment the pictures", switch, now.augment, tip)
         menu.addSeparator()
         for index, layer in enumerate(network.layers):
             if layer.parameter_count:
-                menu.add(
-                    f"Freeze {layer_name(network, index)}",
-                    partial(self._freeze, index, not layer.frozen),
-                    layer.frozen,
-                )
+                switch = partial(self._freeze, index, not layer.frozen)
+                menu.add(f"Freeze {layer_name(network, index)}", switch, layer.frozen)

@@ -38,7 +38,7 @@ class DataCard(Card):
             "", "What was found, and what was left out", self._list_findings, "What was found"
         )
         self.found = Caption(lines=None)
-        self.back = Button("Back", "Go back to the data", partial(session.trainer.set, confused=None))
+        self.back = Button("Back", "Go back to the data", partial(session.trainer.show_confused, None))
         self.new_class = Button("New class…", "Name something for the network to recognise", self._ask_class)
         self.classes = Dropdown(
             "Class", "The class that drawings are added to", self._fill_classes, widest=110
@@ -54,33 +54,32 @@ class DataCard(Card):
 
     @classmethod
     def applies_to(cls, session: Session) -> bool:
-        return session.trainer.weight is None
+        return session.trainer.state.weight is None
 
     @property
     def _shows_own(self) -> bool:
-        return self._trainer.data == OWN and not (self._trainer.confused and self._trainer.run)
+        return self._trainer.data == OWN and not (self._trainer.state.confused and self._trainer.run)
 
     def refresh(self) -> None:
         trainer, run, examples = self._trainer, self._trainer.run, self.session.scene.examples
         self._class = self._class if self._class in examples else next(reversed(examples), "")
         if not self.is_new(
             trainer.data,
-            run,
-            None if run else self.session.scene.network.sides,
+            trainer.state.run_id if run else self.session.scene.network.sides,
             already_read(trainer.data) if trainer.data not in BUILT_IN_DATA else None,
-            trainer.confused and trainer.checkpoint,
-            trainer.confused,
+            trainer.state.confused and trainer.checkpoint,
+            trainer.state.confused,
             examples,
             self._class,
         ):
             return
         self._own_controls.setVisible(self._shows_own and not self.figure)
-        self.back.setVisible(bool(run and trainer.confused) and not self.figure)
+        self.back.setVisible(bool(run and trainer.state.confused) and not self.figure)
         if self._shows_own:
             self._show_own()
         else:
             self._show_data()
-        self._show_findings(None if self._shows_own or trainer.confused else self._data)
+        self._show_findings(None if self._shows_own or trainer.state.confused else self._data)
 
     def _show_findings(self, data: DataSet | None) -> None:
         is_users = data is not None and data.origins is not None
@@ -116,8 +115,8 @@ class DataCard(Card):
             self.gallery.show_shelves([], "The pictures are read when you press Start.")
             return
         held_out = data.held_out
-        if trainer.confused and point:
-            true, answer = trainer.confused
+        if trainer.state.confused and point:
+            true, answer = trainer.state.confused
             found = held_out[(data.labels[held_out] == true) & (point.answers == answer)].tolist()
             self._indices, labels = [found[:_MOST_SHOWN]] * bool(found), [""]
             self.heading.show_text(
@@ -136,7 +135,7 @@ class DataCard(Card):
                     [[each[i] for i in range(5) for each in self._indices[:40] if i < len(each)]],
                     [""],
                 )
-            more = " plus generated ones" * bool(data.generated and trainer.settings.augment)
+            more = " plus generated ones" * bool(data.generated and trainer.state.settings.augment)
             self.heading.show_text(
                 self.title,
                 f"{len(data.training):,} to learn from{more}, {len(held_out):,} held out. {data.about}",

@@ -89,7 +89,7 @@ class FilterWall(Canvas):
         return found
 
     def draw(self, painter: QPainter) -> None:
-        network, weight = self._session.scene.network, self._session.trainer.weight
+        network, weight = self._session.scene.network, self._session.trainer.state.weight
         for row in self.rows():
             first = row.slots[0]
             row.maps.paint(painter, row.slots, self.rect())
@@ -155,7 +155,7 @@ class FilterWall(Canvas):
         found = self._cell_at(event.position())
         if found and found[0].name == "kernel":
             index, row, column = found[1]
-            self._session.trainer.set(weight=(found[0].layer, index, 0, row, column))
+            self._session.trainer.show_weight((found[0].layer, index, 0, row, column))
 
 
 class FilterCard(Card):
@@ -175,4 +175,4 @@ class FilterCard(Card):
             self.title,
             f"Each kernel, and what it makes of the picture. Orange is above 0, blue below.{which}",
         )
-        self.wall.update_if_changed(self.session.trace, self.session.trainer.weight)
+        self.wall.update_if_changed(self.session.trace, self.session.trainer.state.weight)

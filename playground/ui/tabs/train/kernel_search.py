@@ -41,7 +41,7 @@ def begin_search(session: Session, random: bool = False) -> None:
     if np.abs(kernel).max() > 1e6:
         raise PlaygroundError("This kernel's weights are too large to learn. Keep them under a million.")
     session.trainer.stop()
-    session.trainer.set(search=KernelSearch(session.scene.picture, kernel, rng))
+    session.trainer.show_search(KernelSearch(session.scene.picture, kernel, rng))
 
 
 class KernelSearchCard(Card):
@@ -65,7 +65,7 @@ class KernelSearchCard(Card):
         self.random = Button(
             "Hide a random one", "Start again with a kernel that nobody knows", partial(self._again, True)
         )
-        self.back = Button("Back to training", "Leave this page", partial(session.trainer.set, search=None))
+        self.back = Button("Back to training", "Leave this page", partial(session.trainer.show_search, None))
         self.status = Caption(lines=2, size=14)
         self.views = [GridView(caption, caption) for caption in _CAPTIONS]
         self.stack(
@@ -83,10 +83,10 @@ class KernelSearchCard(Card):
 
     @classmethod
     def applies_to(cls, session: Session) -> bool:
-        return session.trainer.search is not None
+        return session.trainer.state.search is not None
 
     def refresh(self) -> None:
-        search = self.session.trainer.search
+        search = self.session.trainer.state.search
         assert search is not None
         maps, weights = signed_scale(search.target), weight_scale(search.hidden)
         revealed = search.finished or search.is_revealed
@@ -120,14 +120,14 @@ class KernelSearchCard(Card):
         self.refresh()
 
     def step(self, by: int) -> None:
-        if (search := self.session.trainer.search) and by > 0 and not search.finished:
+        if (search := self.session.trainer.state.search) and by > 0 and not search.finished:
             search.advance()
-            self.session.trainer.set()
+            self.session.trainer.changed()
 
     def _toggle_reveal(self) -> None:
-        if search := self.session.trainer.search:
+        if search := self.session.trainer.state.search:
             search.is_revealed = not search.is_revealed
-            self.session.trainer.set()
+            self.session.trainer.changed()
 
     def _again(self, random: bool) -> None:
         self._timer.stop()
@@ -135,14 +135,14 @@ class KernelSearchCard(Card):
 
     def _advance(self) -> None:
         """Slowly at first, while there is most to see. A step is far too quick to need a thread."""
-        search = self.session.trainer.search
+        search = self.session.trainer.state.search
         if search is None or search.finished:
             self._timer.stop()
         else:
             goal, deadline = search.steps + 1 + search.steps // 25, time.perf_counter() + 0.025
             while search.steps < goal and time.perf_counter() < deadline and not search.finished:
                 search.advance()
-        self.session.trainer.set()
+        self.session.trainer.changed()
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._timer.stop()

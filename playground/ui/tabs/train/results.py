@@ -48,12 +48,16 @@ class CurvesCard(Card):
         points, now = trainer.run.checkpoints if trainer.run else [], trainer.checkpoint
         if not self.is_new(points[-1:], now):
             return
-        harder = "augmentation makes training pictures harder" if trainer.settings.augment else "step by step"
+        harder = (
+            "augmentation makes training pictures harder"
+            if trainer.state.settings.augment
+            else "step by step"
+        )
         self.heading.show_text(self.title, harder if points else "step by step")
         self._captions[0].show_text("Loss (how wrong) by step" + (f": {now.held_out[0]:.2f}" if now else ""))
         self._captions[1].show_text("% right by step" + (f": {100 * now.held_out[1]:.1f}" if now else ""))
         steps = [point.step for point in points]
-        marker = now.step if now and trainer.looking_back is not None else None
+        marker = now.step if now and trainer.state.looking_back is not None else None
         for index, chart, factor in ((0, self.loss, 1), (1, self.accuracy, 100)):
             values = (
                 [factor * point.training[index] for point in points],
@@ -84,7 +88,7 @@ class Confusion(Canvas):
             self._classes, count = run.data.classes, len(run.data.classes)
             pairs = run.data.labels[run.held_out] * count + point.answers
             self.counts = np.bincount(pairs, minlength=count * count).reshape(count, count).astype(np.float32)
-        self.update_if_changed(point, self._trainer.confused)
+        self.update_if_changed(point, self._trainer.state.confused)
 
     def _grid(self) -> tuple[Grid, Placement]:
         assert self.counts is not None
@@ -124,8 +128,8 @@ class Confusion(Canvas):
                 theme().muted,
                 "centre",
             )
-        if self._trainer.confused:
-            paint_marks(painter, [Mark.cell(self._trainer.confused, "window")], place)
+        if self._trainer.state.confused:
+            paint_marks(painter, [Mark.cell(self._trainer.state.confused, "window")], place)
 
     def readout(self) -> str:
         if self.counts is None or self.pointer is None:
@@ -145,8 +149,8 @@ class Confusion(Canvas):
         if self.counts is not None:
             grid, place = self._grid()
             cell = place.cell_at(event.position())
-            self._trainer.set(
-                confused=cell if cell in grid.inside and cell != self._trainer.confused else None, weight=None
+            self._trainer.show_confused(
+                cell if cell in grid.inside and cell != self._trainer.state.confused else None
             )
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -154,8 +158,8 @@ class Confusion(Canvas):
             event.ignore()
             return
         mistakes = [(true, answer) for true, answer in np.argwhere(self.counts).tolist() if true != answer]
-        later = [cell for cell in mistakes if cell > (self._trainer.confused or (-1, -1))]
-        self._trainer.set(confused=later[0] if later else None, weight=None)
+        later = [cell for cell in mistakes if cell > (self._trainer.state.confused or (-1, -1))]
+        self._trainer.show_confused(later[0] if later else None)
 
 
 class ConfusionCard(Card):

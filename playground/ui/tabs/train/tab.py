@@ -63,17 +63,16 @@ class TrainTab(Tab):
             self._training.setVisible(self.search.isHidden())
 
     def play(self) -> None:
-        (self.search if self.session.trainer.search else self.session.trainer).toggle()
+        (self.search if self.session.trainer.state.search else self.session.trainer).toggle()
 
     def step(self, by: int) -> None:
         trainer = self.session.trainer
-        if trainer.search:
+        if trainer.state.search:
             self.search.step(by)
-        elif by > 0 and trainer.looking_back is None:
+        elif by > 0 and trainer.state.looking_back is None:
             trainer.one_step()
-        elif trainer.run:
-            newest = len(trainer.run.checkpoints) - 1
-            trainer.look_back(max(0, (newest if trainer.looking_back is None else trainer.looking_back) + by))
+        else:
+            trainer.look_back(max(0, trainer.position + by))
 
     def add_drawing(self) -> None:
         self.pictures.add_drawing()

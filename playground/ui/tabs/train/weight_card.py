@@ -44,22 +44,22 @@ class WeightCard(Card):
     def __init__(self, session: Session, figure: bool = False) -> None:
         super().__init__(session, figure)
         self.sum = StepSum()
-        self.back = Button("Pictures", "Go back to the pictures", partial(session.trainer.set, weight=None))
+        self.back = Button("Pictures", "Go back to the pictures", partial(session.trainer.show_weight, None))
         self.stack(row(self.heading, self.control(self.back)), self.sum)
 
     @classmethod
     def applies_to(cls, session: Session) -> bool:
-        return session.trainer.weight is not None
+        return session.trainer.state.weight is not None
 
     def refresh(self) -> None:
         trainer, trace = self.session.trainer, self.session.trace
-        assert trainer.weight is not None
-        layer, index, _, row_number, column = trainer.weight
-        step = trainer.run.last_step if trainer.run and trainer.looking_back is None else None
+        assert trainer.state.weight is not None
+        layer, index, _, row_number, column = trainer.state.weight
+        step = trainer.run.last_step if trainer.run and trainer.state.looking_back is None else None
         where = f"{layer_name(trace.network, layer, short=True)}, {channel_name(trace, layer, index)}"
         where += f", row {row_number}, column {column}"
         self.heading.show_text(self.title, where)
-        self.sum.words = step_in_words(step, trainer.weight) if step else None
+        self.sum.words = step_in_words(step, trainer.state.weight) if step else None
         self.sum.waiting = (
             "This layer is frozen, so its weights stay."
             if trace.network.layers[layer].frozen
