@@ -184,19 +184,21 @@ def _are_pictures(rows: NDArray[np.float64], row_count: int) -> bool:
         return False
     if row_count > MAX_SIDE or count > MAX_SIDE or (row_count == 1 and count == _MNIST_PIXELS):
         return count == _MNIST_PIXELS or _fold_well(rows)
-    between_rows = np.abs(np.diff(rows, axis=0)).mean() if len(rows) > 1 else np.inf
-    within_rows = _change(rows, _side(count))
-    if count == _MNIST_PIXELS and row_count < count / 4 and between_rows > 0.9 * within_rows:
-        return True
-    return bool(between_rows > 0.3 * within_rows) and _fold_well(rows)
+    # Ruled paper differs from row to row too, but only in brightness, or only at its few lines.
+    steps = np.diff(rows - rows.mean(axis=1, keepdims=True), axis=0)
+    between_rows = np.median(np.abs(steps).mean(axis=1)) if len(steps) else np.inf
+    side = _side(count)
+    differ = bool(between_rows > min(side / 24, 1.2) * _change(rows, side))  # small pictures change faster
+    return differ and _fold_well(rows, 0.9 if count == _MNIST_PIXELS and row_count < count / 4 else 0.7)
 
 
-def _fold_well(rows: NDArray[np.float64]) -> bool:
+def _fold_well(rows: NDArray[np.float64], limit: float = 0.7) -> bool:
     pictures = _unflattened(rows)
     side = pictures.shape[-1]
     flat = pictures.reshape(len(rows), -1)
-    below, across, far_below = (_change(flat, step) for step in (side, side // 2, side * (side // 3)))
-    return 0 < below < 0.7 * across and below < 0.92 * far_below  # stripes repeat far below as well
+    below, far_below = _change(flat, side), _change(flat, side * (side // 3))
+    across = min(_change(flat, side // 2 + nudge) for nudge in range(1 + side // 14))  # squares repeat across
+    return 0 < below < limit * across and below < 0.92 * far_below  # stripes repeat far below as well
 
 
 def _change(rows: NDArray[Any], step: int) -> float:

@@ -8,6 +8,7 @@ from scipy.ndimage import gaussian_filter
 from playground import PlaygroundError
 from playground.files.picture_rows import read_picture_rows
 from playground.files.pictures import read_picture
+from playground.files.resources import resource
 
 
 def blobs(*shape, blur=2.0):
@@ -114,3 +115,23 @@ def test_an_ordinary_grid_is_left_alone(shape):
 def test_a_fault_is_named_with_its_place(last, message):
     with pytest.raises(PlaygroundError, match=message):
         read_picture_rows(table([*FIRST, last]), "d.csv")
+
+
+@pytest.mark.parametrize("shape", [(100, 784), (30, 784), (150, 785), (120, 1024)])
+@pytest.mark.parametrize("gap", [4, 9, 27.5, 28])
+@pytest.mark.parametrize("is_squared", [False, True])
+def test_a_photo_of_ruled_paper_is_one_picture(shape, gap, is_squared):
+    y, x = np.indices(shape)
+    for slant, grain in ((0, 0), (0, 4), (0.01, 1), (0.05, 4)):
+        lines = ((y + slant * x) % gap < 1.5) | (is_squared & ((x - slant * y) % gap < 1.5))
+        paper = 230 - x / 40 - 90 * gaussian_filter(lines * 1.0, 0.6)
+        photo = paper + np.random.default_rng(0).normal(0, grain, shape)
+        assert read_picture_rows(table(photo.astype(int).tolist()), "paper.csv") is None
+
+
+@pytest.mark.parametrize("count", [2, 3, 10, 100])
+def test_a_few_real_digits_with_no_heading_are_pictures(count):
+    digits = np.load(resource("data", "mnist.npz"))["pictures"].reshape(-1, 784)
+    for start in range(0, 5000, 500):
+        some = digits[start : start + count]
+        assert_array_equal(read_picture_rows(table(some.tolist()), "d.csv").values.reshape(-1, 784), some)

@@ -32,7 +32,7 @@ def parse_grid(text: str) -> Table:
     if max(text.count("\n"), text.count("\r")) > 100 * MAX_SIDE:
         raise PlaygroundError(TOO_LARGE)
     written = [(n, line) for n, line in enumerate(text.splitlines(), 1) if not line.startswith("```")]
-    if "\\" in text and ("\\begin" in text or ("&" in text and "\\\\" in text)):
+    if "\\" in text and ("\\begin" in text or ("&" in text and re.search(r"\\(?:\\|cr|newline)", text))):
         from playground.files.grids.latex import latex_as_code
 
         return _parse_code(latex_as_code(_numbered_text(written)))
@@ -59,7 +59,7 @@ def format_grid(values: Array, separator: str = "\t", decimal: str = ".") -> str
     texts = [show_exactly(value).replace(".", decimal) for value in distinct.tolist()]
     if decimal == ",":
         texts = [f"{text}0" if MAYBE_THOUSANDS.fullmatch(text) else text for text in texts]
-        if planes.shape[2] == 1:  # or 0,5 could be two columns
+        if planes.shape[2] == 1 or (planes.shape[1] == 1 and separator == ";"):  # or 0,5 could be two cells
             texts = [f'"{text}"' if "," in text else text for text in texts]
     lines: list[str] = []
     for name, plane in zip(COLOUR_NAMES, np.array(texts, object)[where.reshape(planes.shape)], strict=False):

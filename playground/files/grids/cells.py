@@ -19,7 +19,7 @@ _SPACED_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}(?:\s[0-9]{3})+(?:[.,][0-9]
 _PLAIN_NUMBERS = re.compile(r"[0-9eE+.\- ]*")
 _DOT_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}")
 _ONE_DECIMAL = re.compile(r"[+-]?(?:0|[1-9][0-9]*)(?:,([0-9]+))?")
-_PLAINLY_DECIMAL = re.compile(r"[+-]?(?:\d+,(?:[27]?5|0\d+|\d{4,})|0,\d\d+)")
+PLAINLY_DECIMAL = re.compile(r"[+-]?(?:\d+,(?:[27]?5|0\d+|\d{4,})|0,\d\d+)")
 _COMMENT = re.compile(r"\s*(?:#|%|//) ")
 
 
@@ -45,7 +45,7 @@ def could_be_decimals(lines: list[str]) -> bool:
     if not all(matches) or not parts:
         return False
     if len(lines) <= 2:  # most likely a small kernel, unless they look like nothing but decimals
-        return all(_PLAINLY_DECIMAL.fullmatch(line.strip()) for line in lines if "," in line)
+        return all(PLAINLY_DECIMAL.fullmatch(line.strip()) for line in lines if "," in line)
     return len(set(map(len, parts))) == 1 or not any(part.endswith("0") for part in parts)
 
 

@@ -11,7 +11,17 @@ from playground.files.grids import operations
 from playground.files.grids.expressions import Expressions, stack
 from playground.files.grids.operations import Value, reshaped, size_in_type
 from playground.files.grids.table import NO_GRID, Floats, Table, check_title, quoted, several_grids, table_of
-from playground.files.grids.tokens import CLOSERS, Token, fault, is_python, statements, written
+from playground.files.grids.tokens import (
+    CLOSERS,
+    Language,
+    Token,
+    fault,
+    language_of,
+    outermost,
+    statements,
+    written,
+)
+from playground.files.grids.uses import kernels_used
 
 _UPDATES = ("*=", "/=", ".*=", "./=", "+=", "-=")
 _ASSIGNMENTS = ("=", "<-", ":=", "<<", *_UPDATES)
@@ -35,7 +45,7 @@ class _Definition:
 
 
 def parse_code(text: str) -> Table:
-    program = _Program(is_python(text))
+    program = _Program(language_of(text))
     with np.errstate(all="ignore"):
         for count, tokens in enumerate(statements(text)):
             if count > _MOST_STATEMENTS:
@@ -47,12 +57,12 @@ def parse_code(text: str) -> Table:
 def parse_factor(text: str) -> float:
     with np.errstate(all="ignore"):
         tokens = [token for statement in statements(text) for token in statement]
-        return float(_Program(python=False).evaluate(tokens).array)
+        return float(_Program("unknown").evaluate(tokens).array)
 
 
 class _Program:
-    def __init__(self, python: bool) -> None:
-        self._python = python
+    def __init__(self, language: Language) -> None:
+        self._language = language
         self._definitions: list[_Definition] = []
         self._named: dict[str, _Definition] = {}
         self._last_words: list[Token] | None = None
@@ -98,15 +108,21 @@ class _Program:
     def _read_statement(self, tokens: list[Token]) -> None:
         if tokens[0].text in _BLOCKS:
             raise PlaygroundError("A loop or a condition would have to be run. Paste the grid that it gives.")
-        target, sign, source = _split(tokens)
+        self._define(*_split(tokens))
+
+    def _define(self, target: list[Token], sign: str, source: list[Token]) -> None:
         if not source:
             raise PlaygroundError("It stops before the numbers. Part of it may be missing.")
         if len(source) == 1 and source[0].kind == "string":
             return
-        name, size = _name_in(target), self._declared_size(target)
-        is_declared = (
-            len([token for token in _outermost(target) if token.kind == "name"]) > name.count(".") + 1
-        )
+        name, start = _name_in(target), (target or source)[0]
+        grids = {known: entry for known, entry in self._named.items() if entry.value.array.ndim}
+        if name not in grids and (kernels := kernels_used(source, grids)) is not None:
+            for kernel in kernels:
+                self._define([kernel[0]._replace(kind="name", text=written(kernel).strip())], "=", kernel)
+            return
+        size = self._declared_size(target)
+        is_declared = sum(token.kind == "name" for token in outermost(target)) > name.count(".") + 1
         if name in self._named and not is_declared and sign != "<<" and target[-1].text in ("]", ")"):
             raise PlaygroundError(
                 f"It changes cells of {quoted(name)} one by one. Write the whole grid, or paste it printed."
@@ -116,25 +132,30 @@ class _Program:
                 self._sizes[name] = size
                 return
             source = source if size else [*target[:-1], *source]
+        unused = [entry for entry in grids.values() if not entry.is_used]
         value = self.evaluate(source, is_flat=sign == "<<")
+        # total = k.sum() only measures the grid: k is still the kernel, and total is no forgotten factor.
+        is_measure = not value.array.ndim and name not in grids and any(t.text in grids for t in source)
+        for entry in unused if is_measure else ():
+            entry.is_used = False
         if sign in _UPDATES:
             if (old := self._look_up(name)) is None:
                 raise operations.no_value(name)
-            value = operations.combine(old, sign[:-1], value, self._python)
+            value = operations.combine(old, sign[:-1], value, self._language)
         size = size or (self._sizes.get(name, ()) if sign == "<<" else ())
+        is_fraction = "/" in written(source)
+        is_declared = (is_declared and sign != ":") or sign == "<<"
         definition = _Definition(
-            name, tokens[0], _sized(value, size), (is_declared and sign != ":") or sign == "<<"
+            name, start, _sized(value, size), is_declared, is_measure and not is_fraction
         )
-        self._add(definition, is_fraction="/" in written(source))
+        self._add(definition, is_fraction)
 
     def evaluate(self, tokens: list[Token], is_flat: bool = False) -> Value:
-        parser = Expressions(tokens, self._look_up, self._python)
+        parser = Expressions(tokens, self._look_up, self._language)
         value = parser.flat_list() if is_flat else parser.value()
         while parser.accept("="):
-            other = parser.value().laid_out()
-            if np.shape(other) != np.shape(value.laid_out()) or not np.allclose(
-                other, value.laid_out(), 0.02
-            ):
+            grid, other = value.laid_out(), parser.value().laid_out()
+            if other.shape != grid.shape or not np.allclose(other, grid, 0.02):
                 raise PlaygroundError("The two sides of = are different grids. Use one of them.")
         parser.accept(".")
         if parser.next.kind != "end":
@@ -161,10 +182,12 @@ class _Program:
 
     def _add(self, new: _Definition, is_fraction: bool) -> None:
         last = self._definitions[-1] if self._definitions else None
-        if not new.value.array.ndim and not new.name and not is_fraction:
+        if not new.value.array.ndim and not (new.name or new.is_used or is_fraction):
             raise PlaygroundError("A number stands by itself. If it is a factor, write * after it.")
         if last and not (last.name or last.is_used or last.value.array.ndim or new.name):
-            new.value = operations.combine(last.value, "*", new.value, self._python)  # 1/16 on the line above
+            new.value = operations.combine(
+                last.value, "*", new.value, self._language
+            )  # 1/16 on the line above
             last.is_used = True
         self._definitions.append(new)
         if new.name:
@@ -178,12 +201,11 @@ class _Program:
         if self._last_words:
             words = quoted(written(self._last_words))
             raise fault(self._last_words[0], f"{words} after the grid is not understood. Remove it.")
-        array, notes = self._rows(final) if _are_rows(final) else _folded(final[-1])
-        rivals = [
-            entry
-            for entry in grids
-            if entry is final[-1] or (not _are_rows(final) and _is_rival(entry, final[-1], array))
-        ]
+        if _are_rows(final):
+            array, notes, rivals = _as_rows(final), tuple[str, ...](), []
+        else:
+            array, notes = _folded(final[-1])
+            rivals = [entry for entry in grids if entry is final[-1] or _is_rival(entry, final[-1], array)]
         if len(rivals) > 1:
             raise several_grids([entry.place for entry in rivals])
         for entry in self._definitions:
@@ -198,12 +220,13 @@ class _Program:
                 )
         return table_of(np.atleast_2d(array), notes)
 
-    def _rows(self, rows: list[_Definition]) -> tuple[Floats, tuple[str, ...]]:
-        """Lists one under another, with no brackets round them all."""
-        for row in rows:
-            if not row.value.brackets:
-                raise fault(row.start, "A factor stands beside one row only. Put all the rows in brackets.")
-        return stack([row.value.array for row in rows]), ()
+
+def _as_rows(rows: list[_Definition]) -> Floats:
+    """Lists one under another, with no brackets round them all."""
+    for row in rows:
+        if not row.value.brackets:
+            raise fault(row.start, "A factor stands beside one row only. Put all the rows in brackets.")
+    return stack([row.value.array for row in rows])
 
 
 def _are_rows(final: list[_Definition]) -> bool:
@@ -213,14 +236,11 @@ def _are_rows(final: list[_Definition]) -> bool:
 
 def _is_rival(entry: _Definition, last: _Definition, array: Floats) -> bool:
     """Another grid; or the one that the last was turned or negated from, as with gy = gx.T."""
-    other = _folded(entry)[0].squeeze()
-    if other.shape == array.squeeze().shape and np.allclose(
-        other, array.squeeze(), 1e-3, 1e-4 * abs(array).max()
-    ):
+    other, array = _folded(entry)[0].squeeze(), array.squeeze()
+    if other.shape == array.shape and np.allclose(other, array, 1e-3, 1e-4 * abs(array).max()):
         return False
-    is_rearranged = other.ndim == array.squeeze().ndim and np.array_equal(
-        np.sort(np.abs(other), None), np.sort(np.abs(array), None)
-    )
+    has_same_numbers = np.array_equal(np.sort(np.abs(other), None), np.sort(np.abs(array), None))
+    is_rearranged = has_same_numbers and other.ndim == array.ndim
     return not entry.is_used or (is_rearranged and bool(last.name) and entry.name != last.name)
 
 
@@ -234,10 +254,8 @@ def _folded(entry: _Definition) -> tuple[Floats, tuple[str, ...]]:
         return entry.value.laid_out(), ()
     middle = array.size // 2
     if (np.diff(array[: middle + 1]) > 0).all() and (np.diff(array[middle:]) < 0).all():
-        raise fault(
-            entry.start,
-            f"These numbers could be one row or {side}×{side}. Put each row in brackets of its own.",
-        )
+        problem = f"These numbers could be one row or {side}×{side}. Put each row in brackets of its own."
+        raise fault(entry.start, problem)
     return array.reshape(side, side), (f"The {array.size} numbers were taken as {side}×{side}, row by row.",)
 
 
@@ -252,27 +270,16 @@ def _sized(value: Value, size: tuple[int, ...]) -> Value:
     return value
 
 
-def _outermost(tokens: list[Token]) -> list[Token]:
-    outermost, depth = [], 0
-    for token in tokens:
-        depth -= token.text in CLOSERS.values()
-        if not depth:
-            outermost.append(token)
-        depth += token.text in CLOSERS
-    return outermost
-
-
 def _split(tokens: list[Token]) -> tuple[list[Token], str, list[Token]]:
     """What is named, the sign that joins them, and what it is set to."""
     if tokens[0].kind not in ("name", "string") or tokens[0].text in ("return", "new"):
         return [], "", tokens
-    outermost = _outermost(tokens)
     for signs in (_ASSIGNMENTS, (":",), ("{", "(")):
-        token = next((token for token in outermost if token.text in signs), None)
+        token = next((token for token in outermost(tokens) if token.text in signs), None)
         place = next((i for i, other in enumerate(tokens) if other is token), 0)
         if token and token.text in ("{", "("):  # float k[3][3]{…}, Matx33f k(…)
-            is_named = any(t.kind == "name" and t.spaced for t in _outermost(tokens[1:place]))
-            if is_named and not any(t.text in ("*", "/", "-") for t in _outermost(tokens[:place])):
+            is_named = any(t.kind == "name" and t.spaced for t in outermost(tokens[1:place]))
+            if is_named and not any(t.text in ("*", "/", "-") for t in outermost(tokens[:place])):
                 return tokens[:place], token.text, tokens[place:]
         elif token and not (token.text == "<<" and tokens[place - 1].text == ")"):
             if token.text == ":":
@@ -283,7 +290,7 @@ def _split(tokens: list[Token]) -> tuple[list[Token], str, list[Token]]:
 
 def _name_in(target: list[Token]) -> str:
     name = ""
-    for token in _outermost(target):
+    for token in outermost(target):
         if token.text == ":":
             break
         if token.kind in ("name", "string") or token.text == ".":

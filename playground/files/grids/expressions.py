@@ -11,17 +11,20 @@ from playground.errors import PlaygroundError
 from playground.files.grids import operations
 from playground.files.grids.operations import TYPE, Value, check_lengths, check_size, no_value, reshaped
 from playground.files.grids.table import Floats, quoted
-from playground.files.grids.tokens import CLOSERS, Token
+from playground.files.grids.tokens import CLOSERS, Language, Token
 from playground.scene.numbers import parse_number
 
 _SUFFIX = re.compile(r"_?(?:[fFdDmMlLuU]|[fiu](?:8|16|32|64))$")
 _PRODUCTS = ("*", "/", ".*", "./", "@", "%o%")
+_WHOLE_AXES = {":": slice(None), "::-1": slice(None, None, -1), "None": None, "np.newaxis": None, "...": ...}
 
 
 class Expressions:
-    def __init__(self, tokens: list[Token], look_up: Callable[[str], Value | None], python: bool) -> None:
+    def __init__(
+        self, tokens: list[Token], look_up: Callable[[str], Value | None], language: Language
+    ) -> None:
         self._tokens = [*tokens, *[Token("end", "", tokens[-1].line, True)] * 3]
-        self._look_up, self._python = look_up, python
+        self._look_up, self._language = look_up, language
         self._place = 0
         self._inside: list[str] = []
         """The open brackets, with "call" for those round arguments."""
@@ -116,14 +119,13 @@ class Expressions:
         for items, count in ((a, b.array), (b, a.array)):
             # In Python, [1/9] * 3 repeats the list. Beside a whole grid, * 3 is meant as a factor.
             repeats = items.brackets == "[" and (
-                (self._python and self._inside) or (len(items.array) == 1 and items is a)
+                (self._language == "python" and self._inside) or (len(items.array) == 1 and items is a)
             )
             if repeats and sign == "*" and not count.ndim and count > 1 and float(count).is_integer():
                 check_size(items.array.size, int(count))
-                return Value(
-                    np.repeat(items.array[None], int(count), 0).reshape(-1, *items.array.shape[1:]), "["
-                )
-        return operations.combine(a, sign, b, self._python)
+                repeated = np.repeat(items.array[None], int(count), 0)
+                return Value(repeated.reshape(-1, *items.array.shape[1:]), "[")
+        return operations.combine(a, sign, b, self._language)
 
     def _signed(self) -> Value | str:
         self._skip_newlines()
@@ -134,7 +136,7 @@ class Expressions:
         if self.next.text in ("**", "^", ".^"):
             sign_text = self.take().text
             if sign_text == "^" and self.accept("T"):
-                return Value(np.atleast_2d(_numbers(base).laid_out()).T)
+                return _numbers(base).transposed()
             return self._combine(base, sign_text, self._signed())
         return base
 
@@ -143,32 +145,28 @@ class Expressions:
             if self.next.kind == "newline" and self._ahead().text in (".", *_PRODUCTS):
                 self.take()
             if self.accept("'", ".'"):
-                value = Value(np.atleast_2d(value.laid_out()).T)
+                value = value.transposed()
             elif self.next.text == "." and self._ahead().kind == "name":
                 name = self.take().text + self.take().text
-                value = Value(value.laid_out().T) if name == ".T" else self._call(name, [value])
+                if name == ".T":
+                    value = Value(value.laid_out().T, is_matrix=value.is_matrix)
+                else:
+                    value = self._call(name, [value])
             elif self.next.text in ("[", "(") and self._ahead().text in (":", "::", "None", "np", "..."):
-                value = self._indexed(value.laid_out())
+                value = Value(self._indexed(value.laid_out()), is_matrix=value.is_matrix)
             else:
                 break
         return value
 
-    def _indexed(self, array: Floats) -> Value:
+    def _indexed(self, array: Floats) -> Floats:
         closer, text = CLOSERS[self.take().text], ""
         while not self.accept(closer) and self.next.kind != "end":
             text += self.take().text
         if (text, closer) == (":", ")"):
-            return Value(array.reshape(-1, 1, order="F"))
-        known = {
-            ":": slice(None),
-            "::-1": slice(None, None, -1),
-            "None": None,
-            "np.newaxis": None,
-            "...": ...,
-        }
-        if not known.keys() >= set(text.split(",")):
+            return array.reshape(-1, 1, order="F")
+        if not _WHOLE_AXES.keys() >= set(text.split(",")):
             raise PlaygroundError(f"{quoted(text)} picks a part of the grid. Paste that part itself.")
-        return Value(array[tuple(known[part] for part in text.split(","))])
+        return array[tuple(_WHOLE_AXES[part] for part in text.split(","))]
 
     def _primary(self) -> Value | str:
         token = self.next
@@ -225,10 +223,8 @@ class Expressions:
         else:
             while self._tokens[end].text in ("[", "]", ",", "*") or self._tokens[end].text.isdecimal():
                 end += 1
-            if self.next.text != "[" or self._tokens[end - 1].text + self._tokens[end].text not in (
-                "]{",
-                "](",
-            ):
+            ending = self._tokens[end - 1].text + self._tokens[end].text
+            if self.next.text != "[" or ending not in ("]{", "]("):
                 return None
         passed, self._place = self._tokens[self._place : end], end
         return tuple(int(token.text) for token in passed if token.text.isdecimal())
@@ -240,6 +236,9 @@ class Expressions:
                 "Keep only the lines that write the grid, or paste what the program prints."
             )
         closer, settings = CLOSERS[self.take().text], {}
+        if name == self.next.text == "sum" and self._ahead().text == "(":  # the total in every language
+            self._tokens[self._place] = self.next._replace(text="np.sum")
+            name = "np.sum"
         self._inside.append("call")
         while not self.accept(closer):
             if self.next.kind == "name" and self._ahead().text == "=":
@@ -251,7 +250,7 @@ class Expressions:
                 self.expect(",")
         self._inside.pop()
         try:
-            return operations.call(name, given, settings, self._python)
+            return operations.call(name, given, settings, self._language)
         except (TypeError, ValueError, IndexError, AttributeError, OverflowError):
             raise PlaygroundError(
                 f"{quoted(name)} is not understood with these arguments. Paste the grid that it gives."
@@ -298,7 +297,8 @@ class Expressions:
         if opener == "(" and len(rows[0]) == 1 and not gap:
             return rows[0][0][1]
         joined = _joined(rows[0])
-        return Value(joined.array, opener, () if is_row else joined.per_line)
+        has_commas = opener == "[" and gaps[","] > 0
+        return Value(joined.array, opener, () if is_row else joined.per_line, has_commas=has_commas)
 
 
 def _numbers(value: Value | str) -> Value:

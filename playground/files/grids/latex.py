@@ -17,24 +17,37 @@ _ONLY_LOOKS = re.compile(
     r"|\\(?:displaystyle|textstyle|hline|(?:top|mid|bottom)rule|nonumber|centering|mathbf|mathrm|mathsf"
     r"|mathit|mathcal|boldsymbol|textbf|bf|bm|rm)(?![a-zA-Z])|(?<!\\)\\[][(),;:! ]|[$~]|</?math[^>]*>"
 )
-_GROUP = r"\s*(\{(?:[^{}]|\{[^{}]*\})*\}|\d)"
+_GROUP = r"\s*(?:\{((?:[^{}]|\{[^{}]*\})*)\}|(\d))"
 _NAMING = re.compile(
     r"(?<![\\\w])(?:\\?[A-Za-z]++|\{\\?[A-Za-z]++\})"
     r"(?:\s*+[_^]\s*+(?:\{(?:[^{}]|\{[^{}]*+\})*+\}|\\?[^\W_]++))*+(?:[(\[][a-z, ]++[)\]])?\s*+="
 )
+_AND = r"\\(?:text|mbox)\s*\{\s*and\s*\}"
+_CONVOLVED = r"\s*(?:\*|\\(?:ast|star|circledast|otimes)(?![a-zA-Z]))\s*"
+_IMAGE = r"(?:[AFIX]|[Ii]m(?:g|age)|\\text\s*\{\s*[Ii]m(?:g|age)\s*\}|f(?=\s*[(\[]))"
+_PICTURE = rf"(?:{_IMAGE}|\{{\s*{_IMAGE}\s*\}})(?:\s*[(\[][a-z]\s*,\s*[a-z][)\]])?"
+# In G = [kernel] * A, the A is the picture that the kernel is convolved with.
+_APPLIED = re.compile(
+    rf"(\\end\s*\{{{_MATRIX}\}}[\s}})]*){_CONVOLVED}{_PICTURE}(?![\w^])"
+    rf"|(?<![\w\\]){_PICTURE}{_CONVOLVED}(?=[\s{{]*\\(?:begin|[dt]?frac))"
+)
+# Each takes a level of braces away, so a few rounds undo those that are nested.
+_NESTED = (
+    (rf"\\sqrt{_GROUP}", r"(sqrt(\1\2))"),
+    (rf"\\(?:[dtcs]|nice)?frac{_GROUP}{_GROUP}", r"((\1\2)/(\3\4))"),
+    (r"\{([^{}&]*)\\over(?![a-zA-Z])([^{}&]*)\}", r"((\1)/(\2))"),
+)
 _REWRITES = (
-    (r"\\\\(?:\[[\d.]+[a-z]{2}\])?|\\cr\b", r"\\\\"),
+    (r"\\\\(?:\[[\d.]+[a-z]{2}\])?|\\(?:cr|(?:tabular)?newline)(?![a-zA-Z])", r"\\\\"),
     (r"\^\s*(?:\{\s*\{?(?:T|\\top|\\intercal)\}?\s*\}|T|\\top|\\intercal)", "'"),
     (r"\{\s*([-+])\s*\}", r"\1"),
     (r"\{,\}", "."),
     (r"(?<![\w.])(\d++)\s*+(\\[dt]?frac\{\d+\}\{\d+\})", r"(\1+\2)"),  # two and a half
-    (rf"\\sqrt{_GROUP}", r"{sqrt(\1)}"),
-    (rf"\\(?:[dtcs]|nice)?frac{_GROUP}{_GROUP}", r"((\1)/(\2))"),
     (r"\\(?:cdot|times|ast)(?![a-zA-Z])", "*"),
-    (r"\\(?:div|over)(?![a-zA-Z])", "/"),
+    (r"\\div(?![a-zA-Z])", "/"),
     (r"\\pi(?![a-zA-Z])", "(pi)"),
     (r"&?\s*(?:=|\\approx)", "="),
-    (r"[,.]?\s*(?:\\q?quad|\\(?:text|mbox)\s*\{\s*and\s*\})", ";"),
+    (rf"[,.]?\s*(?:\\q?quad|{_AND}|\{{{_AND}\}})", ";"),
 )
 
 
@@ -44,8 +57,11 @@ def latex_as_code(text: str) -> str:
     if re.search(r"\\[clvd]?dots", text):
         raise PlaygroundError(SHORTENED)
     text = _ONLY_LOOKS.sub("", text.replace("\\\\", "\\\\ ").replace("\\\\ [", "\\\\["))
-    for pattern, replacement in _REWRITES:
+    if not re.search(rf"{_PICTURE}\s*=", text):
+        text = _APPLIED.sub(r"\1", text)
+    for pattern, replacement in (*_REWRITES, *_NESTED * 3):
         text = re.sub(pattern, replacement, text)
+    text = re.sub(r"\\over(?![a-zA-Z])", "/", text)  # in a cell, it needs no braces
     if re.match(r"\s*\{(?:[^{}]|\{[^{}]*\})*=", text):  # Wikipedia puts braces round it all
         text = "".join(text.replace("{", "", 1).rsplit("}", 1))
     before, *rest = _BEGIN.split(text)

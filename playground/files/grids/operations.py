@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import prod
 from typing import Any
 
@@ -10,6 +10,7 @@ import numpy as np
 
 from playground.errors import PlaygroundError
 from playground.files.grids.table import TOO_LARGE, Floats, quoted, ragged
+from playground.files.grids.tokens import Language
 from playground.nn.arrays import times
 from playground.scene.picture import MAX_SIDE
 
@@ -31,6 +32,10 @@ class Value:
     """The opening bracket of a list that nothing has been done to yet."""
     per_line: tuple[int, ...] = ()
     """How many numbers of a flat list stand on each line."""
+    is_matrix: bool = False
+    """Made by np.matrix or SymPy's Matrix, whose * is the matrix product."""
+    has_commas: bool = False
+    """Written like [1, 2, 1], which is a row in MATLAB and a column in Julia."""
 
     def laid_out(self) -> Floats:
         """A flat list takes the rows that it was written in."""
@@ -38,6 +43,9 @@ class Value:
             return self.array
         check_lengths(self.per_line)
         return self.array.reshape(len(self.per_line), -1)
+
+    def transposed(self) -> "Value":
+        return replace(self, array=np.atleast_2d(self.laid_out()).T, brackets="", per_line=())
 
 
 def check_lengths(lengths: tuple[int, ...]) -> None:
@@ -59,15 +67,26 @@ def size_in_type(name: str) -> tuple[int, ...]:
     return (int(match[1]), int(match[2] or match[1])) if match and not is_bits else ()
 
 
-def combine(left: Value, sign: str, right: Value, python: bool) -> Value:
-    a, b = left.array, right.array
+def combine(left: Value, sign: str, right: Value, language: Language) -> Value:
+    a, b, is_matrix = left.array, right.array, left.is_matrix or right.is_matrix
     if sign == "%o%":
         return Value(_outer(a, b))
+    if left.is_matrix and sign == "**":
+        raise PlaygroundError("** on a matrix multiplies it by itself as a matrix. Write the result.")
     if a.ndim and b.ndim:
-        is_outer = a.ndim == 2 and a.shape[1] == 1 and np.atleast_2d(b).shape[0] == 1
-        if sign == "@" or (sign == "*" and is_outer):
-            return Value(_outer(a, b) if is_outer else _product(a, b))
-        if (sign in ("*", "/", "^") and not python) or (python and left.brackets and right.brackets):
+        if language == "r" and sign == "@" and a.ndim == 1 and b.shape[:-1] == (1,):
+            a = a[:, None]  # R turns a vector whichever way fits
+        is_outer = a.shape[1:] == (1,) and np.atleast_2d(b).shape[0] == 1
+        if sign == "@" or (sign == "*" and (is_outer or is_matrix)):
+            return Value(_outer(a, b) if is_outer else _product(a, b), is_matrix=is_matrix)
+        if language == "python":
+            is_unclear = bool(left.brackets and right.brackets)
+        else:
+            is_turned = (left.has_commas or right.has_commas) and (
+                left.has_commas != right.has_commas or a.shape != b.shape
+            )
+            is_unclear = sign in ("*", "/", "^") or is_turned
+        if is_unclear:
             raise PlaygroundError(
                 f"{sign} between two grids means different things in different languages. Write the result."
             )
@@ -77,7 +96,8 @@ def combine(left: Value, sign: str, right: Value, python: bool) -> Value:
     if sign.endswith("/") and not b.all():
         raise PlaygroundError("It divides by zero.")
     work = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "^": np.power, "**": np.power}
-    return Value(np.asarray(work[sign.lstrip(".")](a, b)), per_line=left.per_line or right.per_line)
+    result = np.asarray(work[sign.lstrip(".")](a, b))
+    return Value(result, "", left.per_line or right.per_line, is_matrix, left.has_commas or right.has_commas)
 
 
 def reshaped(array: Floats, sides: tuple[int, ...], by_column: bool = False) -> Floats:
@@ -122,6 +142,8 @@ def _outer(a: Floats, b: Floats) -> Floats:
 
 
 def _product(a: Floats, b: Floats) -> Floats:
+    if a.shape[-1] != len(b):
+        raise PlaygroundError(f"A matrix product of {times(a.shape)} and {times(b.shape)} does not exist.")
     check_size(a.size // a.shape[-1], b.size)
     return np.asarray(a @ b)
 
@@ -156,8 +178,8 @@ def _identity(rows: Floats, columns: Floats | None = None) -> Floats:
 
 
 _WRAPPERS = (
-    "array asarray tensor as_tensor floattensor doubletensor from_numpy constant variable parameter "
-    "convert_to_tensor devicearray dataframe matrix mat matrixform tensor2d arr2 vec float32array list "
+    "array asarray tensor as_tensor floattensor doubletensor from_numpy constant variable parameter list "
+    "convert_to_tensor devicearray dataframe matrix mat asmatrix matrixform tensor2d arr2 vec float32array "
     "to cuda cpu numpy clone detach copy contiguous tolist astype cast type finished print disp"
 )
 _LISTS = "c vec2 vec3 vec4 rbind arrayof listof intarrayof floatarrayof doublearrayof"
@@ -176,7 +198,7 @@ _CALLS: dict[str, Callable[..., Any]] = {
     "constantarray": lambda value, shape: np.full(_sides(shape), value),
     "eye": _identity,
     "identity": _identity,
-    "t": lambda array: np.atleast_2d(array).T,
+    "t": lambda array: np.atleast_2d(array.T),  # of R's vector, it is a row
     "transpose": _transpose,
     "permute": lambda array, *axes: array.transpose(_sides(*axes)),
     "unsqueeze": lambda array, dim: np.expand_dims(array, int(dim)),
@@ -186,8 +208,8 @@ _CALLS: dict[str, Callable[..., Any]] = {
     "flipud": lambda array: array[::-1],
     "rot90": lambda array, k=1: np.rot90(array, int(k)),
     "flip": lambda array: np.flip(array),
-    "multiply": lambda a, b: combine(Value(a), ".*", Value(b), python=True).array,
-    "divide": lambda a, b: combine(Value(a), "./", Value(b), python=True).array,
+    "multiply": lambda a, b: combine(Value(a), ".*", Value(b), "python").array,
+    "divide": lambda a, b: combine(Value(a), "./", Value(b), "python").array,
     "outer": _outer,
     "dot": _product,
     "matmul": _product,
@@ -206,7 +228,7 @@ def is_known(name: str) -> bool:
     return last.lower() in _CALLS or bool(TYPE.fullmatch(last) or size_in_type(last))
 
 
-def call(name: str, given: list[Value | str], settings: dict[str, Value | str], python: bool) -> Value:
+def call(name: str, given: list[Value | str], settings: dict[str, Value | str], language: Language) -> Value:
     """A word that has no value, such as np.float32 or device, is given as its text."""
     last = re.split(r"[.:]+", name)[-1].lower()
     words = [word for word in (last, *given, settings.get("dtype")) if isinstance(word, str)]
@@ -219,24 +241,36 @@ def call(name: str, given: list[Value | str], settings: dict[str, Value | str], 
         for key, value in settings.items()
         if key not in IDLE_SETTINGS and key != "dtype"
     }
-    work = _meaning(name, last, values, named, python)
+    work = _meaning(name, last, values, named, language)
     reads_in_order = work in (_same, _reshape, _r_matrix) or last in ("reshape", "kernel", "array", "mat")
     result = np.asarray(work(*(v.array if reads_in_order else v.laid_out() for v in values), **named), float)
     for word in words:
         _check_type(word, result)
-    return Value(result, per_line=values[0].per_line if work is _same else ())
+    if work is _same and last in ("matrix", "mat", "asmatrix") and language != "r":
+        grid = replace(values[0], array=result).laid_out()
+        is_column = grid.ndim == 1 and name.endswith("Matrix")  # as SymPy has it
+        return Value(grid[:, None] if is_column else np.atleast_2d(grid), is_matrix=True)
+    if not values or not result.ndim:
+        return Value(result)
+    is_matrix = any(value.is_matrix for value in values) and last not in (
+        "array",
+        "asarray",
+        "outer",
+        "tensor",
+    )
+    return Value(result, "", values[0].per_line if work is _same else (), is_matrix, values[0].has_commas)
 
 
 def _meaning(
-    name: str, last: str, values: list[Value], named: dict[str, Any], python: bool
+    name: str, last: str, values: list[Value], named: dict[str, Any], language: Language
 ) -> Callable[..., Any]:
     """R, MATLAB and Julia fill a grid column by column, and MATLAB's ones(3) is a square."""
-    count, is_bare = len(values), name.lower() == last and not python
+    count, is_bare = len(values), name.lower() == last and language != "python"
     if sides := size_in_type(last):
         return lambda *parts: reshaped(np.concatenate([np.ravel(part) for part in parts]), sides)
     if last == "mat" and count == 3:
         return lambda rows, columns, data: reshaped(data, _sides(rows, columns))
-    if is_bare and name == "matrix" and (count > 1 or named.keys() & {"nrow", "ncol", "byrow"}):
+    if is_bare and name == "matrix" and (count > 1 or language == "r" or named.keys() & {"nrow", "ncol"}):
         return _r_matrix
     if is_bare and name == "array" and (count > 1 or "dim" in named):
         return lambda data, dim: _reshape(data, dim, order="F")
@@ -244,12 +278,17 @@ def _meaning(
         return lambda data, *sides: _reshape(data.ravel("F"), *sides, order="F")
     if is_bare and last in ("ones", "zeros") and count == 1 and not values[0].array.ndim:
         return lambda side: _CALLS[last](side, side)
-    if is_bare and last == "sum" and count == 1:
-        return lambda array: array.sum(axis=0 if min(np.atleast_2d(array).shape) > 1 else None)
+    if name == "sum" and language == "python":  # the built-in, which adds up the rows
+        return lambda array: array.sum(axis=0)
+    if name == "sum" and language == "unknown" and count == 1 and values[0].laid_out().squeeze().ndim > 1:
+        raise PlaygroundError(
+            "sum of a grid gives each column's sum in MATLAB and Python, and the total in Julia. "
+            "For the total, write sum(sum(k))."
+        )
     if is_bare and last == "flip":
         return lambda array: array[::-1]
     if is_bare and last == "transpose":
-        return _CALLS["t"]
+        return lambda array: np.atleast_2d(array).T
     return _CALLS.get(last, _same)
 
 

@@ -3,8 +3,9 @@
 import re
 
 from playground.errors import PlaygroundError
+from playground.files.grids.cells import PLAINLY_DECIMAL
 from playground.files.grids.headings import counts_from
-from playground.files.grids.table import SHORTENED, Line, several_grids
+from playground.files.grids.table import SHORTENED, Line, quoted, several_grids
 
 COLOUR_NAMES = ("Red", "Green", "Blue")
 
@@ -28,6 +29,11 @@ _FACTOR_BEFORE = re.compile(
     re.I,
 )
 _FACTOR_AFTER = re.compile(rf"(?:[*×·x/÷]|divided by)\s*{_AMOUNT}", re.I)
+_FRACTION = r"\(?(?P<fraction>\d+/\d+)\)?"
+_LEFT_OF_A_ROW = re.compile(rf" *(?:(?P<amount>{_AMOUNT})\s*[*×·x]|{_FRACTION})(?P<row>[\s,;].*)")
+_RIGHT_OF_A_ROW = re.compile(
+    rf"(?P<row>[-+\d.,;\se]*?\d)[\s,;]+(?:(?P<factor>{_FACTOR_AFTER.pattern})|{_FRACTION})\s*"
+)
 
 
 def undressed(lines: list[Line]) -> list[Line]:
@@ -92,8 +98,16 @@ def _without_bars(line: str) -> list[str]:
 def _rows_in_one_line(line: str) -> list[str]:
     """1 0 -1; 2 0 -2, but not 0,5; 1,5."""
     rows = [row.strip() for row in line.strip(" ;").split(";")]
-    is_rows = len(rows) > 1 and all(re.search(r"[\d.],?\s+[-+]?[\d.]|,.*,", row) for row in rows)
-    return rows if is_rows else []
+    if len(rows) < 2 or not all(re.search(r"[\d.],?\s+[-+]?[\d.]|,", row) for row in rows):
+        return []
+    if not all(re.fullmatch(r"[-+]?\d+,\d+(?:e[-+]?\d+)?|\".*\"", row, re.I) for row in rows):
+        return rows
+    if '"' in line or all(map(PLAINLY_DECIMAL.fullmatch, rows)) or re.search(r",\d{4}|e", line):
+        return []
+    raise PlaygroundError(
+        f"{quoted(line)} could be one row with decimal commas, or {len(rows)} rows of two numbers. "
+        "For one row, write decimals like 0.5; otherwise put a space after each comma."
+    )
 
 
 def _joined_blocks(lines: list[Line]) -> list[Line]:
@@ -128,14 +142,27 @@ def _named_planes(lines: list[Line]) -> list[Line]:
 
 
 def _factor_lifted(lines: list[Line]) -> list[Line]:
-    """A slide or a sheet has its one fraction to the left of a row. It gets a line of its own."""
-    if not 1 < len(lines) < 20 or sum(line.count("/") for _, line in lines) != 1:
+    """A slide or a sheet has its one factor to the left or right of a row. It gets a line of its own."""
+    signed = [i for i, (_, line) in enumerate(lines[:20]) if re.search(r"[/*×·÷]|\d\s+x\s", line)]
+    if not 1 < len(lines) < 20 or len(signed) != 1 or len(lines[signed[0]][1]) > _LONGEST:
         return lines
-    place, (n, line) = next((i, line) for i, line in enumerate(lines) if "/" in line[1])
-    match = re.fullmatch(r" *\(?(\d+/\d+)\)?(?:\s*[*×·x])?([\s,;].*)", line)
-    rest = [*lines[:place], (n, match[2]), *lines[place + 1 :]] if match else []
-    widths = {len(re.findall(r"[^\s,;]+", text)) for _, text in rest}
-    return [(n, f"{match[1]} *"), *rest] if match and len(widths) == 1 and min(widths) > 1 else lines
+    n, line = lines[signed[0]]
+    if left := _LEFT_OF_A_ROW.fullmatch(line):
+        factor, row = f"{left['amount'] or left['fraction']} *", left["row"]
+    elif right := _RIGHT_OF_A_ROW.fullmatch(line):
+        factor, row = right["factor"] or f"* {right['fraction']}", right["row"]
+    else:
+        return lines
+    rest = [(m, row if m == n else text) for m, text in lines]
+    widths = {len(re.findall(r"[^\s,;]+", text)) for _, text in rest if re.match(r"[\s,;]*[-+.\d]", text)}
+    if len(widths) != 1 or min(widths) < 2 or len({m for m, _ in lines}) < len(lines):
+        return lines
+    if not left and re.search(r"\d[,;\t].*\d +/", line):
+        raise PlaygroundError(
+            f"Row {n}: {quoted(factor)} could divide the last cell or the whole grid. "
+            "For the cell, leave out the spaces; for the grid, put it on a line of its own."
+        )
+    return [(n, factor), *rest] if left else [*rest, (n, factor)]
 
 
 def without_factor(lines: list[Line]) -> tuple[list[Line], float]:

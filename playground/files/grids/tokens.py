@@ -9,6 +9,8 @@ from playground.errors import PlaygroundError
 from playground.files.grids.table import SHORTENED, TOO_LARGE, quoted
 
 Kind = Literal["number", "numbers", "name", "string", "mark", "newline", "end"]
+Language = Literal["python", "r", "unknown"]
+"""MATLAB, Julia and C cannot be told apart by a few lines."""
 CLOSERS = {"(": ")", "[": "]", "{": "}"}
 PROMPT = r"[ \t]*(?:>{1,3}|julia>|octave:\d+>|(?:In ?|Out ?)\[\d*\](?://\w+)?:?=?|\.\.\.:)(?=\s|$)"
 
@@ -56,8 +58,21 @@ def written(tokens: list[Token]) -> str:
     return "".join(" " * token.spaced + token.text for token in tokens[:200])
 
 
-def is_python(text: str) -> bool:
-    return bool(re.search(r"\b(?:np|numpy|torch|tf|jnp|cv2)\.|\bimport\s", text[:20_000]))
+def outermost(tokens: list[Token]) -> list[Token]:
+    """Without what is inside brackets."""
+    outside, depth = [], 0
+    for token in tokens:
+        depth -= token.text in CLOSERS.values()
+        if not depth:
+            outside.append(token)
+        depth += token.text in CLOSERS
+    return outside
+
+
+def language_of(text: str) -> Language:
+    if re.search(r"\b(?:np|numpy|torch|tf|jnp|cv2)\.|\bimport\s", text[:20_000]):
+        return "python"
+    return "r" if re.search(r"<-|\bc\(|%[*o]%", text[:20_000]) else "unknown"
 
 
 def statements(text: str) -> Iterator[list[Token]]:
@@ -110,6 +125,8 @@ def _plain(text: str) -> str:
         return text
     if ">>>" in text:
         text = re.sub(r"(?m)^\.\.\.(?= |$)", "", text)
+    if re.search(r"from\s+(?:numpy|pylab|scipy)\s+import.*(?:\*|\bsum\b)", text):
+        text = re.sub(r"(?<![\w.])sum\(", "np.sum(", text)
     text = _NOT_CODE.sub(lambda match: "\n" * match[0].count("\n"), text)
     text = re.sub(r"(?m)^[ \t]*#define[ \t]+(\w+)[ \t]+(?=\S)", r"\1 = ", text)
     text = re.sub(r"""\b(matrix|mat)\(\s*(['"])([^'"]*)\2""", r"\1([\3]", text)
@@ -121,7 +138,8 @@ def _plain(text: str) -> str:
 
 
 def _tokens(text: str) -> Iterator[Token]:
-    line, spaced, place, last, python = 1, False, 0, Token("newline", "\n", 1, False), is_python(text)
+    line, spaced, place, last = 1, False, 0, Token("newline", "\n", 1, False)
+    python = language_of(text) == "python"
     for _ in range(_MOST_TOKENS):
         match = _TOKEN.match(text, place)
         if match is None:
