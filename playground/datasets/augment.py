@@ -10,10 +10,7 @@ from playground.nn.arrays import Array
 @cache
 def _bends(rows: int, columns: int) -> Array:
     """(pixels, 12): 1, down, across, and nine soft bumps. Any mix of them is a smooth warp."""
-    down, across = (
-        axis.ravel()
-        for axis in np.meshgrid(np.linspace(-1, 1, rows), np.linspace(-1, 1, columns), indexing="ij")
-    )
+    down, across = np.repeat(np.linspace(-1, 1, rows), columns), np.tile(np.linspace(-1, 1, columns), rows)
     bumps = [
         np.exp(-((down - y) ** 2 + (across - x) ** 2) / 0.15) for y in (-0.5, 0, 0.5) for x in (-0.5, 0, 0.5)
     ]
@@ -29,9 +26,8 @@ def augment(batch: Array, strength: float, is_drawing: bool, rng: np.random.Gene
     mix[0, 1] += 1
     mix[1, 2] += 1
     sides = np.array([rows - 1, columns - 1], np.float32)[:, None, None]
-    where = np.minimum(
-        np.maximum((_bends(rows, columns) @ mix + 1) * (sides / 2), 0), np.maximum(sides - 1e-3, 0)
-    )
+    moved = (_bends(rows, columns) @ mix + 1) * (sides / 2)
+    where = np.minimum(np.maximum(moved, 0), np.maximum(sides - 1e-3, 0))
     whole = np.floor(where)
     down, across = where - whole
     first = (whole[0].astype(np.intp) * columns + whole[1].astype(np.intp)) * count + np.arange(count)
@@ -48,6 +44,5 @@ def augment(batch: Array, strength: float, is_drawing: bool, rng: np.random.Gene
         edge = np.maximum(0.7 * chance - 0.35, 0)
         gain = np.where(edge > 0, 1 / (1 - edge), 2 - 2 * chance)
         return np.asarray(((warped - edge * top) * gain).clip(0, top))
-    return np.asarray(
-        (warped * (1 + 0.15 * strength * rng.standard_normal(count, np.float32))).clip(None, top)
-    )
+    exposure = 1 + 0.15 * strength * rng.standard_normal(count, np.float32)
+    return np.asarray((warped * exposure).clip(None, top))

@@ -1,6 +1,7 @@
 """The data sets that come with the app."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -11,6 +12,7 @@ from playground.datasets.drawn.shapes import LINES, SHAPES, draw_line, draw_shap
 from playground.files.resources import resource
 from playground.scene.picture import Picture
 
+_DIGITS = tuple("0123456789")
 _GENERATED_DIGITS = 30_000
 
 
@@ -22,15 +24,8 @@ def _generated(
     def picture(index: int) -> Picture:
         return draw(classes[labels[index]], np.random.default_rng([1, index]))
 
-    return DataSet(
-        name,
-        tuple(classes),
-        labels,
-        picture,
-        *every_fifth(labels),
-        variety=variety,
-        about="Drawn by the app.",
-    )
+    sides, about = every_fifth(labels), "Drawn by the app."
+    return DataSet(name, tuple(classes), labels, picture, *sides, variety=variety, about=about)
 
 
 @cache
@@ -41,23 +36,14 @@ def _digits() -> DataSet:
         pictures, labels = stored["pictures"], stored["labels"].astype(np.intp)
 
     def picture(index: int) -> Picture:
-        return (
-            Picture(pictures[index], 255)
-            if index < len(labels)
-            else write_digit(index % 10, np.random.default_rng([1, index]))
-        )
+        if index < len(labels):
+            return Picture(pictures[index], 255)
+        return write_digit(index % 10, np.random.default_rng([1, index]))
 
     generated = range(len(labels), len(labels) + _GENERATED_DIGITS)
     every_label = np.concatenate([labels, np.array(generated) % 10])
-    return DataSet(
-        "digits",
-        tuple("0123456789"),
-        every_label,
-        picture,
-        *every_fifth(labels),
-        generated=generated,
-        about="From MNIST.",
-    )
+    sides = every_fifth(labels)
+    return DataSet("digits", _DIGITS, every_label, picture, *sides, generated=generated, about="From MNIST.")
 
 
 def _road() -> DataSet:
@@ -68,18 +54,9 @@ def _road() -> DataSet:
     def picture(index: int) -> Picture:
         return draw_scene(road.CLASSES[labels[index]], index)
 
-    about = "Drawn scenes, not photos."
-    return DataSet(
-        "road",
-        road.CLASSES,
-        labels,
-        picture,
-        np.arange(held, len(labels)),
-        np.arange(held),
-        False,
-        0.4,
-        about=about,
-    )
+    sides, about = (np.arange(held, len(labels)), np.arange(held)), "Drawn scenes, not photos."
+    photos = DataSet("road", road.CLASSES, labels, picture, *sides, is_drawing=False, variety=0.4)
+    return replace(photos, about=about, is_road=True)
 
 
 BUILT_IN_DATA: dict[str, Callable[[], DataSet]] = {
@@ -92,5 +69,5 @@ BUILT_IN_DATA: dict[str, Callable[[], DataSet]] = {
 
 def data_for(classes: Sequence[str]) -> str:
     """The built-in set that a network with these classes was made for, or else the user's own."""
-    known = {LINES: "lines", SHAPES: "shapes", tuple("0123456789"): "digits", road.CLASSES: "road"}
+    known = {LINES: "lines", SHAPES: "shapes", _DIGITS: "digits", road.CLASSES: "road"}
     return known.get(tuple(classes), OWN)

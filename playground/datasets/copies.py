@@ -134,12 +134,8 @@ def _described(likenesses: Sequence[Likeness]) -> _Described:
     detail = _detail(thumbnails)
     spectra = _spectra(detail)
     sharpness = np.minimum(np.array([each.side for each in likenesses]) / 24, 1)
-    return _Described(
-        spectra,
-        _fullness(detail) * np.sqrt(sharpness),
-        ground.mean(axis=(1, 2)) > 0.5,
-        _lopsidedness(spectra),
-    )
+    fullness = _fullness(detail) * np.sqrt(sharpness)
+    return _Described(spectra, fullness, ground.mean(axis=(1, 2)) > 0.5, _lopsidedness(spectra))
 
 
 def _detail(thumbnails: Array) -> Array:
@@ -153,9 +149,8 @@ def _detail(thumbnails: Array) -> Array:
 def _fullness(detail: Array) -> Array:
     """From 0 to 1: how much of each picture has detail."""
     size = np.abs(detail)
-    return np.asarray(
-        ((size > 0.04 * size.max(axis=(1, 2), keepdims=True)).mean(axis=(1, 2)) / 0.74).clip(0, 1)
-    )
+    share = (size > 0.04 * size.max(axis=(1, 2), keepdims=True)).mean(axis=(1, 2))
+    return np.asarray((share / 0.74).clip(0, 1))
 
 
 def _spectra(detail: Array) -> Spectra:
@@ -176,6 +171,5 @@ def _mismatch(first: Spectra, second: Spectra, shifts: NDArray[np.floating]) -> 
 def _lopsidedness(spectra: Spectra) -> Array:
     """How unlike its own mirror images each is. Two boxes or rings are alike wherever they are."""
     mirrored = spectra[:, ::-1], spectra[:, :, ::-1], spectra.conj()
-    return np.asarray(
-        np.min([_mismatch(spectra, each, np.arange(0, SIDE, 0.5)) for each in mirrored], axis=0)
-    )
+    mismatches = [_mismatch(spectra, each, np.arange(0, SIDE, 0.5)) for each in mirrored]
+    return np.asarray(np.min(mismatches, axis=0))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -31,9 +32,16 @@ class Origins(NamedTuple):
     owner_holds_out: NDArray[np.bool_]
 
 
-class LeftOut(NamedTuple):
-    reason: str
-    files: Sequence[str]
+class Reason(Enum):
+    """Why a file is left out."""
+
+    HIDDEN = auto()
+    NOT_A_PICTURE = auto()
+    MASK = auto()
+    ON_NO_SIDE = auto()
+    NO_CLASS = auto()
+    SEVERAL_CLASSES = auto()
+    UNLABELLED_ROWS = auto()
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +59,9 @@ class DataSet:
     generated: range = range(0)
     """More training pictures, used only with augmentation. They come in many sizes."""
     about: str = ""
-    """Where a built-in set comes from. Its pictures are all one size."""
+    """Where a built-in set comes from, in words for the user."""
+    is_road: bool = False
+    """The app draws its scenes, so a stress test can draw new ones, at any distance."""
     origins: Origins | None = None
     """None for a built-in set, whose sides are fixed."""
     dealt_for: Sides | None = None
@@ -60,7 +70,7 @@ class DataSet:
     """For image files: a picture shrunk to this many rows or columns at most, which is quicker to read."""
     previews: Mapping[int, Picture] = field(default_factory=dict)
     """A few of each class, small, so that showing them reads no file."""
-    left_out: Sequence[LeftOut] = ()
+    left_out: Mapping[Reason, Sequence[str]] = field(default_factory=dict)
     unreadable: Sequence[str] = ()
     """For each damaged picture, what is wrong with it."""
 

@@ -1,17 +1,27 @@
 """What was found in a user's data, in words."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from playground.datasets.data_set import DataSet
+from playground.datasets.data_set import DataSet, Reason
 
-_MOST_EXAMPLES = 3
+_LEFT_OUT = {
+    Reason.HIDDEN: "Left out as hidden, or in a hidden folder: {count} ({files}).",
+    Reason.NOT_A_PICTURE: "Left out as not pictures, such as label files and notes: {count} ({files}).",
+    Reason.MASK: "Left out as masks or annotations of other pictures: {count} ({files}).",
+    Reason.ON_NO_SIDE: "Left out as outside the training and held-out folders: {count} ({files}).",
+    Reason.NO_CLASS: "Left out as unlabelled, or in a class with no training pictures: {count} ({files}).",
+    Reason.SEVERAL_CLASSES: "Left out as listed under several classes: {count} ({files}).",
+    Reason.UNLABELLED_ROWS: "Left out as tables of pictures with no labels: {count} ({files}).",
+}
 
 
-def _counted(count: int, one: str, many: str) -> str:
-    return f"{count:,} {one if count == 1 else many}"
+def _files(count: int) -> str:
+    return "1 file" if count == 1 else f"{count:,} files"
 
 
-def _listed(items: list[str], most: int) -> str:
+def _listed(items: Sequence[str], most: int) -> str:
     if len(items) <= most:
         return ", ".join(items)
     return f"{', '.join(items[:most])} and {len(items) - most:,} more"
@@ -24,16 +34,16 @@ def classes_found(data: DataSet, most: int = 200) -> str:
 
 
 def files_left_out(data: DataSet) -> int:
-    return len(data.unreadable) + sum(len(each.files) for each in data.left_out)
+    return len(data.unreadable) + sum(map(len, data.left_out.values()))
 
 
 def in_brief(data: DataSet) -> str:
     left_out = files_left_out(data)
     found = f"Found {classes_found(data, 10)}"
-    return f"{found} Left out: {_counted(left_out, 'file', 'files')}." if left_out else found
+    return f"{found} Left out: {_files(left_out)}." if left_out else found
 
 
-def findings(data: DataSet, most_files: int = _MOST_EXAMPLES) -> list[str]:
+def findings(data: DataSet, most_files: int = 3) -> list[str]:
     """Whole sentences. There are none for a built-in set."""
     if data.origins is None:
         return []
@@ -53,8 +63,6 @@ def findings(data: DataSet, most_files: int = _MOST_EXAMPLES) -> list[str]:
     tested = set(data.labels[data.held_out].tolist())
     if untested := [name for label, name in enumerate(data.classes) if label not in tested]:
         lines.append(f"Nothing is held out of {_listed(untested, 10)}, so the score says nothing about that.")
-    lines += [
-        f"Left out as {reason}: {_counted(len(files), 'file', 'files')} ({_listed(list(files), most_files)})."
-        for reason, files in data.left_out
-    ]
+    for reason, files in data.left_out.items():
+        lines.append(_LEFT_OUT[reason].format(count=_files(len(files)), files=_listed(files, most_files)))
     return lines + [f"Left out: {problem}" for problem in data.unreadable]

@@ -21,27 +21,36 @@ def as_path(path: PathLike) -> Path:
 
 
 @contextmanager
+def naming(name: str) -> Iterator[None]:
+    """Any refusal inside the block gains the name of the file."""
+    try:
+        yield
+    except PlaygroundError as error:
+        raise type(error)(f"Cannot open {name}. {error}") from None
+
+
+@contextmanager
 def reading(path: PathLike) -> Iterator[BinaryIO]:
-    """Open a file. Any refusal inside the block gains the file's name."""
     path = as_path(path)
     try:
-        info = path.stat()
-        if not stat.S_ISREG(info.st_mode):
-            raise PlaygroundError(f"It is {'a folder, ' if path.is_dir() else ''}not a file. Choose a file.")
-        if not info.st_size:
-            raise PlaygroundError("The file is empty. Save or download it again.")
-        if info.st_size > MAX_FILE_BYTES:
-            raise PlaygroundError(f"The file is larger than the limit of {MAX_FILE_BYTES >> 30} GB.")
-        with path.open("rb") as file:
-            yield file
+        with naming(path.name or str(path)):
+            info = path.stat()
+            if stat.S_ISDIR(info.st_mode):
+                raise PlaygroundError("It is a folder, not a file. Choose a file.")
+            if not stat.S_ISREG(info.st_mode):
+                raise PlaygroundError("It is not a file. Choose a file.")
+            if not info.st_size:
+                raise PlaygroundError("The file is empty. Save or download it again.")
+            if info.st_size > MAX_FILE_BYTES:
+                raise PlaygroundError(f"The file is larger than the limit of {MAX_FILE_BYTES >> 30} GB.")
+            with path.open("rb") as file:
+                yield file
     except FileNotFoundError:
         raise PlaygroundError(
             f"Cannot open {path}. There is no such file: check the name and the folder."
         ) from None
     except OSError as error:
         raise PlaygroundError(f"Cannot open {path.name or path}. {error.strerror or error}.") from None
-    except PlaygroundError as error:
-        raise type(error)(f"Cannot open {path.name or path}. {error}") from None
 
 
 @contextmanager
@@ -104,13 +113,9 @@ def refuse_overwriting(output: PathLike, *inputs: PathLike | None) -> None:
 
 def next_free(folder: Path, stem: str, suffix: str = "") -> Path:
     """stem-001, or the number after the highest that the folder holds."""
-    taken = (
-        path.name.removeprefix(f"{stem}-").removesuffix(suffix) for path in folder.glob(f"{stem}-*{suffix}")
-    )
-    return (
-        folder
-        / f"{stem}-{1 + max((int(number) for number in taken if number.isdecimal()), default=0):03}{suffix}"
-    )
+    taken = (p.name.removeprefix(f"{stem}-").removesuffix(suffix) for p in folder.glob(f"{stem}-*{suffix}"))
+    highest = max(map(int, filter(str.isdecimal, taken)), default=0)
+    return folder / f"{stem}-{highest + 1:03}{suffix}"
 
 
 def make_folder(folder: Path) -> None:

@@ -3,8 +3,7 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from playground.errors import PlaygroundError
-from playground.files.access import PathLike, Stamp, as_path, reading, stamp_of
+from playground.files.access import PathLike, Stamp, as_path, naming, reading, stamp_of
 from playground.files.examples import load_example
 from playground.files.lessons import Lesson, is_lesson, read_lesson
 from playground.files.networks import BUILT_IN, DEFAULT_NETWORK, is_model, load_network, read_model
@@ -76,8 +75,6 @@ def _scene_of(opened: OpenedScene | Picture | Network, network: PathLike | None)
         scene = opened.scene.with_network(load_network(network or DEFAULT_NETWORK))
     else:
         scene = Scene(opened, load_network(network or DEFAULT_NETWORK))
-    try:
+    with naming(scene.picture.name):
         trace = scene.network.run(scene.picture)
-    except PlaygroundError as error:
-        raise PlaygroundError(f"Cannot open {scene.picture.name}. {error}") from None
     return OpenedScene(scene, first_look(Selection(), trace))

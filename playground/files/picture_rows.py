@@ -1,9 +1,7 @@
 """Tables with one flattened picture in each row, as MNIST and its relatives are handed round."""
 
-import csv
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from math import isqrt
@@ -13,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from playground.errors import PlaygroundError
-from playground.files.grids.table import ragged
-from playground.files.text import is_table, open_table
+from playground.files.grids.cells import numbers_in, split_cells
+from playground.files.grids.table import Line, ragged
+from playground.files.text import is_table, open_table, separator_of
 from playground.nn.arrays import Array
-from playground.scene.numbers import parse_number
 from playground.scene.picture import MAX_SIDE, Picture, white_for
 
 _MNIST_PIXELS = 28 * 28
@@ -27,9 +25,6 @@ _CHUNK_ROWS = 1000
 _PIXEL_HEADING = re.compile(r"(?:pixel|pix|px)[\W_]*\d[\d\W_]*|\d+x\d+", re.I)
 _LABEL_HEADING = re.compile(r"\D*(?:label|class|target|digit|category|character|letter)\D*|y", re.I)
 _INDEX_HEADING = re.compile(r"|unnamed.*|.*id|idx|index|row|file.*|path", re.I)
-
-Line = tuple[int, str]
-"""Its number in the file, and its text."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,13 +74,13 @@ def _find_layout(lines: list[Line]) -> tuple[_Layout, int] | None:
     last = lines[:_SAMPLE_ROWS][-1][1] if lines else ""
     if "[" in last[:100]:
         return None
-    separator = next((mark for mark in "\t;," if mark in last.rstrip(",;")), " ")
-    widths = [len(_cells(line, separator)) for _, line in lines[:5]]
+    separator = separator_of(last)
+    widths = [len(_cells(line, separator)) for line in lines[:5]]
     width = max(reversed(widths), key=widths.count, default=0) if len(widths) > 3 else max(widths, default=0)
     count = next((width - extra for extra in range(4) if _side(width - extra)), 0)
     if not count:
         return None
-    rows = [_cells(line, separator) for _, line in lines[:_SAMPLE_ROWS]]
+    rows = [_cells(line, separator) for line in lines[:_SAMPLE_ROWS]]
     first = next((i for i, row in enumerate(rows[:10]) if _is_data(row, width)), None)
     if first is None:
         return None
@@ -93,16 +88,14 @@ def _find_layout(lines: list[Line]) -> tuple[_Layout, int] | None:
     heading = [""] * (width - len(above)) + above if 0 <= width - len(above) <= 1 else []  # R names no index
     sample = np.array([[_value(cell) for cell in row] for row in rows[first:] if len(row) == width])
     # Sorted by class, a file starts with labels that are all 0, like the pixels in a corner.
-    later = [_cells(line, separator) for _, line in lines[_SAMPLE_ROWS :: max(1, len(lines) // 10)]]
+    later = [_cells(line, separator) for line in lines[_SAMPLE_ROWS :: max(1, len(lines) // 10)]]
     spread = [[_value(cell) for cell in row] for row in later if len(row) == width > count]
     pixels = _pixel_columns(heading, np.vstack([sample[:10], *spread]) if spread else sample, count)
     label = _label_column(heading, sample, pixels)
     values = sample[:, pixels.start : pixels.stop]
     values = values[np.isfinite(values).all(axis=1)]
-    named = bool(heading) and (
-        bool(_PIXEL_HEADING.fullmatch(heading[pixels[1]]))
-        or (label is not None and bool(_LABEL_HEADING.fullmatch(heading[label])))
-    )
+    is_label_named = heading and label is not None and _LABEL_HEADING.fullmatch(heading[label])
+    named = is_label_named or (heading and _PIXEL_HEADING.fullmatch(heading[pixels[1]]))
     if len(values) and (named or _are_pictures(values, len(lines) - first)):
         return _Layout(separator, width, pixels, label), first
     return None
@@ -110,22 +103,12 @@ def _find_layout(lines: list[Line]) -> tuple[_Layout, int] | None:
 
 def _side(count: int) -> int:
     """Of a square picture, grey or in colour, with this many numbers; or 0."""
-    return next(
-        (
-            isqrt(count // n)
-            for n in (1, 3)
-            if count >= _FEWEST_PIXELS and n * isqrt(count // n) ** 2 == count
-        ),
-        0,
-    )
+    sides = [isqrt(count // colours) for colours in (1, 3) if count >= _FEWEST_PIXELS]
+    return next((side for side in sides if count in (side**2, 3 * side**2)), 0)
 
 
-def _cells(line: str, separator: str) -> list[str]:
-    if separator == " " and '"' not in line:
-        return line.split()
-    with suppress(csv.Error):
-        return [cell.strip() for cell in next(csv.reader([line.rstrip(separator)], delimiter=separator))]
-    return []
+def _cells(line: Line, separator: str) -> list[str]:
+    return [cell.strip() for cell in split_cells(line[0], line[1].rstrip(separator), separator)]
 
 
 def _value(cell: str) -> float:
@@ -226,43 +209,29 @@ def _read_chunk(lines: list[Line], layout: _Layout) -> tuple[NDArray[Any], list[
 
 
 def _read_quickly(lines: list[Line], layout: _Layout, kind: type) -> tuple[NDArray[Any], list[str]]:
-    columns = np.dtype(
-        [
-            ("before", object, (layout.pixels.start,)),
-            ("pixels", kind, (len(layout.pixels),)),
-            ("after", object, (layout.width - layout.pixels.stop,)),
-        ]
-    )
-    table = np.loadtxt(
-        (line.rstrip(layout.separator) for _, line in lines),  # a generator lets the window's thread run
-        columns,
-        delimiter=layout.separator.strip(" ") or None,
-        comments=None,
-        quotechar='"',
-        ndmin=1,
-    )
+    before, after = (layout.pixels.start,), (layout.width - layout.pixels.stop,)
+    columns = [("before", object, before), ("pixels", kind, (len(layout.pixels),)), ("after", object, after)]
+    texts = (line.rstrip(layout.separator) for _, line in lines)  # a generator lets the window's thread run
+    delimiter = None if layout.separator == " " else layout.separator
+    table = np.loadtxt(texts, np.dtype(columns), delimiter=delimiter, comments=None, quotechar='"', ndmin=1)
     if len(table) != len(lines) or not np.isfinite(table["pixels"]).all():
         raise ValueError
     if layout.label is None:
         return table["pixels"], []
     others = np.hstack([table["before"], table["after"]])
-    return table["pixels"].copy(), others[
-        :, layout.label - layout.width if layout.label >= layout.pixels.stop else layout.label
-    ].tolist()
+    column = layout.label - layout.width if layout.label >= layout.pixels.stop else layout.label
+    return table["pixels"].copy(), others[:, column].tolist()
 
 
 def _read_cell_by_cell(lines: list[Line], layout: _Layout) -> tuple[Array, list[str]]:
-    """Slow, but it reads decimal commas, and names a fault with its place."""
+    """Slower, but it reads decimal commas, and names a fault with its place."""
     pixels, labels = np.empty((len(lines), len(layout.pixels)), np.float32), []
     for row, (n, line) in zip(pixels, lines, strict=True):
-        cells = _cells(line, layout.separator)
+        cells = _cells((n, line), layout.separator)
         if len(cells) != layout.width:
             raise ragged(n, len(cells), layout.width)
-        for place, column in enumerate(layout.pixels):
-            try:
-                row[place] = parse_number(cells[column], comma_is_decimal=True)
-            except PlaygroundError as error:
-                raise PlaygroundError(f"Row {n}, column {column + 1}: {error}") from None
+        written = cells[layout.pixels.start : layout.pixels.stop]
+        row[:] = numbers_in(n, written, layout.pixels.start, decimal_comma="," in "".join(written))
         if layout.label is not None:
             labels.append(cells[layout.label])
     return pixels, labels

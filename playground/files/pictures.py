@@ -17,36 +17,11 @@ from playground.files.scenes import is_scene, read_scene
 from playground.files.text import is_table, open_table
 from playground.scene.picture import MAX_SIDE, Picture
 
-IMAGE_SUFFIXES = (
-    ".png",
-    ".jpg",
-    ".jpeg",
-    ".jfif",
-    ".gif",
-    ".bmp",
-    ".tif",
-    ".tiff",
-    ".webp",
-    ".avif",
-    ".heic",
-    ".heif",
-    ".pgm",
-    ".ppm",
-    ".pbm",
-)
+_PHOTO_SUFFIXES = (".jpg", ".jpeg", ".jfif", ".webp", ".avif", ".heic", ".heif")
+IMAGE_SUFFIXES = (".png", *_PHOTO_SUFFIXES, ".gif", ".bmp", ".tif", ".tiff", ".pgm", ".ppm", ".pbm")
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".npy", ".xlsx", ".xlsm", ".xls", ".ods", ".md", ".tex")
 MAX_TEXT_BYTES = 128 * 1024**2
 _NETPBM = re.compile(rb"P[1-6f]\s+(#.*\s+)*\d+\s+(#.*\s+)*\d+")
-_OTHER_KINDS = {
-    (b"%PDF", b"%!PS"): "It is a PDF or PostScript document. Take a screenshot and paste that.",
-    (
-        b"<?xml",
-        b"<svg",
-        b"<!DOCTYPE",
-        b"<!doctype",
-        b"<html",
-    ): "It is an SVG drawing or a web page. Save the picture as PNG.",
-}
 
 
 def load_picture(path: PathLike) -> Picture:
@@ -60,9 +35,10 @@ def read_picture(file: BinaryIO, name: str) -> Picture:
         return read_scene(file)[0].picture
     head = file.read(4096)
     file.seek(0)
-    for starts, refusal in _OTHER_KINDS.items():
-        if head.startswith(starts):
-            raise PlaygroundError(refusal)
+    if head.startswith((b"%PDF", b"%!PS")):
+        raise PlaygroundError("It is a PDF or PostScript document. Take a screenshot and paste that.")
+    if head.startswith((b"<?xml", b"<svg", b"<!DOCTYPE", b"<!doctype", b"<html")):
+        raise PlaygroundError("It is an SVG drawing or a web page. Save the picture as PNG.")
     if is_onnx(head):
         raise PlaygroundError("It is an ONNX model, not a picture. Use it as the network.")
     if head.startswith(b"\x93NUMPY"):
@@ -94,32 +70,25 @@ def picture_from_text(text: str, name: str) -> Picture:
 
 def _first_of(rows: PictureRows) -> Picture:
     count, _, height, width = rows.values.shape
-    if count == 1:
-        return replace(rows.picture(0), note=f"The row was folded into {height}×{width}.")
-    return replace(
-        rows.picture(0), note=f"Each row is a {height}×{width} picture. This is the first of {count:,}."
-    )
+    folded = f"The row was folded into {height}×{width}."
+    first_of = f"Each row is a {height}×{width} picture. This is the first of {count:,}."
+    return replace(rows.picture(0), note=first_of if count > 1 else folded)
 
 
 def _picture_of(table: Table, name: str) -> Picture:
     values, notes = table.values.astype(np.float32), list(table.notes)
-    large = np.argwhere(np.abs(values) >= 2**24)  # below this, float32 holds every whole number
-    changed = large[
-        (values[tuple(large.T)] != table.values[tuple(large.T)]) & (np.abs(values[tuple(large.T)]) < 1e15)
-    ]
-    if len(changed):
-        cell = tuple(changed[0])
-        notes.append(f"Numbers keep about 7 digits here: {table.values[cell]:.0f} became {values[cell]:.0f}.")
+    large = np.abs(values) >= 2**24  # below this, float32 holds every whole number
+    exact, stored = table.values[large], values[large]
+    for cell in np.flatnonzero((stored != exact) & (np.abs(stored) < 1e15))[:1]:
+        notes.append(f"Numbers keep about 7 digits here: {exact[cell]:.0f} became {stored[cell]:.0f}.")
     return Picture(values, name=name, note=" ".join(notes))
 
 
 def _read_npy(file: BinaryIO) -> Table:
     npy = np.lib.format
     try:
-        read_header = (
-            npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0
-        )
-        shape, _, dtype = read_header(file)
+        is_first_version = npy.read_magic(file) == (1, 0)
+        shape, _, dtype = (npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0)(file)
         if dtype.kind not in "biuf":
             raise PlaygroundError(f"The array holds {dtype.name} values. Save plain real numbers.")
         if max(shape, default=0) > MAX_SIDE or prod(shape) > 3 * MAX_SIDE**2:

@@ -135,11 +135,8 @@ def _resnet18(path: Path) -> Network:
         weight = tensors.pop(f"{name}.weight") * gain[:, None, None, None]
         bias = tensors[f"{norm}.bias"] - tensors[f"{norm}.running_mean"] * gain
         pad = weight.shape[2] // 2
-        return add(
-            Conv(
-                weight=weight, bias=bias, stride=(stride, stride), padding=(pad, pad, pad, pad), inputs=inputs
-            )
-        )
+        strides, padding = (stride, stride), (pad, pad, pad, pad)
+        return add(Conv(weight=weight, bias=bias, stride=strides, padding=padding, inputs=inputs))
 
     conv("conv1", "bn1", 2)
     add(ReLU())
@@ -158,11 +155,5 @@ def _resnet18(path: Path) -> Network:
         3, (224, 224), 1, crop=0.95, bicubic=True, mean=IMAGENET_MEAN, spread=IMAGENET_SPREAD
     )
     classes = tuple(resource("networks", "imagenet-classes.txt").read_text("utf-8").splitlines())
-    return Network(
-        tuple(layers),
-        classes,
-        NAME,
-        preparation,
-        note="Batch norm is folded into the convolutions.",
-        base=NAME,
-    )
+    note = "Batch norm is folded into the convolutions."
+    return Network(tuple(layers), classes, NAME, preparation, note=note, base=NAME)

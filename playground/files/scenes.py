@@ -124,9 +124,8 @@ def write_scene(file: BinaryIO, scene: Scene, selection: Selection, compress: bo
             stored = _StoredArray(len(written), list(array.shape), "uint8" if whole else "float32")
             # Floats hardly compress, and trying takes most of the time.
             how = zipfile.ZIP_DEFLATED if whole and compress else zipfile.ZIP_STORED
-            archive.writestr(
-                f"arrays/{stored.number}", (small if whole else array.astype("<f4")).tobytes(), how
-            )
+            content = small if whole else array.astype("<f4")
+            archive.writestr(f"arrays/{stored.number}", content.tobytes(), how)
             written.append(array)
             return stored
 
@@ -184,10 +183,8 @@ def _decoded(description: bytes, unpack: Callable[[_StoredArray], Array]) -> tup
 
 
 def _refuse_too_large(archive: zipfile.ZipFile) -> None:
-    if (
-        sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES
-        or archive.getinfo("scene.json").file_size > MAX_DESCRIPTION_BYTES
-    ):
+    total = sum(member.file_size for member in archive.infolist())
+    if total > MAX_UNPACKED_BYTES or archive.getinfo("scene.json").file_size > MAX_DESCRIPTION_BYTES:
         raise PlaygroundError(
             f"Unpacked, the scene is over the limit: {MAX_UNPACKED_BYTES >> 30} GB in all, and "
             f"{MAX_DESCRIPTION_BYTES >> 20} MB for its description. It needs fewer drawings or weights."
@@ -237,12 +234,12 @@ def _array_reader(unpack: Callable[[_StoredArray], Array]) -> ArrayReader:
                 f"Unpacked, its numbers are over the limit of {MAX_NUMBER_BYTES >> 30} GB. "
                 "It needs fewer drawings or weights."
             )
-        if original is not None:
-            edited = original.copy() if stored.at else original
-            if stored.at:
-                edited.reshape(-1)[stored.at] = as_float32(stored.values, "The weights")
-            return sealed(edited)
-        return unpack(stored)
+        if original is None:
+            return unpack(stored)
+        if stored.at:
+            original = original.copy()
+            original.reshape(-1)[stored.at] = as_float32(stored.values, "The weights")
+        return sealed(original)
 
     return read
 

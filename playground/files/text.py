@@ -22,6 +22,12 @@ def open_table(file: BinaryIO) -> TextIO:
     return text
 
 
+def separator_of(line: str) -> str:
+    """For a table of known form. A tab or a semicolon counts first, since a comma may be a decimal one."""
+    bare = re.sub(r'"[^"]*"', "", line).rstrip(",;\r\n")
+    return next((mark for mark in "\t;," if mark in bare), " ")
+
+
 def _is_text(head: bytes) -> bool:
     return head.startswith((b"\xff\xfe", b"\xfe\xff")) or not re.search(
         rb"[\0-\x08\x0e-\x19]", head.rstrip(b"\0") or head

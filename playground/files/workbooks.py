@@ -35,19 +35,15 @@ def workbook_as_text(file: BinaryIO) -> str:
     try:
         _check_size(file)
         book = CalamineWorkbook.from_filelike(file)
-        sheets = {
-            sheet.name: book.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(
-                skip_empty_area=False
-            )
-            for sheet in book.sheets_metadata
-            if sheet.visible == SheetVisibleEnum.Visible
-        }
+        shown = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+        sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in shown}
+        cells = {name: sheet.to_python(skip_empty_area=False) for name, sheet in sheets.items()}
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError):
         raise PlaygroundError(
             "It is an Office document, but no workbook that can be read: it may be another kind, "
             "damaged, or locked with a password. Copy its cells and paste them here, or save it as CSV."
         ) from None
-    texts = {name: [[_cell_text(cell) for cell in row] for row in rows] for name, rows in sheets.items()}
+    texts = {name: [[_cell_text(cell) for cell in row] for row in rows] for name, rows in cells.items()}
     filled = [name for name, rows in texts.items() if any(_NUMBER.match(c) for row in rows for c in row)]
     if len(filled) > 1:
         raise PlaygroundError(

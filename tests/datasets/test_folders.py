@@ -350,3 +350,37 @@ def test_training_reads_large_images_as_the_window_does(tmp_path):
     for index in range(6):
         whole = run.network.run(data.picture(index)).prepared.values
         assert np.abs(run.input(index) - whole).mean() < (0.01 if data.labels[index] else 1e-6)
+
+
+@pytest.mark.parametrize(
+    ("layout", "expected"),
+    [
+        (pets("10253/*/{}.png") | pets("9036/*/{}.png"), {"cat": (8, 2), "dog": (8, 2)}),
+        (pets("patient_1/*/{}.png") | pets("patient_2/*/{}.png"), {"cat": (8, 2), "dog": (8, 2)}),
+        (pets("color/*/{}.png") | pets("grayscale/*/{}.png"), {"cat": (8, 2), "dog": (8, 2)}),
+        ({"raw/{}.png": 5, "processed/{}.png": 5}, {"processed": (4, 1), "raw": (4, 1)}),
+        (
+            pets("images/*/{}.png", 8)
+            | {"meta/train.txt": table("", lambda n, pet: f"{pet}/{n // 2}")}
+            | {"meta/test.txt": table("", lambda n, pet: f"{pet}/{5 + n // 2}", 6)},
+            SPLIT,
+        ),
+    ],
+)
+def test_classes_inside_groups_and_sides_in_lists(tmp_path, layout, expected):
+    assert counts(load_data(as_folder(tmp_path, layout))) == expected
+
+
+def test_tables_named_for_a_side_are_not_counted_as_pictures(tmp_path):
+    labels = table("filename,label\n", lambda n, pet: f"{n}.png,{pet}")
+    layout = {"train/{}.png": 10, "Training_set.csv": labels, "Testing_set.csv": "filename\nx.png\n"}
+    told = findings(load_data(as_folder(tmp_path, layout)))
+    assert told[2:] == ["Left out as not pictures, such as label files and notes: 1 file (Testing_set.csv)."]
+
+
+def test_packed_arrays_are_refused_as_what_they_are(tmp_path):
+    np.savez(tmp_path / "mnist.npz", x=np.zeros((5, 8, 8)), y=np.arange(5))
+    with pytest.raises(PlaygroundError, match="holds numpy arrays"):
+        load_data(tmp_path / "mnist.npz")
+    with pytest.raises(PlaygroundError, match="holds no pictures"):
+        load_data(as_folder(tmp_path, {"train-images-idx3-ubyte": "\0\0\x08\x03\0\0"}))

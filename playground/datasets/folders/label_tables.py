@@ -11,7 +11,7 @@ from playground.datasets.data_set import Side
 from playground.datasets.folders import names
 from playground.datasets.folders.sources import Place, Source
 from playground.errors import PlaygroundError
-from playground.files.text import open_table
+from playground.files.text import open_table, separator_of
 
 _LABEL_HEADING = re.compile(
     r"(.*[\W_])?(labels?|class(es)?|category|target|species|breed|dx|diagnosis)([\W_]?(name|id))?", re.I
@@ -37,7 +37,9 @@ def listed_pictures(
     found: dict[Place, Listed] = {}
     for table in sorted(tables, key=len)[:_MOST_TABLES]:
         if "submission" not in table[-1].lower():  # Kaggle's sample of made-up answers
-            found = _read_table(source, table, by_name, sides) | found
+            for place, listed in _read_table(source, table, by_name, sides).items():
+                if place not in found or (listed.labels and not found[place].labels):
+                    found[place] = listed
     return found
 
 
@@ -62,15 +64,13 @@ def _read_table(
     if len(rows) < 2:
         return {}
     sample = rows[:: 1 + len(rows) // 500]
-    # Row numbers and labels may pass for the names of files, but less well than their whole names.
-    file_column = max(
-        range(len(rows[0])),
-        key=lambda c: (
-            len({picture_in(row[c]) for row in sample} - {None}),
-            "." in rows[-1][c],
-            bool(rows[0][c]),
-        ),
-    )
+
+    def likeness_to_files(column: int) -> tuple[int, bool, bool]:
+        """Row numbers and labels may pass for the names of files, but less well than their whole names."""
+        matches = {picture_in(row[column]) for row in sample} - {None}
+        return len(matches), "." in rows[-1][column], bool(rows[0][column])
+
+    file_column = max(range(len(rows[0])), key=likeness_to_files)
     heading = [] if picture_in(rows[0][file_column]) else rows.pop(0)
     rows = [row for row in rows if picture_in(row[file_column])]
     if len(rows) < 2:
@@ -79,7 +79,7 @@ def _read_table(
     side_column = next((c for c in others if _gives_sides({row[c] for row in rows})), None)
     labels = _labels(heading, rows, [c for c in others if c != side_column], table[-1])
     found: dict[Place, Listed] = {}
-    for row, named in zip(rows, labels, strict=False):
+    for row, named in zip(rows, labels, strict=True):
         place = picture_in(row[file_column])
         assert place is not None
         side = table_side if side_column is None else names.side_named(row[side_column])
@@ -90,14 +90,11 @@ def _read_table(
 def _rows(source: Source, table: Place) -> list[_Row]:
     try:
         lines = [line for line in open_table(io.BytesIO(source.read(table))) if line.strip()]
-        separator = max(",;\t", key=lines[0].count) if lines and re.search("[,;\t]", lines[0]) else " "
-        rows = [
-            [cell.strip() for cell in row]
-            for row in csv.reader(lines, delimiter=separator, skipinitialspace=True)
-        ]
+        separator = separator_of(lines[0]) if lines else ","
+        rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
     except (PlaygroundError, csv.Error):
         return []
-    return [row + [""] * (len(rows[0]) - len(row)) for row in rows]
+    return [[cell.strip() for cell in row] + [""] * (len(rows[0]) - len(row)) for row in rows]
 
 
 def _gives_sides(cells: set[str]) -> bool:
@@ -105,12 +102,9 @@ def _gives_sides(cells: set[str]) -> bool:
 
 
 def _labels(heading: _Row, rows: list[_Row], columns: list[int], table: str) -> list[frozenset[str]]:
-    """For each row; or for none, if the table only lists files."""
-    if (
-        heading
-        and len(columns) > 1
-        and all(row[c] in ("0", "1", "0.0", "1.0") for row in rows for c in columns)
-    ):
+    """For each row. They are empty if the table only lists files."""
+    is_one_hot = all(row[c] in ("0", "1", "0.0", "1.0") for row in rows for c in columns)
+    if heading and len(columns) > 1 and is_one_hot:
         return [frozenset(heading[c] for c in columns if float(row[c])) for row in rows]
     if named := [c for c in columns if heading and _LABEL_HEADING.fullmatch(heading[c])]:
         columns = [min(named, key=lambda c: rows[0][c].isdecimal())]  # a name says more than its number
@@ -120,4 +114,4 @@ def _labels(heading: _Row, rows: list[_Row], columns: list[int], table: str) -> 
         raise PlaygroundError(
             f"{table} lists the pictures, but no column is plainly their class. Head that one “label”."
         )
-    return [frozenset({row[c]} - {""}) for c in columns for row in rows]
+    return [frozenset(row[c] for c in columns if row[c]) for row in rows]

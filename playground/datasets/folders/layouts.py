@@ -5,17 +5,16 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
-from playground.datasets.data_set import Side
+from playground.datasets.data_set import Reason, Side
 from playground.datasets.folders import names
 from playground.datasets.folders.label_tables import listed_pictures
-from playground.datasets.folders.sifting import MASKS, NOT_PICTURES, TABLE_SUFFIXES, Omissions, sift
+from playground.datasets.folders.sifting import TABLE_SUFFIXES, Omissions, sift
 from playground.datasets.folders.sources import Place, Source
 from playground.errors import PlaygroundError
 
-NO_CLASS = "of no class, or of one that has no training pictures"
-_OUTSIDE = "outside the training and held-out folders"
-_MANY_CLASSES = "listed under several classes"
+_USE_FOLDERS = "Give it one subfolder of images for each class, or a CSV file with one picture a row."
 _MOST_ROW_TABLES = 50
+_Sides = dict[Place, Side | None]
 
 
 class Entry(NamedTuple):
@@ -39,35 +38,42 @@ def understand(source: Source) -> tuple[list[Entry], Omissions]:
     by_folder = _sides({place[:-1] for place in pictures})
     placed = {place: by_folder[place[:-1]] for place in pictures}
     if any(each.side == "training" for each in placed.values()):
-        omitted[_OUTSIDE] = [place for place, each in placed.items() if each.side is None]
+        omitted[Reason.ON_NO_SIDE] = [place for place, each in placed.items() if each.side is None]
         placed = {place: each for place, each in placed.items() if each.side}
     sides = {place: each.side for place, each in placed.items()}
-    tables = [p for p in (*omitted[NOT_PICTURES], *pictures) if names.suffix_of(p[-1]) in TABLE_SUFFIXES]
+    visible = *omitted[Reason.NOT_A_PICTURE], *pictures
+    tables = [place for place in visible if names.suffix_of(place[-1]) in TABLE_SUFFIXES]
     held = _held(sides)
     labels = _by_folders({place: each.inside for place, each in placed.items()}, held)
     labels = labels or _by_folders({place: each.folders for place, each in placed.items()}, held)
-    if labels and (unsorted := held - set(labels)):
+    if labels and not held:
+        sides |= _listed_sides(source, tables, sides, omitted)
+    elif labels and (unsorted := held - set(labels)):
         theirs = [table for table in tables if "held out" in map(names.side_named, table)]
         with suppress(PlaygroundError):  # they are then left out, as an unlabelled test folder is
             labels |= _by_tables(source, theirs, dict.fromkeys(unsorted, "held out"), omitted)
     elif not labels:
         labels = _by_tables(source, tables, sides, omitted) or _by_file_names(sides)
     if labels:
-        held, accounted = _held(sides), set(omitted[_MANY_CLASSES])
-        omitted[NO_CLASS] = [place for place in placed if place not in labels and place not in accounted]
+        held, accounted = _held(sides), {*labels, *omitted[Reason.SEVERAL_CLASSES]}
+        omitted[Reason.NO_CLASS] = [place for place in placed if place not in accounted]
         return [Entry(place, label, place in held) for place, label in sorted(labels.items())], omitted
     if not 0 < len(tables) <= _MOST_ROW_TABLES:
         raise no_classes(source, omitted)
-    for places in omitted.values():
-        places[:] = [place for place in places if place not in tables]
-    omitted[NO_CLASS] = [place for place in placed if place not in tables]
+    _count_as_used(set(tables), omitted)
+    omitted[Reason.NO_CLASS] = [place for place in placed if place not in tables]
     held = _held(
         {table: next(filter(None, map(names.side_named, reversed(table))), None) for table in tables}
     )
     return [Entry(table, None, table in held) for table in sorted(tables)], omitted
 
 
-def _held(sides: Mapping[Place, Side | None]) -> set[Place]:
+def _count_as_used(tables: set[Place], omitted: Omissions) -> None:
+    for places in omitted.values():
+        places[:] = [place for place in places if place not in tables]
+
+
+def _held(sides: _Sides) -> set[Place]:
     """A test folder with nothing beside it is simply the data."""
     held = {place for place, side in sides.items() if side == "held out"}
     return held if len(held) < len(sides) else set()
@@ -151,17 +157,19 @@ def _class_folders(counts: Mapping[Place, int]) -> dict[Place, str]:
         largest = max(sizes, key=sizes.__getitem__)
         # A folder of classes beside a few samples or figures is the data, and no class itself.
         only_it_branches = [name for name in sizes if len(children[(name,)]) > 1] == [largest]
+        inner = [name for outer in sizes for name in children[(outer,)]]
+        share_classes = 1 < len(set(inner)) < len(inner)
         if len(sizes) == 1 or (only_it_branches and sizes[largest] >= 0.85 * sizes.total()):
             rests = {folder: rest[1:] for folder, rest in rests.items() if rest[0] == largest}
-        elif all(map(names.is_numbered_part, sizes)):
+        elif all(map(names.is_numbered_part, sizes)) or (
+            share_classes and all(map(names.is_grouping, sizes))
+        ):
             rests = {folder: rest[1:] for folder, rest in rests.items()}
         else:
             return {folder: rest[0] for folder, rest in rests.items()}
 
 
-def _by_tables(
-    source: Source, tables: list[Place], sides: dict[Place, Side | None], omitted: Omissions
-) -> dict[Place, str]:
+def _by_tables(source: Source, tables: list[Place], sides: _Sides, omitted: Omissions) -> dict[Place, str]:
     """It also fills in the `sides` that the tables give."""
     listed = listed_pictures(source, [table for table in tables if table not in sides], sides)
     labels = {place: min(each.labels) for place, each in listed.items() if len(each.labels) == 1}
@@ -174,13 +182,24 @@ def _by_tables(
     if len(set(labels.values())) < 2:
         return {}
     sides.update({place: sides[place] or each.side for place, each in listed.items()})
-    omitted[_MANY_CLASSES] = several
-    used = {each.table for each in listed.values()}
-    omitted[NOT_PICTURES] = [place for place in omitted[NOT_PICTURES] if place not in used]
+    omitted[Reason.SEVERAL_CLASSES] = several
+    _count_as_used({each.table for each in listed.values()}, omitted)
     return labels
 
 
-def _by_file_names(sides: Mapping[Place, Side | None]) -> dict[Place, str]:
+def _listed_sides(source: Source, tables: list[Place], sides: _Sides, omitted: Omissions) -> _Sides:
+    """From lists such as train.txt and test.txt beside the folders of classes."""
+    with suppress(PlaygroundError):
+        lists = [table for table in tables if names.side_named(table[-1]) and table not in sides]
+        listed = listed_pictures(source, lists, sides)
+        counts = Counter(each.side for each in listed.values())
+        if 2 * counts["training"] >= counts["held out"]:  # lists of several folds leave too few
+            _count_as_used({each.table for each in listed.values()}, omitted)
+            return {place: each.side for place, each in listed.items()}
+    return {}
+
+
+def _by_file_names(sides: _Sides) -> dict[Place, str]:
     named = {place: label for place in sides if (label := names.class_in_file_name(place[-1]))}
     spellings = {label.casefold(): label for label in named.values()}
     counts, held = Counter(label.casefold() for label in named.values()), _held(sides)
@@ -193,32 +212,30 @@ def _by_file_names(sides: Mapping[Place, Side | None]) -> dict[Place, str]:
 
 def no_classes(source: Source, omitted: Omissions) -> PlaygroundError:
     """The likeliest reason that a source gives no classes."""
-    others = omitted[NOT_PICTURES]
+    others, masks = omitted[Reason.NOT_A_PICTURE], omitted[Reason.MASK]
     suffixes = Counter(names.suffix_of(place[-1]) for place in others)
-    pictures = sift(source)[0]
+    kind, pictures = max(suffixes, key=suffixes.__getitem__, default=""), sift(source)[0]
     pictures = [place for place in pictures if names.suffix_of(place[-1]) not in TABLE_SUFFIXES] or pictures
     stems = {names.stem_of(place[-1]) for place in pictures}
     if len(source.files) == 1 and source.name == next(iter(source.files))[-1]:
         cause = (
-            "is not a data set. A CSV file needs one picture a row: its label, and then its pixels. "
-            "For image files, or a table that lists their labels, choose the folder that holds them."
+            "{name} is not a data set. A CSV file needs one picture a row: a label, and a column for each "
+            "pixel. For image files, or a table that lists their labels, choose the folder that holds them."
         )
     elif suffixes[".zip"] and len(pictures) < 4:
-        cause = "holds its pictures in zip files. Choose one of those, or unpack them."
+        cause = "{name} holds its pictures in zip files. Choose one of those, or unpack them."
+    elif not pictures and kind:
+        cause = "{name} holds no pictures, and {kind} files cannot be read as data. " + _USE_FOLDERS
     elif not pictures:
-        kind = suffixes.most_common(1)[0][0] if suffixes else ""
+        cause = "{name} holds no pictures. " + _USE_FOLDERS
+    elif 2 * sum(names.stem_of(place[-1]) in stems for place in (*others, *masks)) > len(pictures):
         cause = (
-            f"holds no pictures, and {kind} files cannot be read as data." if kind else "holds no pictures."
-        )
-        cause += " Give it one subfolder of images for each class."
-    elif 2 * sum(names.stem_of(place[-1]) in stems for place in (*others, *omitted[MASKS])) > len(pictures):
-        cause = (
-            "has a label file or mask for each picture, as for finding objects, but no classes of whole "
-            "pictures. Sort the pictures into one subfolder for each class."
+            "{name} has a label file or mask for each picture, as for finding objects, but no classes of "
+            "whole pictures. Sort the pictures into one subfolder for each class."
         )
     else:
         cause = (
-            "has pictures, but nothing sorts them into two or more classes. Use one subfolder of images for "
-            "each class, names such as cat.0.jpg and dog.0.jpg, or a labels.csv."
+            "{name} has pictures, but nothing sorts them into two or more classes. Use one subfolder of "
+            "images for each class, names such as cat.0.jpg and dog.0.jpg, or a labels.csv."
         )
-    return PlaygroundError(f"{source.name} {cause}")
+    return PlaygroundError(cause.format(name=source.name, kind=kind))

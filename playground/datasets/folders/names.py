@@ -7,54 +7,21 @@ from os.path import splitext
 
 from playground.datasets.data_set import Side
 
-_SIDES: dict[str, Side] = {
-    **dict.fromkeys(("train", "training", "trainval", "trn"), "training"),
-    **dict.fromkeys(
-        ("val", "valid", "validation", "validate", "validating", "dev", "eval", "evaluation"), "held out"
-    ),
-    **dict.fromkeys(("test", "testing", "tests", "holdout", "heldout"), "held out"),
-}
-_PICTURE_WORDS = {
-    "image",
-    "images",
-    "img",
-    "imgs",
-    "jpegimages",
-    "jpg",
-    "jpeg",
-    "png",
-    "photo",
-    "photos",
-    "pictures",
-    "pics",
-}
-_FILLERS = _PICTURE_WORDS | {"set", "data", "daten", "dataset", "split", "dir", "folder", "files"}
-_CAMERA_WORDS = _PICTURE_WORDS | {
-    "dsc",
-    "dscn",
-    "dscf",
-    "pxl",
-    "p",
-    "pic",
-    "picture",
-    "screenshot",
-    "frame",
-    "whatsapp",
-    "scan",
-}
+_TRAINING = "train training trainval trn"
+_HELD_OUT = "val valid validation validate validating dev eval evaluation test testing tests holdout heldout"
+_PICTURES = "image images img imgs jpegimages jpg jpeg png photo photos pictures pics"
+_SIDES: dict[str, Side] = dict.fromkeys(_TRAINING.split(), "training")
+_SIDES |= dict.fromkeys(_HELD_OUT.split(), "held out")
+_FILLERS = set(f"{_PICTURES} set data daten dataset split dir folder files".split())
+_CAMERA_WORDS = set(f"{_PICTURES} dsc dscn dscf pxl p pic picture screenshot frame whatsapp scan".split())
 _PART_WORDS = {"part", "batch", "fold", "shard", "session", "images"}
 _ALWAYS_ANNOTATIONS = {"annotations", "groundtruth", "segmentationclass", "segmentationobject", "trimaps"}
-_ANNOTATIONS = {
-    "mask",
-    "masks",
-    "label",
-    "labels",
-    "gt",
-    "seg",
-    "segmentation",
-    "segmentations",
-    "annotation",
-}
+_ANNOTATIONS = "mask", "masks", "label", "labels", "gt", "seg", "segmentation", "segmentations", "annotation"
+_GROUPING = re.compile(
+    r"\d{4,}|(?:patient|subject|case|user|writer|day)[\W_]*\d+"
+    r"|colou?r|rgb|gr[ae]y(?:scale)?|segmented|raw|original|augmented|(?:pre)?processed|resized|cropped",
+    re.I,
+)
 _GLUED = re.compile(r"(train(?:ing)?|test(?:ing)?|val(?:id(?:ation)?)?)s?(set|data|daten|images)")
 
 
@@ -99,6 +66,11 @@ def is_numbered_part(name: str) -> bool:
     return len(parts) > 1 and parts[-1].isdecimal() and parts[-2] in _PART_WORDS
 
 
+def is_grouping(name: str) -> bool:
+    """A patient, a writer or a rendition, such as 10253 or grayscale. Classes may lie inside each."""
+    return bool(_GROUPING.fullmatch(name))
+
+
 def is_always_annotation(name: str) -> bool:
     return "".join(words(name)) in _ALWAYS_ANNOTATIONS
 
@@ -119,7 +91,6 @@ def class_in_file_name(name: str) -> str | None:
     found = re.match(r"(\d)[-_.]\w|(\D*?[^\W\d_])[\W_]*\d", stem_of(name))
     if not found:
         return None
-    label = found[1] or re.sub(
-        r"^(?:train|test|val|valid)[\W_]+|[\W_]+(?:train|test|val|valid)$", "", found[2], flags=re.I
-    )
+    side = "(?:train|test|val|valid)"
+    label = found[1] or re.sub(rf"^{side}[\W_]+|[\W_]+{side}$", "", found[2], flags=re.I)
     return None if words(label)[0] in _CAMERA_WORDS or set(words(label)) <= {*_SIDES, *_FILLERS} else label

@@ -5,19 +5,20 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
 from playground.datasets.copies import SIDE, Likeness, copy_groups
-from playground.datasets.data_set import OWN, DataSet, LeftOut, Origins, Report, data_title
+from playground.datasets.data_set import OWN, DataSet, Origins, Reason, Report, data_title
 from playground.datasets.folders import names
-from playground.datasets.folders.layouts import NO_CLASS, Entry, no_classes, understand
-from playground.datasets.folders.sifting import NOT_PICTURES, TABLE_SUFFIXES, Omissions
+from playground.datasets.folders.layouts import Entry, no_classes, understand
+from playground.datasets.folders.sifting import TABLE_SUFFIXES, Omissions
 from playground.datasets.folders.sources import Place, Source
 from playground.datasets.sides import dealt
 from playground.datasets.threads import for_each
 from playground.errors import PlaygroundError
+from playground.files.access import naming
 from playground.files.picture_rows import read_picture_rows
 from playground.files.pictures import IMAGE_SUFFIXES, read_picture
 from playground.files.text import is_table
@@ -26,9 +27,7 @@ from playground.nn.prepare.resample import resize_legibly
 from playground.scene.fingerprints import fingerprint, fingerprint_of
 from playground.scene.picture import MAX_SIDE, Picture
 
-T = TypeVar("T")
 _PREVIEWS = 10
-_UNLABELLED = "tables of pictures with no labels"
 
 
 class _Found(NamedTuple):
@@ -56,7 +55,7 @@ def drawings_data(examples: Mapping[str, Sequence[Picture]]) -> DataSet:
         for each in some
     ]
     is_drawing = not any(each.is_image for some in examples.values() for each in some)
-    return _data_set(data_title(OWN), tuple(examples), found, lambda _: None, is_drawing=is_drawing)
+    return replace(_data_set(data_title(OWN), tuple(examples), found, lambda _: None), is_drawing=is_drawing)
 
 
 def _at_hand(picture: Picture, _side: int) -> Picture:
@@ -71,38 +70,23 @@ def source_data(source: Source, progress: Report) -> DataSet:
         found, taught = [each._replace(held_out=False) for each in found], {each.label for each in found}
     if len(taught) < 2:
         raise _too_few_classes(source, taught, unreadable, omitted)
-    omitted[NO_CLASS] += dict.fromkeys(each.place for each in found if each.label not in taught)
+    omitted[Reason.NO_CLASS] += dict.fromkeys(each.place for each in found if each.label not in taught)
     found = [each for each in found if each.label in taught]
     classes = sorted(taught, key=int) if all(map(str.isdecimal, taught)) else sorted(taught)
     previews = _previews(found)
-    is_drawing = all(map(_is_drawn, previews.values()))
-    return _data_set(
-        source.name,
-        tuple(classes),
-        found,
-        lambda part: progress(0.8 + 0.2 * part),
-        is_drawing=is_drawing,
-        variety=1 if is_drawing else 0.8,
-        reduced=partial(_reduced, [each.picture for each in found])
-        if any(p.is_image for p in previews.values())
-        else None,
-        previews=previews,
-        left_out=[
-            LeftOut(why, [names.class_name("/".join(p)) for p in places])
-            for why, places in omitted.items()
-            if places
-        ],
-        unreadable=unreadable,
-    )
+    data = _data_set(source.name, tuple(classes), found, lambda part: progress(0.8 + 0.2 * part))
+    left_out = {why: [names.class_name("/".join(p)) for p in some] for why, some in omitted.items() if some}
+    data = replace(data, previews=previews, left_out=left_out, unreadable=unreadable)
+    if any(preview.is_image for preview in previews.values()):
+        data = replace(data, reduced=partial(_reduced, [each.picture for each in found]))
+    return data if all(map(_is_drawn, previews.values())) else replace(data, is_drawing=False, variety=0.8)
 
 
 def _reduced(pictures: Sequence[Callable[[int], Picture]], index: int, side: int) -> Picture:
     return pictures[index](side)
 
 
-def _data_set(
-    name: str, classes: tuple[str, ...], found: list[_Found], progress: Report, **more: Any
-) -> DataSet:
+def _data_set(name: str, classes: tuple[str, ...], found: list[_Found], progress: Report) -> DataSet:
     numbers = {label: number for number, label in enumerate(classes)}
     labels = np.array([numbers[each.label] for each in found], np.intp)
     fingerprints = [each.fingerprint for each in found]
@@ -110,7 +94,7 @@ def _data_set(
     origins = Origins(fingerprints, groups, np.array([each.held_out for each in found]))
     picture = partial(_reduced, [each.picture for each in found], side=MAX_SIDE)
     nobody = np.empty(0, np.intp)
-    data = dealt(DataSet(name, classes, labels, picture, nobody, nobody, origins=origins, **more), Sides())
+    data = dealt(DataSet(name, classes, labels, picture, nobody, nobody, origins=origins), Sides())
     if not len(data.held_out):
         raise PlaygroundError(
             f"In {name}, each class is one picture, or copies and near-copies of one, so none can be "
@@ -122,19 +106,19 @@ def _data_set(
 def _read_all(
     source: Source, entries: list[Entry], omitted: Omissions, progress: Report
 ) -> tuple[list[_Found], list[str]]:
+    count = len(entries)
+
     def read(number: int) -> list[_Found] | str:
         entry = entries[number]
         try:
-            return list(
-                _pictures_in(source, entry, omitted, lambda part: progress((number + part) / len(entries)))
-            )
+            return list(_pictures_in(source, entry, omitted, lambda part: progress((number + part) / count)))
         except PlaygroundError as error:
             if entry.label is None:  # to go on without a whole table would be to train on something else
                 raise
             return f"In {names.class_name(entry.label)}: {names.class_name(str(error))}"
 
     # Tables are Python's work, which threads do not share.
-    results = for_each(len(entries), read, 1) if entries[0].label is None else for_each(len(entries), read)
+    results = for_each(count, read, 1) if entries[0].label is None else for_each(count, read)
     found = [each for result in results if not isinstance(result, str) for each in result]
     return found, [result for result in results if isinstance(result, str)]
 
@@ -144,7 +128,8 @@ def _pictures_in(source: Source, entry: Entry, omitted: Omissions, progress: Rep
     place, content = entry.place, source.read(entry.place)
     rows = None
     if names.suffix_of(place[-1]) in TABLE_SUFFIXES:
-        rows = _naming(place, partial(read_picture_rows, io.BytesIO(content), place[-1]))
+        with naming(place[-1]):
+            rows = read_picture_rows(io.BytesIO(content), place[-1])
     if rows and (entry.label or rows.labels):
         for index in range(len(rows.values)):
             progress(index / len(rows.values))
@@ -153,13 +138,11 @@ def _pictures_in(source: Source, entry: Entry, omitted: Omissions, progress: Rep
             again = partial(_row, rows.picture, index)
             yield _Found(label, entry.held_out, fingerprint_of(picture), Likeness.of(picture), again, place)
     elif entry.label is None:
-        omitted[_UNLABELLED if rows else NOT_PICTURES].append(place)
+        omitted[Reason.UNLABELLED_ROWS if rows else Reason.NOT_A_PICTURE].append(place)
     else:
-        likeness = Likeness.of(_decoded(content, place, 4 * SIDE))
+        label, likeness = names.class_name(entry.label), Likeness.of(_decoded(content, place, 4 * SIDE))
         again = partial(read_file, source, place)
-        yield _Found(
-            names.class_name(entry.label), entry.held_out, fingerprint(content), likeness, again, place
-        )
+        yield _Found(label, entry.held_out, fingerprint(content), likeness, again, place)
 
 
 def _row(picture: Callable[[int], Picture], index: int, _side: int) -> Picture:
@@ -175,14 +158,8 @@ def _decoded(content: bytes, place: Place, side: int) -> Picture:
 
     is_image = names.suffix_of(place[-1]) in IMAGE_SUFFIXES and not is_table(io.BytesIO(content))
     read = partial(read_image, longest=side) if is_image else read_picture
-    return _naming(place, partial(read, io.BytesIO(content), names.class_name(place[-1])))
-
-
-def _naming(place: Place, read: Callable[[], T]) -> T:
-    try:
-        return read()
-    except PlaygroundError as error:
-        raise PlaygroundError(f"Cannot open {place[-1]}. {error}") from None
+    with naming(place[-1]):
+        return read(io.BytesIO(content), names.class_name(place[-1]))
 
 
 def _previews(found: list[_Found]) -> dict[int, Picture]:
@@ -195,11 +172,9 @@ def _previews(found: list[_Found]) -> dict[int, Picture]:
             picture = each.picture(2 * SIDE)
             scale = min(1, 2 * SIDE / max(picture.size))
             rows, columns = (max(1, round(side * scale)) for side in picture.size)
-            previews[index] = (
-                replace(picture, values=resize_legibly(picture.values, (rows, columns)))
-                if scale < 1
-                else picture
-            )
+            if scale < 1:
+                picture = replace(picture, values=resize_legibly(picture.values, (rows, columns)))
+            previews[index] = picture
     return previews
 
 
@@ -220,8 +195,6 @@ def _too_few_classes(
             f"All the pictures in {source.name} are of the class “{min(taught)}”. "
             "Training needs at least two classes."
         )
-    if omitted[_UNLABELLED]:
-        return PlaygroundError(
-            f"{omitted[_UNLABELLED][0][-1]} has pictures but no labels. Add a column headed “label”."
-        )
+    if tables := omitted[Reason.UNLABELLED_ROWS]:
+        return PlaygroundError(f"{tables[0][-1]} has pictures but no labels. Add a column headed “label”.")
     return no_classes(source, omitted)

@@ -1,24 +1,21 @@
 """Telling a source's pictures from the files that only come with them."""
 
-import io
+import re
 from collections import Counter, defaultdict
 from contextlib import suppress
 
+from playground.datasets.data_set import Reason
 from playground.datasets.folders import names
 from playground.datasets.folders.sources import Place, Source, is_hidden, is_litter
 from playground.errors import PlaygroundError
 from playground.files.pictures import IMAGE_SUFFIXES
-from playground.files.text import is_table
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".ods")
 _GRID_SUFFIXES = (".csv", ".tsv", ".npy", ".xlsx", ".ods", ".convscene")
 _NOTES = {"readme", "license", "licence", "copying", "labels", "classes", "annotations", "metadata", "notes"}
-HIDDEN = "hidden, or in a hidden folder"
-NOT_PICTURES = "not pictures, such as label files and notes"
-MASKS = "masks or annotations of other pictures"
+_IMAGE_START = re.compile(rb"\xff\xd8\xff|\x89PNG|GIF8|BM|RIFF|II\*\0|MM\0\*|P[1-6]\s|....ftyp", re.S)
 
-Omissions = defaultdict[str, list[Place]]
-"""Files by the reason that they are left out."""
+Omissions = defaultdict[Reason, list[Place]]
 
 
 def sift(source: Source) -> tuple[list[Place], Omissions]:
@@ -26,12 +23,12 @@ def sift(source: Source) -> tuple[list[Place], Omissions]:
     visible: list[Place] = []
     for place in source.files:
         if not is_litter(place):
-            (omitted[HIDDEN] if is_hidden(place) else visible).append(place)
+            (omitted[Reason.HIDDEN] if is_hidden(place) else visible).append(place)
     images = {place for place in visible if _is_image(place, source)}
     pictures = images | _grids(visible, images)
     masks = _masks(pictures)
-    omitted[NOT_PICTURES] = [place for place in visible if place not in pictures]
-    omitted[MASKS] = sorted(masks)
+    omitted[Reason.NOT_A_PICTURE] = [place for place in visible if place not in pictures]
+    omitted[Reason.MASK] = sorted(masks)
     return sorted(pictures - masks), omitted
 
 
@@ -39,7 +36,7 @@ def _is_image(place: Place, source: Source) -> bool:
     suffix = names.suffix_of(place[-1])
     if not suffix[1:2].isalpha():  # downloads often have none
         with suppress(PlaygroundError):
-            return not is_table(io.BytesIO(source.read(place)))
+            return bool(_IMAGE_START.match(source.read(place)))
     return suffix in (*IMAGE_SUFFIXES, ".jpe", ".mpo", ".pnm")
 
 
@@ -55,16 +52,14 @@ def _grids(files: list[Place], images: set[Place]) -> set[Place]:
         for place in files
         if names.suffix_of(place[-1]) in suffixes
         and not _NOTES.intersection(names.words(place[-1]))
+        and not (images and names.side_named(place[-1]))
         and (place[:-1], names.stem_of(place[-1])) not in beside_stems
         and (place[:-1], names.stem_of(names.stem_of(place[-1]))) not in beside_stems
         and not (place[-1].partition(".")[0] in stems and any(map(names.is_annotation, place[:-1])))
     ]
     counts = Counter(place[:-1] for place in grids)
-    return {
-        place
-        for place in grids
-        if not images or counts[place[:-1]] > (2 if place[:-1] in image_folders else 1)
-    }
+    enough = {folder for folder, count in counts.items() if count > (2 if folder in image_folders else 1)}
+    return {place for place in grids if not images or place[:-1] in enough}
 
 
 def _masks(pictures: set[Place]) -> set[Place]:
@@ -81,11 +76,8 @@ def _masks(pictures: set[Place]) -> set[Place]:
         originals = {names.annotated_stem(stem) or stem for stem in stems.get(folder, ())}
         # face_mask beside face is a class; Trout GT beside Trout is not.
         suffixed = names.words(name)[-1] != "mask" and names.words(name)[:-1] in map(names.words, siblings)
-        return (
-            suffixed
-            or any(map(names.only_says_pictures, siblings))
-            or 2 * len(originals & stems.get(tuple(above), set())) > len(originals)
-        )
+        matches_above = 2 * len(originals & stems.get(tuple(above), set())) > len(originals)
+        return suffixed or matches_above or any(map(names.only_says_pictures, siblings))
 
     mask_folders = set(filter(holds_masks, folders))
     return {

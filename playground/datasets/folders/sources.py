@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from playground.errors import PlaygroundError
-from playground.files.access import MAX_FILE_BYTES, reading
+from playground.files.access import MAX_FILE_BYTES, naming, reading
 
 Place = tuple[str, ...]
 """A file's folders, and then its name."""
@@ -27,11 +27,10 @@ class Source:
 def open_source(path: Path, still_going: Callable[[], object] = lambda: None) -> Source:
     if path.is_dir():
         return _folder(path, still_going)
-    if path.suffix.lower() == ".zip" or (
-        zipfile.is_zipfile(path) and path.suffix.lower() not in (".xlsx", ".ods")
-    ):
+    suffix = path.suffix.lower()
+    if suffix == ".zip" or (zipfile.is_zipfile(path) and suffix not in (".xlsx", ".ods")):
         return _zip(path)
-    if path.suffix.lower() in _OTHER_ARCHIVES:
+    if suffix in _OTHER_ARCHIVES:
         raise PlaygroundError(f"{path.name} is an archive, but not a zip. Unpack it, and choose its folder.")
     return Source(path.name, {(path.name,): _stamp(path)}, lambda _: _contents(path))
 
@@ -82,18 +81,17 @@ def _zip(path: Path) -> Source:
         raise PlaygroundError(f"Cannot open {path.name}. {error.strerror or error}.") from None
     except (zipfile.BadZipFile, ValueError, NotImplementedError):
         raise PlaygroundError(f"{path.name} is damaged or cut short. Download or zip it again.") from None
-    members = {
-        tuple(
-            part for part in info.filename.replace("\\", "/").split("/") if part not in ("", ".", "..")
-        ): info
-        for info in archive.infolist()
-        if not info.filename.endswith(("/", "\\"))
-    }
-    members.pop((), None)
+    members = {}
+    for info in archive.infolist():
+        parts = info.filename.replace("\\", "/").split("/")
+        if parts[-1] not in ("", ".", ".."):
+            members[tuple(part for part in parts if part not in ("", ".", ".."))] = info
     if ("scene.json",) in members:
         raise PlaygroundError(
             f"{path.name} is a scene. To train on its drawings, open it and use them as the data."
         )
+    if path.suffix.lower() == ".npz":
+        raise PlaygroundError(f"{path.name} holds numpy arrays. Save them as CSV, with one picture a row.")
     if any(info.flag_bits & 1 for info in members.values()):
         raise PlaygroundError(f"{path.name} needs a password. Unpack it, and choose its folder.")
     # Other methods unpack without regard to the stated size.
@@ -104,18 +102,16 @@ def _zip(path: Path) -> Source:
 
     def read(place: Place) -> bytes:
         info = members[place]
-        if info.file_size > MAX_FILE_BYTES:
-            raise PlaygroundError(
-                f"Cannot open {place[-1]}. It is over the limit of {MAX_FILE_BYTES >> 30} GB."
-            )
-        try:
-            with archive.open(info) as member:
-                return member.read(info.file_size)
-        except Exception:  # zipfile and zlib have many ways to say so
-            raise PlaygroundError(f"Cannot open {place[-1]}. That part of the zip is damaged.") from None
+        with naming(place[-1]):
+            if info.file_size > MAX_FILE_BYTES:
+                raise PlaygroundError(f"It is over the limit of {MAX_FILE_BYTES >> 30} GB.")
+            try:
+                with archive.open(info) as member:
+                    return member.read(info.file_size)
+            except Exception:  # zipfile and zlib have many ways to say so
+                raise PlaygroundError("That part of the zip is damaged.") from None
 
-    stamp = _stamp(path)
-    return Source(path.name, dict.fromkeys(sorted(members), stamp), read)
+    return Source(path.name, dict.fromkeys(sorted(members), _stamp(path)), read)
 
 
 def is_hidden(place: Place) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 from playground.errors import PlaygroundError
 from playground.files.grids.cells import could_be_decimals, parse_cells
 from playground.files.grids.headings import counts_from
-from playground.files.grids.printed import COLOUR_NAMES, undressed, without_factor
+from playground.files.grids.printed import COLOUR_NAMES, bare_rows, without_factor
 from playground.files.grids.table import TOO_LARGE, Line, Table, table_of
 from playground.nn.arrays import Array
 from playground.scene.numbers import MAYBE_THOUSANDS, MINUS_SIGNS, show_exactly
@@ -36,7 +36,7 @@ def parse_grid(text: str) -> Table:
         from playground.files.grids.latex import latex_as_code
 
         return _parse_code(latex_as_code(_numbered_text(written)))
-    lines = undressed([(n, line) for n, line in written if line.strip(_SEPARATORS)])
+    lines = bare_rows([(n, line) for n, line in written if line.strip(_SEPARATORS)])
     if _is_code(lines):
         return _parse_code(_numbered_text(written))
     if any(line == "," for _, line in written) and could_be_decimals([t for _, t in lines]):
@@ -47,9 +47,8 @@ def parse_grid(text: str) -> Table:
     planes = [_parse_plane(lines[a + 1 : b]) for a, b in zip(starts, [*starts[1:], None], strict=True)]
     if len({plane.values.shape for plane in planes}) > 1:
         raise PlaygroundError("The grids under Red, Green and Blue differ in size. Make them the same.")
-    return Table(
-        np.concatenate([plane.values for plane in planes]), sum((plane.notes for plane in planes), ())
-    )
+    notes = tuple(note for plane in planes for note in plane.notes)
+    return Table(np.concatenate([plane.values for plane in planes]), notes)
 
 
 def format_grid(values: Array, separator: str = "\t", decimal: str = ".") -> str:

@@ -2,14 +2,14 @@
 
 import csv
 import re
+from contextlib import suppress
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
 from playground.errors import PlaygroundError
 from playground.files.grids.headings import DATE, Row, counts_from, split_headings, usual_width, width_of
-from playground.files.grids.table import TOO_LARGE, Line, Table, quoted, ragged, several_grids
+from playground.files.grids.table import TOO_LARGE, Floats, Line, Table, quoted, ragged, several_grids
 from playground.scene.numbers import LARGEST, MAYBE_THOUSANDS, SMALLEST, parse_number
 from playground.scene.picture import MAX_SIDE
 
@@ -58,9 +58,9 @@ def _check_two_columns(lines: list[Line]) -> None:
         )
 
 
-def _read(lines: list[Line], separator: str) -> tuple[NDArray[np.float64], list[str], list[int]]:
+def _read(lines: list[Line], separator: str) -> tuple[Floats, list[str], list[int]]:
     """The numbers, notes on what was passed over, and the rows that were read."""
-    rows = [(n, _cells(n, line, separator)) for n, line in lines]
+    rows = [(n, split_cells(n, line, separator)) for n, line in lines]
     is_set_in = any(re.match(r'  |"', line) for _, line in lines[:3] if not re.search(r"\s-?\d", line))
     rows, first, notes = split_headings(rows, is_set_in)
     width = usual_width(rows)
@@ -73,7 +73,7 @@ def _read(lines: list[Line], separator: str) -> tuple[NDArray[np.float64], list[
         if len(cells) < width or width_of(cells) > width:
             raise ragged(n, width_of(cells), width)
     decimal_comma = _has_decimal_commas(rows, separator)
-    values = [_numbers(n, cells[first:width], first, decimal_comma) for n, cells in rows]
+    values = [numbers_in(n, cells[first:width], first, decimal_comma) for n, cells in rows]
     return np.array(values), notes, [n for n, _ in rows]
 
 
@@ -88,24 +88,23 @@ def _blank_row_note(rows: list[int], present: set[int], width: int) -> tuple[str
     return (f"Row {rows[after_gaps[0] - 1] + 1} is blank and was skipped.",) if is_odd else ()
 
 
-def _plain_table(lines: list[Line], separator: str) -> NDArray[np.float64] | None:
+def _plain_table(lines: list[Line], separator: str) -> Floats | None:
     """What a program wrote, with nothing to forgive or to ask about, numpy reads three times as fast."""
     if not lines or separator == ";":
         return None
-    top = lines[0][1].split(separator.strip(" ") or None)
-    left = [line[:20].replace(",", " ").split()[:1] for _, line in lines]
-    if len(top) <= 2 or 0 in (counts_from(top), counts_from([cell for first in left for cell in first])):
+    delimiter = None if separator == " " else separator
+    top = lines[0][1].split(delimiter)
+    left = [cell for _, line in lines for cell in line[:20].replace(",", " ").split()[:1]]
+    if len(top) <= 2 or 0 in (counts_from(top), counts_from(left)):
         return None
     try:
-        values = np.loadtxt(
-            (line for _, line in lines), delimiter=separator.strip(" ") or None, comments=None, ndmin=2
-        )
+        values = np.loadtxt((line for _, line in lines), delimiter=delimiter, comments=None, ndmin=2)
     except ValueError:
         return None
     return values if max(values.shape) <= MAX_SIDE and _in_range(values) else None
 
 
-def _in_range(values: NDArray[np.float64]) -> bool:
+def _in_range(values: Floats) -> bool:
     size = np.abs(values)
     return bool(((size <= LARGEST) & ((size == 0) | (size >= SMALLEST))).all())
 
@@ -120,16 +119,11 @@ def _separator(lines: list[str]) -> str:
         # Tabs that only help to align columns come mixed with spaces.
         mixed = all(_SPACED_NUMBERS.search(line.replace("\t", "|")) for line in sample)
         return " " if mixed and not any(_SPACED_THOUSANDS.fullmatch(cell) for cell in cells) else "\t"
-    spaced = [bool(_SPACED_NUMBERS.search(line)) for line in sample]
-    has_commas = any("," in line for line in sample)
-    return (
-        " "
-        if not has_commas or (all(spaced) and not any(re.search(r",\s|/\S*,", s) for s in sample))
-        else ","
-    )
+    all_spaced = all(_SPACED_NUMBERS.search(line) and not re.search(r",\s|/\S*,", line) for line in sample)
+    return "," if any("," in line for line in sample) and not all_spaced else " "
 
 
-def _cells(number: int, line: str, separator: str) -> list[str]:
+def split_cells(number: int, line: str, separator: str) -> list[str]:
     if separator == " ":
         return line.replace('"', " ").strip().rstrip(",;").split()
     if '"' not in line:
@@ -149,18 +143,15 @@ def _has_decimal_commas(rows: list[Row], separator: str) -> bool:
     return separator == ";" and all(map(_DOT_THOUSANDS.fullmatch, dotted))
 
 
-def _numbers(number: int, cells: list[str], first: int, decimal_comma: bool) -> NDArray[np.float64]:
+def numbers_in(number: int, cells: list[str], first: int, decimal_comma: bool) -> Floats:
     joined = "|".join(cells)
     if not (decimal_comma and "." in joined):
         plain = joined.replace(",", ".") if decimal_comma else joined
         if _PLAIN_NUMBERS.fullmatch(plain.replace("|", "")) and plain.count("|") == len(cells) - 1:
             # Twenty times faster than cell by cell, which is still what finds and words a fault.
-            try:
-                values = np.array(plain.split("|"), np.float64)
-                if _in_range(values):
+            with suppress(ValueError):
+                if _in_range(values := np.array(plain.split("|"), np.float64)):
                     return values
-            except ValueError:
-                pass
     return np.array([_number(cell, number, c, decimal_comma) for c, cell in enumerate(cells, first + 1)])
 
 

@@ -53,13 +53,10 @@ def split_headings(rows: list[Row], is_set_in: bool) -> tuple[list[Row], int, li
     """
     width = usual_width(rows)
     count = len(list(takewhile(lambda row: _is_heading(row[1], width), rows)))
-    is_headed = count and width_of(rows[count - 1][1]) == width and _are_names(rows[count - 1][1])
-    is_headed = is_headed or (count and is_set_in and width_of(rows[count - 1][1]) == width - 1)
-    if (
-        not is_headed
-        and count + 1 < len(rows)
-        and _numbers_the_columns(rows[count], rows[count + 1 :], width)
-    ):
+    last = rows[count - 1][1] if count else []
+    is_headed = _are_names(last) if width_of(last) == width else is_set_in and width_of(last) == width - 1
+    below = rows[count + 1 :]
+    if not (last and is_headed) and below and _numbers_the_columns(rows[count], below, width):
         count += 1
     headings, body = rows[:count], rows[count:]
     if not body:
@@ -146,9 +143,8 @@ def _holds_labels(above: list[str], body: list[Row], column: int, width: int) ->
     if width_of(above) != width or column >= len(above):
         return counts_from(cells) == 0 and _is_bare_index(body, column, width)
     name = above[column].strip()
-    is_index = _INDEX_NAME.fullmatch(name) or (
-        name == "X" and above[column + 1].strip() in ("V1", "X1", "X0")
-    )
+    is_r_index = name == "X" and above[column + 1].strip() in ("V1", "X1", "X0")
+    is_index = is_r_index or _INDEX_NAME.fullmatch(name)
     is_corner = not _is_numeric(name) and counts_from(above[column + 1 : width]) is not None
     return not name or (bool(is_index or is_corner) and _are_labels(cells, any_start=True))
 

@@ -1,4 +1,4 @@
-"""Takes the dress off a printed table: Markdown's bars, R's indices, MATLAB's blocks, a factor beside it."""
+"""Removes what surrounds a printed table: Markdown's bars, R's indices, MATLAB's blocks, a factor."""
 
 import re
 
@@ -11,11 +11,12 @@ COLOUR_NAMES = ("Red", "Green", "Blue")
 
 _LONGEST = 1000  # of a line that people or a console laid out
 _BARS = str.maketrans(dict.fromkeys("│┃║⎡⎢⎣⎤⎥⎦⎛⎜⎝⎞⎟⎠", "|"))
+_MORE_THAN_NUMBERS = re.compile(r"[^-+\d.,\seE]|--")
 _RULE = re.compile(r"[\s|:+]*(?:[-=─━═]{2}|\|[\s:]*-)[-=\s|:+─-╿]*|[\s|─-╿]+")
 _SIZE_NOTE = re.compile(r"\[\s*(?:\d+ rows x \d+ columns|torch\.\w+ of size [\dx]+|\w+Type\{[\d,]+\})\s*\]")
 _COLUMN_BLOCK = re.compile(r"Columns? \d+(?: (?:through|and|to) \d+)?:?|(?:\[,\s*\d+\]\s*)+")
 _PLANE = re.compile(r"\w+\(:,:,\d+\) =|, , \d+|\[:, :, \d+\] =")
-_ROW_DRESS = re.compile(
+_ROW_PREFIX = re.compile(
     r"^\s*\[\s*\d+,\]|^\[1\](?= +-?\d)|^\s*[^\W\d][\w.]*\s*=(?=\s*[-+]?[\d.]+[\s,;]+[-+]?[\d.])"
 )
 _END_COMMENT = re.compile(r"(?<=[\d.,;])\s+(?:#|%|//) +[^\W\d].*")
@@ -36,8 +37,8 @@ _RIGHT_OF_A_ROW = re.compile(
 )
 
 
-def undressed(lines: list[Line]) -> list[Line]:
-    if not any(map(_is_dressed, lines[:60] + lines[-3:])):
+def bare_rows(lines: list[Line]) -> list[Line]:
+    if not any(_MORE_THAN_NUMBERS.search(line[:500]) for _, line in lines[:60] + lines[-3:]):
         return lines
     kept: list[Line] = []
     for n, line in lines:
@@ -51,30 +52,23 @@ def undressed(lines: list[Line]) -> list[Line]:
                 kept.clear()
             continue
         if not _SIZE_NOTE.fullmatch(line.strip()):
-            line = _END_COMMENT.sub("", _ROW_DRESS.sub("", line))
+            line = _END_COMMENT.sub("", _ROW_PREFIX.sub("", line))
             line = re.sub(r"(?<=\d)//(?=\d)", "/", line)  # Julia's fractions
             kept += [(n, part) for part in _without_bars(line)]
     if len(kept) == 1 and ";" in kept[0][1] and (rows := _rows_in_one_line(kept[0][1])):
         return list(enumerate(rows, 1))
     kept = _named_planes(_joined_blocks(kept))
-    return kept if len(kept) == len(lines) else _closed_up(kept, lines)
+    if len(kept) == len(lines):
+        return kept
+    # An empty line stands for each one that was taken out, so that it is not reported as a blank row.
+    dropped = {n for n, _ in lines} - {n for n, _ in kept}
+    return sorted([*kept, *((n, "") for n in dropped)], key=lambda line: line[0])
 
 
 def _numbers_a_square(header: str, rows_below: int) -> bool:
     """Markdown needs a header, so it may hold the first row of numbers, or only number the columns."""
     cells = header.split("\t")
     return counts_from(cells) in (0, 1) and len(cells) == rows_below and (cells[0] == "0" or len(cells) > 3)
-
-
-def _is_dressed(line: Line) -> bool:
-    return bool(re.search(r"[^-+\d.,\seE]|--", line[1][:500]))
-
-
-def _closed_up(kept: list[Line], lines: list[Line]) -> list[Line]:
-    """An empty line stands for each one that was taken out, so that it is not reported as a blank row."""
-    present = {n for n, _ in lines}
-    dropped = present - {n for n, _ in kept}
-    return sorted([*kept, *((n, "") for n in dropped)], key=lambda line: line[0])
 
 
 def _without_bars(line: str) -> list[str]:

@@ -145,6 +145,7 @@ def _tokens(text: str) -> Iterator[Token]:
         if match is None:
             return
         kind, found = match.lastgroup, match[0]
+        follows_a_value = last.kind in ("number", "name") or last.text in ")]}"
         token = Token(cast(Kind, kind), found, line, spaced)
         if kind == "dots":
             rest = re.compile(r"[ \t]*(?:%.*)?\n").match(text, match.end())
@@ -155,9 +156,7 @@ def _tokens(text: str) -> Iterator[Token]:
             token = token._replace(kind="mark")
         elif kind == "product":
             token = token._replace(kind="mark", text="@" if found == "%*%" else found)
-        elif (
-            kind == "comment" and found[0] != "#" and (last.kind in ("number", "name") or last.text in ")]}")
-        ):
+        elif kind == "comment" and found[0] != "#" and follows_a_value:
             is_percent = found[0] == "%" and last.kind == "number" and not spaced
             if python or is_percent or _ONLY_A_NUMBER.fullmatch(found):
                 raise fault(token, f"{quoted(found)} is no comment or plain factor. Write / to divide.")

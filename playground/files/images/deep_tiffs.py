@@ -14,6 +14,7 @@ from PIL import TiffImagePlugin as tiff
 
 Tags = tiff.ImageFileDirectory_v2
 _DIFFERENCES, _BYTE_DIFFERENCES = 2, 3  # the predictors
+_TILE_TAGS = {tiff.STRIPOFFSETS: tiff.TILEOFFSETS, tiff.STRIPBYTECOUNTS: tiff.TILEBYTECOUNTS}
 _KINDS = {1: "u", 2: "i", 3: "f"}
 
 
@@ -68,10 +69,7 @@ def _bytes_of(
     grey[tiff.BITSPERSAMPLE], grey[tiff.PHOTOMETRIC_INTERPRETATION] = 8, 1
     grey[tiff.COMPRESSION] = tags.get(tiff.COMPRESSION, 1)
     grey[tiff.ROWSPERSTRIP] = min(tags.get(tiff.TILELENGTH, tags.get(tiff.ROWSPERSTRIP, size[1])), size[1])
-    for of_strips, of_tiles in (
-        (tiff.STRIPOFFSETS, tiff.TILEOFFSETS),
-        (tiff.STRIPBYTECOUNTS, tiff.TILEBYTECOUNTS),
-    ):
+    for of_strips, of_tiles in _TILE_TAGS.items():
         every = tags.get(of_tiles) or tags[of_strips]
         grey[of_strips] = tuple(np.reshape(every, (planes, -1))[plane].tolist())
     shown = io.BytesIO()

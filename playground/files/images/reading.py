@@ -61,9 +61,8 @@ def read_image(file: BinaryIO, name: str, longest: int = MAX_SIDE) -> Picture:
         width, height = _working_size(full_size, longest)
         image = image.resize((width, height), Image.Resampling.LANCZOS, reducing_gap=2)
         order = 1 if turn in (_TURN.TRANSPOSE, _TURN.TRANSVERSE, _TURN.ROTATE_90, _TURN.ROTATE_270) else -1
-        notes.append(
-            f"Shrunk from {times(full_size[::order])} to {times(image.size[::order])} (rows × columns)."
-        )
+        before, after = times(full_size[::order]), times(image.size[::order])
+        notes.append(f"Shrunk from {before} to {after} (rows × columns).")
     if turn is not None:
         image = image.transpose(turn)
     alpha = None
@@ -73,9 +72,8 @@ def read_image(file: BinaryIO, name: str, longest: int = MAX_SIDE) -> Picture:
     values = np.array([np.asarray(plane) for plane in image.split()], np.float32)
     if alpha is not None and alpha.getextrema() != (255, 255):
         values = _flattened(values, np.asarray(alpha) / np.float32(255), notes)
-    return Picture(
-        sealed(values.clip(0, 255, out=values)), 255, name=name, is_image=True, note=" ".join(notes)
-    )
+    values.clip(0, 255, out=values)
+    return Picture(sealed(values), 255, name=name, is_image=True, note=" ".join(notes))
 
 
 def _working_size(size: tuple[int, int], longest: int) -> tuple[int, int]:
@@ -109,10 +107,8 @@ def _decode(file: BinaryIO, notes: list[str], longest: int) -> _Decoded:
 def _first_frame(file: BinaryIO, notes: list[str], longest: int) -> _Decoded:
     if tags := unusual_tags(file):
         _refuse_too_large(tags[IMAGEWIDTH], tags[IMAGELENGTH])
-        pixels = load_unusual_tiff(tags, file, notes)
-        return _Decoded(
-            pixels, pixels.size, _UPRIGHT.get(tags.get(_ORIENTATION_TAG, 1)), tags.get(ICCPROFILE)
-        )
+        pixels, turn = load_unusual_tiff(tags, file, notes), _UPRIGHT.get(tags.get(_ORIENTATION_TAG, 1))
+        return _Decoded(pixels, pixels.size, turn, tags.get(ICCPROFILE))
     file.seek(0)
     head, formats = file.read(_HEAD_BYTES), _FORMATS
     if head[4:8] == b"ftyp":
@@ -129,13 +125,8 @@ def _first_frame(file: BinaryIO, notes: list[str], longest: int) -> _Decoded:
     if is_jpeg:
         image.draft(None, _working_size(full_size, longest))
     pixels = load_pixels(image, file, notes)
-    return _Decoded(
-        pixels,
-        full_size if is_jpeg else pixels.size,
-        _turn(image),
-        image.info.get("icc_profile"),
-        declared_codes(image, head),
-    )
+    size = full_size if is_jpeg else pixels.size
+    return _Decoded(pixels, size, _turn(image), image.info.get("icc_profile"), declared_codes(image, head))
 
 
 def _refuse_too_large(width: int, height: int) -> None:
@@ -185,15 +176,16 @@ def _flattened(values: Array, alpha: Array, notes: list[str]) -> Array:
     clearest = alpha
     for _ in range(4):  # deep enough to look past the pale fringe that clip art often has
         near = np.pad(clearest, 1, mode="edge")
-        clearest = reduce(
-            np.minimum, (clearest, near[:-2, 1:-1], near[2:, 1:-1], near[1:-1, :-2], near[1:-1, 2:])
-        )
+        neighbours = near[:-2, 1:-1], near[2:, 1:-1], near[1:-1, :-2], near[1:-1, 2:]
+        clearest = reduce(np.minimum, neighbours, clearest)
     outline = alpha * (1 - clearest)
     brightness = np.tensordot(LUMA, values, 1) if len(values) == 3 else values[0]
     light, dark, whole = outline[brightness > 215].sum(), outline[brightness < 40].sum(), outline.sum()
     if light < 0.25 * whole:
-        fill, word = 255, "white"
+        fill, note = 255, "Transparent parts were filled with white."
+    elif dark < 0.05 * whole:
+        fill, note = 0, "Transparent parts were filled with black."
     else:
-        fill, word = (0, "black") if dark < 0.05 * whole else (128, "grey")
-    notes.append(f"Transparent parts were filled with {word}.")
+        fill, note = 128, "Transparent parts were filled with grey."
+    notes.append(note)
     return np.asarray((fill + (values - fill) * alpha).round(), np.float32)

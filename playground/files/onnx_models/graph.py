@@ -85,14 +85,11 @@ class Graph:
         gain, offset = (self._per_channel(tensor, numbers) for numbers in (scale, shift))
         before = self.layers[tensor.layer] if tensor.layer != PICTURE else None
         if isinstance(before, Weighted) and not tensor.shared:
-            weight = (before.weight.T * gain).T.astype(np.float32)
-            self.layers[tensor.layer] = replace(
-                before, weight=weight, bias=(before.bias * gain + offset).astype(np.float32)
-            )
+            weight, bias = (before.weight.T * gain).T.astype(np.float32), before.bias * gain + offset
+            self.layers[tensor.layer] = replace(before, weight=weight, bias=bias.astype(np.float32))
             return tensor
-        return self.add(
-            Rescale(scale=gain.astype(np.float32), shift=offset.astype(np.float32)), tensor, keep_axes=True
-        )
+        layer = Rescale(scale=gain.astype(np.float32), shift=offset.astype(np.float32))
+        return self.add(layer, tensor, keep_axes=True)
 
     def _per_channel(self, tensor: Tensor, numbers: Numbers | float) -> Numbers:
         laid_out = np.empty(tensor.positions.size)

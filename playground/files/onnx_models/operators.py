@@ -37,6 +37,10 @@ def _window(size: Sizes, on: Sizes, strides: Sizes, pads: Sizes, dilations: Size
     return window if auto_pad == "VALID" else replace(window, padding=(pads[0], pads[1], pads[2], pads[3]))
 
 
+def _sliding(window: Window) -> dict[str, Any]:
+    return {"stride": window.stride, "padding": window.padding, "dilation": window.dilation}
+
+
 def read_conv(
     graph: Graph,
     x: Tensor,
@@ -52,26 +56,13 @@ def read_conv(
     auto_pad: str = "NOTSET",
 ) -> Tensor:
     offsets = np.zeros(len(weight)) if bias is None else bias
-    if (
-        len(graph.shapes[x.layer]) == 1
-        and weight.shape[2:] == x.positions.shape[2:] == (1, 1)
-        and group == 1
-        and not any(pads)
-    ):
-        scores = graph.dense(
-            x, weight[:, :, 0, 0], offsets
-        )  # after global pooling, a 1×1 kernel is a dense layer
+    is_one_cell = len(graph.shapes[x.layer]) == 1 and weight.shape[2:] == x.positions.shape[2:] == (1, 1)
+    if is_one_cell and group == 1 and not any(pads):  # after global pooling, a 1×1 kernel is a dense layer
+        scores = graph.dense(x, weight[:, :, 0, 0], offsets)
         return replace(scores, positions=scores.positions.reshape(1, -1, 1, 1))
     window = _window(weight.shape[2:], graph.maps(x), strides, pads, dilations, auto_pad)
-    layer = Conv(
-        weight=weight.astype(np.float32),
-        bias=offsets.astype(np.float32),
-        stride=window.stride,
-        padding=window.padding,
-        dilation=window.dilation,
-        groups=group,
-    )
-    return graph.add(layer, x)
+    kernels, biases = weight.astype(np.float32), offsets.astype(np.float32)
+    return graph.add(Conv(weight=kernels, bias=biases, groups=group, **_sliding(window)), x)
 
 
 def read_pool(
@@ -90,17 +81,9 @@ def read_pool(
     storage_order: int = 0,
 ) -> Tensor:
     window = _window(kernel_shape, graph.maps(x), strides, pads, dilations, auto_pad)
-    rounds_up = bool(ceil_mode) and auto_pad == "NOTSET"
-    layer = Pool(
-        mode=mode,
-        size=window.size,
-        stride=window.stride,
-        padding=window.padding,
-        dilation=window.dilation,
-        rounds_up=rounds_up,
-        counts_padding=bool(count_include_pad),
-    )
-    return graph.add(layer, x)
+    rounds_up, counts_padding = bool(ceil_mode) and auto_pad == "NOTSET", bool(count_include_pad)
+    layer = Pool(mode=mode, size=window.size, **_sliding(window))
+    return graph.add(replace(layer, rounds_up=rounds_up, counts_padding=counts_padding), x)
 
 
 def read_reduce(
@@ -146,10 +129,8 @@ def read_batch_norm(
         raise PlaygroundError(
             "training_mode and spatial=0 are not supported. Export the model for inference."
         )
-    gain, shape = (
-        scale / np.sqrt(variance.astype(np.float64) + epsilon),
-        (-1,) + (1,) * (x.positions.ndim - 2),
-    )
+    gain = scale / np.sqrt(variance.astype(np.float64) + epsilon)
+    shape = (-1,) + (1,) * (x.positions.ndim - 2)
     result = graph.rescale(x, gain.reshape(shape), (shift - mean * gain).reshape(shape))
     graph.folded_batch_norm |= result.layer == x.layer
     return result
@@ -203,10 +184,9 @@ def read_clip(
     min: float = -_LARGEST,
     max: float = _LARGEST,
 ) -> Tensor:
-    ends = np.clip(
-        [min if low is None else low.item(), max if high is None else high.item()], -_LARGEST, _LARGEST
-    )
-    return graph.add(Activation(function="clip", low=float(ends[0]), high=float(ends[1])), x, keep_axes=True)
+    ends = [min if low is None else low.item(), max if high is None else high.item()]
+    lowest, highest = np.clip(ends, -_LARGEST, _LARGEST).tolist()
+    return graph.add(Activation(function="clip", low=lowest, high=highest), x, keep_axes=True)
 
 
 def read_softmax(graph: Graph, x: Tensor, /, *, axis: int = -1) -> Tensor:
@@ -252,6 +232,5 @@ def read_flatten(graph: Graph, x: Tensor, /, *, axis: int = 1) -> Tensor:
 def read_squeeze(
     change: Callable[..., Any], graph: Graph, x: Tensor, given: Numbers | None = None, /, *, axes: Sizes = ()
 ) -> Tensor:
-    return replace(
-        x, positions=change(x.positions, tuple(int(a) for a in (axes if given is None else given)) or None)
-    )
+    chosen = tuple(int(axis) for axis in (axes if given is None else given))
+    return replace(x, positions=change(x.positions, chosen or None))

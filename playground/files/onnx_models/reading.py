@@ -25,22 +25,14 @@ from playground.nn.layers.activation import Activation
 from playground.nn.layers.softmax import Softmax
 from playground.nn.network import Network, Sides
 from playground.nn.prepare.preparation import Preparation
+from playground.scene.picture import MAX_SIDE
 
 _USUAL_SIDE = 224  # for a model that leaves its size open
 _CLASS_KEYS = (CLASSES_KEY, "class_names", "labels", "names", "categories", "id2label")
 # Exporters work out a Reshape's target with these. None of them can make more than it is given.
-_SHAPE_ARITHMETIC = {
-    "Constant",
-    "Identity",
-    "Gather",
-    "Unsqueeze",
-    "Squeeze",
-    "Concat",
-    "Cast",
-    "Slice",
-    "Reshape",
-    "Transpose",
-}
+_REARRANGING = {"Identity", "Unsqueeze", "Squeeze", "Reshape", "Transpose"}
+_SHAPE_ARITHMETIC = _REARRANGING | {"Constant", "Gather", "Concat", "Cast", "Slice"}
+_AFTER_SOFTMAX = {"Identity", "Reshape", "Flatten", "Squeeze"}
 
 
 def read_onnx(file: BinaryIO, path: Path) -> Network:
@@ -56,11 +48,8 @@ def read_onnx(file: BinaryIO, path: Path) -> Network:
     channels, rows, columns = graph.shapes[PICTURE]
     last = graph.layers[-1]
     is_probability = last.gives_answer or (isinstance(last, Activation) and last.function == "sigmoid")
-    is_list = (
-        output.positions.size > 1
-        and output.positions.shape[1:2] == (output.positions.size,)
-        and prod(graph.shapes[output.layer][1:]) == 1
-    )
+    count, map_cells = output.positions.size, prod(graph.shapes[output.layer][1:])
+    is_list = count > 1 and output.positions.shape[1:2] == (count,) and map_cells == 1
     if is_list and not is_probability:
         graph.add(Softmax(), graph.whole_list(output, 1))
     classes: tuple[str, ...] = ()
@@ -68,16 +57,9 @@ def read_onnx(file: BinaryIO, path: Path) -> Network:
         classes = _class_names(metadata, path, graph.shapes[len(graph.layers) - 1][0])
     if preparation is None:
         preparation = Preparation(1 if channels == 1 else 3, (rows, columns), 1)
-    note = "Batch norm is folded into the convolutions." * graph.folded_batch_norm
-    return Network(
-        tuple(graph.layers),
-        classes,
-        path.name,
-        preparation,
-        metadata.get("untrained") == "true",
-        note,
-        sides=sides,
-    )
+    note = "Batch norm is folded into the convolutions." if graph.folded_batch_norm else ""
+    untrained = metadata.get("untrained") == "true"
+    return Network(tuple(graph.layers), classes, path.name, preparation, untrained, note, sides=sides)
 
 
 def _load(file: BinaryIO, folder: Path) -> onnx.ModelProto:
@@ -87,18 +69,12 @@ def _load(file: BinaryIO, folder: Path) -> onnx.ModelProto:
         raise PlaygroundError(
             "The ONNX model is damaged or cut short. Export or download it again."
         ) from None
-    outside = {
-        str(entry.value)
-        for tensor in model.graph.initializer
-        for entry in tensor.external_data
-        if entry.key == "location"
-    }
+    entries = (entry for tensor in model.graph.initializer for entry in tensor.external_data)
+    outside = {str(entry.value) for entry in entries if entry.key == "location"}
     try:
         if sum((folder / name).stat().st_size for name in outside) > MAX_FILE_BYTES:
             raise PlaygroundError(f"Its weights are larger than the limit of {MAX_FILE_BYTES >> 30} GB.")
-        onnx.load_external_data_for_model(
-            model, str(folder.absolute())
-        )  # refuses a path that leaves the folder
+        onnx.load_external_data_for_model(model, str(folder.absolute()))  # refuses paths outside the folder
     except (OSError, ValueError, TypeError, onnx.checker.ValidationError):
         raise PlaygroundError(
             f"Its weights are in {', '.join(sorted(outside))[:200]}, which must be whole and beside it."
@@ -115,11 +91,8 @@ def convert(model: onnx.ModelProto, skip_scaling: bool = False) -> tuple[Graph, 
         raise PlaygroundError(
             f"It has {len(inputs)} inputs and {len(model.graph.output)} outputs; one of each is supported."
         )
-    missing = {
-        str(node.op_type)
-        for node in nodes
-        if node.op_type not in {*OPERATORS, *_SHAPE_ARITHMETIC, "Shape"} or node.domain not in ("", "ai.onnx")
-    }
+    supported = {*OPERATORS, *_SHAPE_ARITHMETIC, "Shape"}
+    missing = {str(n.op_type) for n in nodes if n.op_type not in supported or n.domain not in ("", "ai.onnx")}
     if missing:
         raise PlaygroundError(f"It uses {', '.join(sorted(missing))}, which the playground does not support.")
     opset = next((entry.version for entry in model.opset_import if entry.domain in ("", "ai.onnx")), 0)
@@ -129,20 +102,14 @@ def convert(model: onnx.ModelProto, skip_scaling: bool = False) -> tuple[Graph, 
     node = onnx.NodeProto(op_type="A weight")
     try:
         values |= {tensor.name: numpy_helper.to_array(tensor) for tensor in model.graph.initializer}
-        for node in nodes:
+        for done, node in enumerate(nodes, 1):
             arguments = [values[name] if name else None for name in node.input]
-            result = (
-                arguments[0]
-                if skip_scaling and node.name.startswith(SCALING_NODE)
-                else _apply(graph, node, arguments, opset)
-            )
+            is_skipped = skip_scaling and node.name.startswith(SCALING_NODE)
+            result = arguments[0] if is_skipped else _apply(graph, node, arguments, opset)
             if isinstance(result, Tensor) and readers[node.output[0]] > 1:
                 result = replace(result, shared=True)
             values[node.output[0]] = result
-            if node.op_type in ("Softmax", "LogSoftmax") and any(
-                n.op_type not in ("Identity", "Reshape", "Flatten", "Squeeze")
-                for n in nodes[nodes.index(node) + 1 :]
-            ):
+            if node.op_type.endswith("Softmax") and {n.op_type for n in nodes[done:]} - _AFTER_SOFTMAX:
                 raise PlaygroundError("it is supported only at the end of a model.")
         output = values[model.graph.output[0].name]
     except PlaygroundError as error:
@@ -178,13 +145,11 @@ def _input(value: onnx.ValueInfoProto) -> tuple[Graph, Tensor]:
         (1, *sizes[1:]) if len(sizes) == 3 else (sizes[3], *sizes[1:3]) if channels_last else sizes[1:]
     )
     shape = channels or 3, rows or _USUAL_SIDE, columns or _USUAL_SIDE
-    if max(shape) > 2048 or prod(shape) > 3 * 2048**2:
-        raise PlaygroundError("Its input is larger than the limit of 2048 rows and columns.")
+    if max(shape) > MAX_SIDE or prod(shape) > 3 * MAX_SIDE**2:
+        raise PlaygroundError(f"Its input is larger than the limit of {MAX_SIDE} rows and columns.")
     positions = in_order(shape)
-    positions = (
-        positions[0] if len(sizes) == 3 else positions.transpose(0, 2, 3, 1) if channels_last else positions
-    )
-    return Graph(shape), Tensor(PICTURE, positions)
+    positions = positions.transpose(0, 2, 3, 1) if channels_last else positions
+    return Graph(shape), Tensor(PICTURE, positions[0] if len(sizes) == 3 else positions)
 
 
 def _apply(graph: Graph, node: onnx.NodeProto, arguments: list[Any], opset: int) -> Any:
@@ -196,9 +161,8 @@ def _apply(graph: Graph, node: onnx.NodeProto, arguments: list[Any], opset: int)
     if not any(computed) and node.op_type in _SHAPE_ARITHMETIC:
         from onnx.reference import ReferenceEvaluator
 
-        return ReferenceEvaluator(node, opsets={"": opset}).run(
-            None, dict(zip(node.input, arguments, strict=True))
-        )[0]  # type: ignore[index]
+        inputs = dict(zip(node.input, arguments, strict=True))
+        return ReferenceEvaluator(node, opsets={"": opset}).run(None, inputs)[0]  # type: ignore[index]
     if node.op_type not in OPERATORS:
         raise PlaygroundError("it is supported only on constants.")
     if node.op_type not in EITHER_SIDE and computed != [True, *[False] * (len(computed) - 1)]:
@@ -209,12 +173,9 @@ def _apply(graph: Graph, node: onnx.NodeProto, arguments: list[Any], opset: int)
         raise PlaygroundError(f"its attribute {', '.join(sorted(unknown))} is not supported.")
     if node.op_type.endswith("Softmax") and opset < 13:  # which took everything from its axis on as one list
         arguments[0] = OPERATORS["Flatten"](graph, arguments[0], axis=attributes.pop("axis", 1))
+    settings = {name: v.decode() if isinstance(v, bytes) else v for name, v in attributes.items()}
     with np.errstate(all="ignore"):
-        return operator(
-            graph,
-            *arguments,
-            **{name: v.decode() if isinstance(v, bytes) else v for name, v in attributes.items()},
-        )
+        return operator(graph, *arguments, **settings)
 
 
 def _class_names(metadata: dict[str, str], path: Path, count: int) -> tuple[str, ...]:
@@ -222,6 +183,5 @@ def _class_names(metadata: dict[str, str], path: Path, count: int) -> tuple[str,
     with suppress(OSError):
         if path.with_suffix(".txt").stat().st_size < 2**20:
             texts.append(path.with_suffix(".txt").read_text("utf-8-sig", errors="replace"))
-    return next(
-        (names for names in map(parse_classes, texts) if len(names) == count), tuple(map(str, range(count)))
-    )
+    fitting = (names for names in map(parse_classes, texts) if len(names) == count)
+    return next(fitting, tuple(map(str, range(count))))

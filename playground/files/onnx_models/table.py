@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from playground.files.onnx_models import operators
 from playground.files.onnx_models.graph import Graph, Tensor
 from playground.nn.arrays import Shape
+from playground.nn.explain import PoolMode
 from playground.nn.layer import Layer
 from playground.nn.layers.activation import FUNCTIONS, Activation
 from playground.nn.layers.add import Add
@@ -43,12 +44,8 @@ def _as(operator: str, **attributes: Any) -> Callable[[Any, Shape], list[Node]]:
 
 
 def _sliding(window: Window) -> dict[str, Any]:
-    return {
-        "kernel_shape": window.size,
-        "strides": window.stride,
-        "pads": window.padding,
-        "dilations": window.dilation,
-    }
+    steps = {"strides": window.stride, "pads": window.padding, "dilations": window.dilation}
+    return {"kernel_shape": window.size, **steps}
 
 
 def _conv(conv: Conv, _: Shape) -> list[Node]:
@@ -78,6 +75,11 @@ def _cellwise(layer: Layer, graph: Graph, x: Tensor, /) -> Tensor:
     return graph.add(layer, x, keep_axes=True)
 
 
+def _read_leaky_relu(graph: Graph, x: Tensor, /, *, alpha: float = 0.01) -> Tensor:
+    return _cellwise(Activation(function="leaky-relu", slope=alpha), graph, x)
+
+
+_POOLS: dict[PoolMode, str] = {"max": "MaxPool", "average": "AveragePool"}
 _GLOBAL_POOLS = {"max": "GlobalMaxPool", "average": "GlobalAveragePool"}
 FORMS: dict[type[Layer], Form] = {
     Conv: Form(_conv, {"Conv": operators.read_conv}),
@@ -85,20 +87,9 @@ FORMS: dict[type[Layer], Form] = {
     Activation: Form(
         _activation,
         {row.onnx: partial(_cellwise, Activation(function=name)) for name, row in FUNCTIONS.items()}
-        | {
-            "Clip": operators.read_clip,
-            "LeakyRelu": lambda graph, x, /, *, alpha=0.01: _cellwise(
-                Activation(function="leaky-relu", slope=alpha), graph, x
-            ),
-        },
+        | {"Clip": operators.read_clip, "LeakyRelu": _read_leaky_relu},
     ),
-    Pool: Form(
-        _pool,
-        {
-            "MaxPool": partial(operators.read_pool, "max"),
-            "AveragePool": partial(operators.read_pool, "average"),
-        },
-    ),
+    Pool: Form(_pool, {name: partial(operators.read_pool, mode) for mode, name in _POOLS.items()}),
     GlobalPool: Form(
         lambda layer, _: [(_GLOBAL_POOLS[layer.mode], [], {}), ("Flatten", [], {})],
         {

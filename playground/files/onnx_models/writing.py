@@ -32,48 +32,33 @@ def save_onnx(path: PathLike, scene: Scene) -> None:
         for number, (operator, numbers, attributes) in enumerate(steps, 1):
             output = name if number == len(steps) else f"{name}/{number}"
             names = [f"{output}/constant{i}" for i in range(len(numbers))]
-            constants.extend(
-                numpy_helper.from_array(np.asarray(a, np.float32), n)
-                for a, n in zip(numbers, names, strict=True)
-            )
+            for constant, array in zip(names, numbers, strict=True):
+                constants.append(numpy_helper.from_array(np.asarray(array, np.float32), constant))
             nodes.append(helper.make_node(operator, [*inputs, *names], [output], output, **attributes))
             inputs = [output]
         return inputs[0]
 
-    mean, spread = (
-        np.reshape(numbers[:channels], (-1, 1, 1)) for numbers in (preparation.mean, preparation.spread)
-    )
+    mean = np.reshape(preparation.mean[:channels], (-1, 1, 1))
+    spread = np.reshape(preparation.spread[:channels], (-1, 1, 1))
     scaling: list[Node] = [("Mul", [white / spread], {}), ("Add", [-mean / spread], {})]
-    outputs = {
-        PICTURE: write(
-            SCALING_NODE, scaling[: 2 if mean.any() else int(np.any(spread != white))], ["picture"]
-        )
-    }
+    steps_needed = 2 if mean.any() else int(np.any(spread != white))
+    outputs = {PICTURE: write(SCALING_NODE, scaling[:steps_needed], ["picture"])}
     for index, layer in enumerate(network.layers):
         sources = network.sources(index)
         name = f"{index + 1}_{layer_name(network, index).lower().replace(' ', '_')}"
-        outputs[index] = write(
-            name, FORMS[type(layer)].write(layer, shapes[sources[0]]), [outputs[source] for source in sources]
-        )
+        steps = FORMS[type(layer)].write(layer, shapes[sources[0]])
+        outputs[index] = write(name, steps, [outputs[source] for source in sources])
     last = len(network.layers) - 1
-    ends = (
-        [helper.make_tensor_value_info(name, TensorProto.FLOAT, ["batch", *shapes[i]])]
-        for name, i in (("picture", PICTURE), (outputs[last], last))
-    )
-    graph = helper.make_graph(nodes, network.name or "network", next(ends), next(ends), constants)
-    model = helper.make_model(
-        graph,
-        opset_imports=[helper.make_opsetid("", _OPSET)],
-        ir_version=_IR_VERSION,
-        producer_name="Convolution Playground",
-    )
+    start = helper.make_tensor_value_info("picture", TensorProto.FLOAT, ["batch", *shapes[PICTURE]])
+    end = helper.make_tensor_value_info(outputs[last], TensorProto.FLOAT, ["batch", *shapes[last]])
+    graph = helper.make_graph(nodes, network.name or "network", [start], [end], constants)
+    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", _OPSET)], ir_version=_IR_VERSION)
+    model.producer_name = "Convolution Playground"
     model.doc_string = "Input: (batch, channels, rows, columns), with pixels from 0 to 1."
-    if preparation.drawing != "plain":
-        model.doc_string += (
-            " Give it a light drawing on black"
-            + ", cropped and centred as in MNIST" * (preparation.drawing == "centred")
-            + "."
-        )
+    if preparation.drawing == "centred":
+        model.doc_string += " Give it a light drawing on black, cropped and centred as in MNIST."
+    elif preparation.drawing != "plain":
+        model.doc_string += " Give it a light drawing on black."
     metadata = {
         CLASSES_KEY: json.dumps(network.classes),
         PREPARATION_KEY: msgspec.json.encode(preparation).decode(),

@@ -17,21 +17,15 @@ def shade(colour: Colour, factor: float) -> Colour:
 
 
 def mix(a: Colour, b: Colour, part: float) -> Colour:
-    return (
-        int(a[0] + (b[0] - a[0]) * part),
-        int(a[1] + (b[1] - a[1]) * part),
-        int(a[2] + (b[2] - a[2]) * part),
-    )
+    red, green, blue = a[0] + (b[0] - a[0]) * part, a[1] + (b[1] - a[1]) * part, a[2] + (b[2] - a[2]) * part
+    return int(red), int(green), int(blue)
 
 
 def any_colour(rng: random.Random) -> Colour:
     """Mostly muted, as clothes and paint are."""
     grey = rng.randint(20, 225)
-    return mix(
-        (grey, grey, grey),
-        (rng.randint(0, 255), rng.randint(0, 255), rng.randint(0, 255)),
-        rng.uniform(0.1, 0.9),
-    )
+    vivid = rng.randint(0, 255), rng.randint(0, 255), rng.randint(0, 255)
+    return mix((grey, grey, grey), vivid, rng.uniform(0.1, 0.9))
 
 
 @dataclass(frozen=True)
@@ -55,6 +49,9 @@ class Pen:
         x, y = self._at(centre)
         return x - across * self.scale, y - up * self.scale, x + across * self.scale, y + up * self.scale
 
+    def _thickness(self, width: float) -> int:
+        return max(1, round(width * self.scale))
+
     def shape(self, colour: Colour, *points: Point) -> None:
         self.draw.polygon([self._at(point) for point in points], colour)
 
@@ -62,36 +59,25 @@ class Pen:
         self.shape(colour, *right_half, *((-x, y) for x, y in reversed(right_half)))
 
     def box(self, colour: Colour, left: float, bottom: float, width: float, height: float) -> None:
-        self.shape(
-            colour,
-            (left, bottom),
-            (left + width, bottom),
-            (left + width, bottom + height),
-            (left, bottom + height),
-        )
+        right, top = left + width, bottom + height
+        self.shape(colour, (left, bottom), (right, bottom), (right, top), (left, top))
 
     def oval(self, colour: Colour, centre: Point, across: float, up: float | None = None) -> None:
         self.draw.ellipse(self._bounds(centre, across, up or across), colour)
 
     def ring(self, colour: Colour, centre: Point, radius: float, width: float) -> None:
-        self.draw.ellipse(
-            self._bounds(centre, radius, radius), None, colour, max(1, round(width * self.scale))
-        )
+        self.draw.ellipse(self._bounds(centre, radius, radius), None, colour, self._thickness(width))
 
     def rod(self, colour: Colour, width: float, *points: Point) -> None:
-        self.draw.line([self._at(point) for point in points], colour, max(1, round(width * self.scale)))
+        self.draw.line([self._at(point) for point in points], colour, self._thickness(width))
 
     def limb(self, colour: Colour, *joints: tuple[float, float, float]) -> None:
         """Tapers from joint to joint. Each is (x, y, radius)."""
         for (x, y, r), (x2, y2, r2) in pairwise(joints):
             length = hypot(x2 - x, y2 - y) or 1
             dx, dy = (y - y2) / length, (x2 - x) / length
-            self.shape(
-                colour,
-                (x + dx * r, y + dy * r),
-                (x2 + dx * r2, y2 + dy * r2),
-                (x2 - dx * r2, y2 - dy * r2),
-                (x - dx * r, y - dy * r),
-            )
+            one_edge = (x + dx * r, y + dy * r), (x2 + dx * r2, y2 + dy * r2)
+            other_edge = (x2 - dx * r2, y2 - dy * r2), (x - dx * r, y - dy * r)
+            self.shape(colour, *one_edge, *other_edge)
         for x, y, r in joints:
             self.oval(colour, (x, y), r)

@@ -23,20 +23,11 @@ class Look:
     @staticmethod
     def chosen(rng: random.Random) -> "Look":
         skin = mix((246, 212, 186), (85, 55, 38), rng.random())
-        legs, shoes = (
-            shade(any_colour(rng), rng.uniform(0.35, 0.95)),
-            rng.choice([BLACK, (225, 225, 220), (90, 60, 40)]),
-        )
-        return Look(
-            skin,
-            rng.choice(_HAIR),
-            any_colour(rng),
-            legs,
-            shoes,
-            rng.random() < 0.7,
-            rng.random() < 0.18,
-            rng.uniform(0.9, 1.25),
-        )
+        legs = shade(any_colour(rng), rng.uniform(0.35, 0.95))
+        shoes = rng.choice([BLACK, (225, 225, 220), (90, 60, 40)])
+        hair, top = rng.choice(_HAIR), any_colour(rng)
+        sleeves, shorts = rng.random() < 0.7, rng.random() < 0.18
+        return Look(skin, hair, top, legs, shoes, sleeves, shorts, build=rng.uniform(0.9, 1.25))
 
 
 def _leg(
@@ -89,46 +80,24 @@ def pedestrian(pen: Pen, rng: random.Random) -> None:
             if way > 0:
                 if rng.random() < 0.25:
                     pen.limb(any_colour(rng), (lean - 0.17, 1.3, 0.09), (-0.18, 1.05, 0.1))
-                pen.limb(
-                    look.top,
-                    (lean, 1.31, 0.115 * width),
-                    (0, hem + 0.1, (0.12 if hem > 0.7 else 0.16) * width),
-                )
+                hem_radius = (0.12 if hem > 0.7 else 0.16) * width
+                pen.limb(look.top, (lean, 1.31, 0.115 * width), (0, hem + 0.1, hem_radius))
             elbow = _from((lean, 1.36), 0.29, -way * stride)
-            _arm(
-                pen,
-                look,
-                (lean, 1.36),
-                elbow,
-                _from(elbow, 0.27, -way * stride + rng.uniform(0.1, 0.9)),
-                light * 0.85,
-            )
+            hand = _from(elbow, 0.27, -way * stride + rng.uniform(0.1, 0.9))
+            _arm(pen, look, (lean, 1.36), elbow, hand, light * 0.85)
         _head(pen, look, rng, (lean + 0.02, 1.58), view, hat)
         return
     for way in (-1, 1):
         spread, lifted = rng.uniform(0.06, 0.17), max(0, way * stride) * 0.25
-        _leg(
-            pen,
-            look,
-            (way * 0.085 * width, 0.88),
-            (way * (spread + 0.1) / 2, 0.48 + lifted / 2),
-            (way * spread, 0.08 + lifted),
-            1 - lifted,
-            way * 0.03,
-        )
-    pen.mirrored(
-        look.top,
-        (0.06, 1.46),
-        (0.2 * width, 1.41),
-        (0.16 * width, 1.08),
-        ((0.18 if hem > 0.7 else 0.24) * width, hem),
-    )
+        knee, foot = (way * (spread + 0.1) / 2, 0.48 + lifted / 2), (way * spread, 0.08 + lifted)
+        _leg(pen, look, (way * 0.085 * width, 0.88), knee, foot, 1 - lifted, way * 0.03)
+    hem_width = (0.18 if hem > 0.7 else 0.24) * width
+    pen.mirrored(look.top, (0.06, 1.46), (0.2 * width, 1.41), (0.16 * width, 1.08), (hem_width, hem))
     for way in (-1, 1):
         shoulder = way * 0.2 * width, 1.36
         elbow = _from(shoulder, 0.29, way * rng.uniform(0.05, 0.35))
-        _arm(
-            pen, look, shoulder, elbow, _from(elbow, 0.27, way * rng.choice([0, 0.1, -0.2, -0.9, 2.6])), 0.85
-        )
+        hand = _from(elbow, 0.27, way * rng.choice([0, 0.1, -0.2, -0.9, 2.6]))
+        _arm(pen, look, shoulder, elbow, hand, 0.85)
     if view == "back" and rng.random() < 0.4:
         pen.limb(any_colour(rng), (0, 1.27, 0.12), (0, 1.08, 0.13))
     _head(pen, look, rng, (0, 1.58), view, hat)
@@ -155,12 +124,8 @@ def cyclist(pen: Pen, rng: random.Random) -> None:
     _leg(pen, look, hip, _knee(hip, feet[0]), feet[0], 0.7)
     for hub in ((-0.53, 0.34), (0.53, 0.34)):
         for spoke in range(4):
-            pen.rod(
-                (150, 150, 155),
-                0.006,
-                _from(hub, 0.3, spoke * pi / 4 + turn),
-                _from(hub, -0.3, spoke * pi / 4 + turn),
-            )
+            angle = spoke * pi / 4 + turn
+            pen.rod((150, 150, 155), 0.006, _from(hub, 0.3, angle), _from(hub, -0.3, angle))
         pen.ring(BLACK, hub, 0.34, 0.045)
     pen.rod(frame, 0.04, (-0.53, 0.34), crank, (0.38, 0.78), (-0.23, 0.78), (-0.53, 0.34))
     pen.rod(frame, 0.04, crank, (-0.26, 0.9))
@@ -168,14 +133,8 @@ def cyclist(pen: Pen, rng: random.Random) -> None:
     pen.oval(BLACK, (-0.27, 0.89), 0.13, 0.03)
     _leg(pen, look, hip, _knee(hip, feet[1]), feet[1])
     pen.limb(look.top, (*shoulder, 0.11 * look.build), (hip[0], hip[1] + 0.05, 0.125 * look.build))
-    _arm(
-        pen,
-        look,
-        shoulder,
-        ((shoulder[0] + hands[0]) / 2 - 0.03, (shoulder[1] + hands[1]) / 2 - 0.05),
-        hands,
-        0.82,
-    )
+    elbow = (shoulder[0] + hands[0]) / 2 - 0.03, (shoulder[1] + hands[1]) / 2 - 0.05
+    _arm(pen, look, shoulder, elbow, hands, 0.82)
     _head(pen, look, rng, (shoulder[0] + 0.09, shoulder[1] + 0.2), "side", helmet)
 
 
@@ -185,15 +144,8 @@ def _cyclist_from_behind(
     pen.rod(BLACK, 0.035, (-0.36, 1.04), (0.36, 1.04))
     pedal = rng.uniform(-0.15, 0.15)
     for way in (-1, 1):
-        _leg(
-            pen,
-            look,
-            (way * 0.1, 0.97),
-            (way * 0.2, 0.72 + way * pedal),
-            (way * 0.16, 0.38 + way * pedal),
-            0.9,
-            way * 0.02,
-        )
+        knee, foot = (way * 0.2, 0.72 + way * pedal), (way * 0.16, 0.38 + way * pedal)
+        _leg(pen, look, (way * 0.1, 0.97), knee, foot, 0.9, way * 0.02)
         _arm(pen, look, (way * 0.2, 1.38), (way * 0.32, 1.22), (way * 0.31, 1.06), 0.85)
         pen.rod(frame, 0.03, (way * 0.07, 0.34), (0, 0.85))
     pen.oval(BLACK, (0, 0.35), 0.04, 0.35)

@@ -17,6 +17,7 @@ from playground.scene.picture import Picture
 _FINE = 2  # drawn this much larger and then shrunk, for smooth edges
 _FOCAL = Camera().focal_length * _FINE
 _TRAINING_DISTANCES = 22, 70
+_SHADOW_WIDTHS = {"pedestrian": 0.35, "cyclist": 0.75, "car": 1.05}
 _SKIES: list[tuple[Colour, Colour]] = [
     ((105, 160, 225), (205, 222, 238)),
     ((165, 172, 182), (215, 218, 220)),
@@ -55,10 +56,8 @@ def draw_scene(subject: str, number: int, distance: float | None = None) -> Pict
         beside.oval(shade(ground, 0.6), (0.1, 0), rng.uniform(0.2, 0.9), 0.05)
         things.clutter(beside, rng)
     pen = at(0, distance).moved(facing=rng.choice([-1, 1]))
-    if subject != "empty road":
-        pen.oval(
-            shade(ground, 0.6), (0.1, 0), {"pedestrian": 0.35, "cyclist": 0.75, "car": 1.05}[subject], 0.05
-        )
+    if subject in _SHADOW_WIDTHS:
+        pen.oval(shade(ground, 0.6), (0.1, 0), _SHADOW_WIDTHS[subject], 0.05)
     if subject == "car":
         things.car(pen, rng, side_fits=distance > 45)
     elif subject != "empty road":
@@ -74,20 +73,14 @@ def _backdrop(
     size, (high, low) = SIDE * _FINE, rng.choice(_SKIES)
     for band in range(8):
         draw.rectangle((0, horizon * band / 8, size, size), mix(high, low, band / 7))
-    draw.rectangle(
-        (0, horizon, size, size),
-        shade(
-            rng.choice([(95, 130, 65), (150, 140, 105), (160, 158, 152), (225, 228, 232)]),
-            rng.uniform(0.7, 1),
-        ),
-    )
+    verge = rng.choice([(95, 130, 65), (150, 140, 105), (160, 158, 152), (225, 228, 232)])
+    draw.rectangle((0, horizon, size, size), shade(verge, rng.uniform(0.7, 1)))
     grey = rng.randint(60, 135)
     road, offset, half = (grey, grey, grey + 5), rng.uniform(-2.2, 2.2), rng.uniform(3, 5.5)
 
     def strip(colour: Colour, across: float, width: float, near: float, far: float) -> None:
-        corners = (
-            at(across + side * width, away) for side, away in ((-1, near), (1, near), (1, far), (-1, far))
-        )
+        left, right = across - width, across + width
+        corners = at(left, near), at(right, near), at(right, far), at(left, far)
         draw.polygon([(corner.x, corner.y) for corner in corners], colour)
 
     strip(road, offset, half, 10, 3000)
@@ -112,8 +105,7 @@ def _photographed(image: Image.Image, rng: random.Random) -> Array:
     image = image.reduce(_FINE).filter(ImageFilter.BoxBlur(rng.uniform(0.05, 0.5)))
     values = np.array([np.asarray(plane) for plane in image.split()], np.float32)
     warmth, start = rng.uniform(-0.08, 0.08), rng.randrange(SIDE * SIDE)
-    values *= np.array([1 + warmth, 1, 1 - warmth], np.float32)[:, None, None] * np.float32(
-        rng.uniform(0.65, 1.1)
-    )
+    exposure = np.float32(rng.uniform(0.65, 1.1))
+    values *= np.array([1 + warmth, 1, 1 - warmth], np.float32)[:, None, None] * exposure
     values += _grain()[start : start + values.size].reshape(values.shape) * np.float32(rng.uniform(1, 5))
     return sealed(values.clip(0, 255, out=values).round(out=values))

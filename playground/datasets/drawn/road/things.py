@@ -18,17 +18,9 @@ def car(pen: Pen, rng: random.Random, side_fits: bool) -> None:
     view = rng.random()
     if view < 0.3 and side_fits:
         tail = rng.choice([-1.25, -1.85])  # a saloon or an estate
-        pen.shape(
-            paint,
-            (-2.1, 0.25),
-            (2.1, 0.25),
-            (2.1, 0.75),
-            (1.15, belt),
-            (0.45, roof),
-            (tail + 0.35, roof),
-            (tail - 0.2, belt),
-            (-2.1, belt),
-        )
+        body = (-2.1, 0.25), (2.1, 0.25), (2.1, 0.75)
+        cabin = (1.15, belt), (0.45, roof), (tail + 0.35, roof), (tail - 0.2, belt)
+        pen.shape(paint, *body, *cabin, (-2.1, belt))
         pen.shape(glass, (0.95, belt), (0.4, roof - 0.08), (tail + 0.42, roof - 0.08), (tail + 0.02, belt))
         pen.rod(paint, 0.09, (-0.25, belt), (-0.25, roof))
         pen.box((205, 35, 30), -2.1, 0.7, 0.14, 0.15)
@@ -37,48 +29,31 @@ def car(pen: Pen, rng: random.Random, side_fits: bool) -> None:
         return
     if view > 0.6:  # turned a little, so that one flank shows
         flank, pen = rng.uniform(0.35, 0.8), pen.moved(-0.25)
-        pen.shape(
-            shade(paint, 0.75),
-            (0.8, 0.24),
-            (0.84 + flank, 0.3),
-            (0.84 + flank, belt - 0.08),
-            (0.55 + flank * 0.7, roof - 0.02),
-            (0.55, roof),
-        )
-        pen.shape(
-            shade(glass, 0.8),
-            (0.86, belt),
-            (0.74 + flank, belt - 0.03),
-            (0.55 + flank * 0.68, roof - 0.1),
-            (0.68, roof - 0.09),
-        )
+        far_end = (0.84 + flank, 0.3), (0.84 + flank, belt - 0.08), (0.55 + flank * 0.7, roof - 0.02)
+        pen.shape(shade(paint, 0.75), (0.8, 0.24), *far_end, (0.55, roof))
+        far_pillar = (0.74 + flank, belt - 0.03), (0.55 + flank * 0.68, roof - 0.1)
+        pen.shape(shade(glass, 0.8), (0.86, belt), *far_pillar, (0.68, roof - 0.09))
         for along in (0.22, 0.82):
             _wheel(pen, 0.84 + flank * along, flank * 0.15)
     for way in (-1, 1):
         pen.limb(BLACK, (way * 0.7, 0.12, 0.12), (way * 0.7, 0.4, 0.12))
         pen.oval(shade(paint, 0.8), (way * 0.92, belt + 0.07), 0.09, 0.055)
-    pen.mirrored(
-        paint, (0.5, roof), (0.62, roof - 0.04), (0.8, belt), (0.87, belt - 0.14), (0.87, 0.3), (0.8, 0.23)
-    )
+    outline = (0.5, roof), (0.62, roof - 0.04), (0.8, belt), (0.87, belt - 0.14), (0.87, 0.3), (0.8, 0.23)
+    pen.mirrored(paint, *outline)
     pen.mirrored(glass, (0.54, roof - 0.09), (0.7, belt + 0.03))
     pen.mirrored(shade(paint, rng.choice([0.3, 0.7])), (0.86, 0.46), (0.82, 0.24))
     from_front = rng.random() < 0.4
+    lamp = (245, 240, 205) if from_front else (205, 35, 30)
     for way in (-1, 1):
-        pen.limb(
-            (245, 240, 205) if from_front else (205, 35, 30),
-            (way * 0.52, belt - 0.21, 0.06),
-            (way * 0.76, belt - 0.19, 0.07),
-        )
+        pen.limb(lamp, (way * 0.52, belt - 0.21, 0.06), (way * 0.76, belt - 0.19, 0.07))
     if from_front:
         pen.box(BLACK, -0.36, belt - 0.33, 0.72, 0.17)
     pen.box(rng.choice([(235, 235, 230), (235, 205, 60)]), -0.25, 0.33 if from_front else 0.54, 0.5, 0.11)
 
 
 def tree(pen: Pen, rng: random.Random, haze: Colour, hazy: float) -> None:
-    height, leaves = (
-        rng.uniform(2.2, 5),
-        mix((40, 90, 35), rng.choice([(110, 140, 50), (165, 115, 40), (25, 60, 35)]), rng.random()),
-    )
+    height = rng.uniform(2.2, 5)
+    leaves = mix((40, 90, 35), rng.choice([(110, 140, 50), (165, 115, 40), (25, 60, 35)]), rng.random())
     pen.rod(mix((80, 60, 42), haze, hazy), rng.uniform(0.15, 0.4), (0, 0), (0, height))
     for _ in range(5):
         colour = mix(shade(leaves, rng.uniform(0.7, 1.15)), haze, hazy)
@@ -86,11 +61,8 @@ def tree(pen: Pen, rng: random.Random, haze: Colour, hazy: float) -> None:
 
 
 def building(pen: Pen, rng: random.Random, haze: Colour, hazy: float) -> None:
-    columns, floors, wall = (
-        rng.randint(2, 5),
-        rng.randint(1, 5),
-        mix(mix(any_colour(rng), (175, 155, 135), 0.6), haze, hazy),
-    )
+    columns, floors = rng.randint(2, 5), rng.randint(1, 5)
+    wall = mix(mix(any_colour(rng), (175, 155, 135), 0.6), haze, hazy)
     pen.box(wall, -1.2 * columns, 0, 2.4 * columns, 3 * floors + 0.5)
     if floors < 3:
         pen.mirrored(shade(wall, 0.6), (0, 3 * floors + 3), (1.2 * columns + 0.4, 3 * floors + 0.5))
@@ -102,10 +74,8 @@ def building(pen: Pen, rng: random.Random, haze: Colour, hazy: float) -> None:
 
 def clutter(pen: Pen, rng: random.Random) -> None:
     """Upright things of about a person's size, which a careless detector takes for one."""
-    kind, colour = (
-        rng.choice(["pole", "sign", "sign", "bollard", "bin", "bush", "fence", "tree"]),
-        any_colour(rng),
-    )
+    kind = rng.choice(["pole", "sign", "sign", "bollard", "bin", "bush", "fence", "tree"])
+    colour = any_colour(rng)
     if kind == "pole":
         pen.rod(shade(_STEEL, rng.uniform(0.4, 1.2)), rng.uniform(0.08, 0.2), (0, 0), (0, 5), (0.9, 5.3))
     elif kind == "sign":
@@ -125,11 +95,8 @@ def clutter(pen: Pen, rng: random.Random) -> None:
         pen.box(shade(colour, 0.45), -0.33, 1, 0.66, 0.09)
     elif kind == "bush":
         for _ in range(4):
-            pen.oval(
-                shade((55, 105, 45), rng.uniform(0.6, 1.2)),
-                (rng.uniform(-0.5, 0.5), rng.uniform(0.3, 0.8)),
-                rng.uniform(0.3, 0.5),
-            )
+            leaves = shade((55, 105, 45), rng.uniform(0.6, 1.2))
+            pen.oval(leaves, (rng.uniform(-0.5, 0.5), rng.uniform(0.3, 0.8)), rng.uniform(0.3, 0.5))
     elif kind == "fence":
         for post in range(-3, 4):
             pen.rod(colour, 0.07, (post * 0.5, 0), (post * 0.5, 1))
