@@ -109,7 +109,7 @@ class Sweep:
 
 
 def _clean(data: DataSet, index: int, seed: int) -> Picture:
-    if data.name != "road" or data.origins:
+    if not data.is_road:
         return data.picture(index)
     from playground.datasets.drawn.road.scenes import draw_scene  # needs Pillow
 
