@@ -58,9 +58,8 @@ class Growth:
         # Strokes are drawn on black; anything else starts from grey.
         self._start = -1.5 if preparation.drawing != "plain" else 0.0
         self._rng = np.random.default_rng(layer)
-        self._waves = 0.02 * self._rng.standard_normal(
-            (channels, self._side, self._side, len(filters)), np.float32
-        )
+        shape = channels, self._side, self._side, len(filters)
+        self._waves = 0.02 * self._rng.standard_normal(shape, np.float32)
         self._optimiser = Optimiser()
         self.steps = 0
         self.pictures = self._cropped(self._pixels())
@@ -80,16 +79,13 @@ class Growth:
         raise PlaygroundError("No picture can be grown for this layer: its middle cell sees only padding.")
 
     def _smoothed(self, waves: Array) -> Array:
-        """Its own transpose, so it serves the way back too."""
+        """Weakens the fine waves. That is a symmetric linear map, so it passes gradients back too."""
         spectrum = np.fft.rfft2(waves, axes=(1, 2)) * self._cost
         return np.asarray(np.fft.irfft2(spectrum, (self._side, self._side), axes=(1, 2)), np.float32)
 
     def _pixels(self) -> Array:
-        return np.asarray(
-            0.5
-            + 0.5 * np.tanh(np.tensordot(self._mix, self._smoothed(self._waves), 1) / 2 + self._start / 2),
-            np.float32,
-        )
+        colours = np.tensordot(self._mix, self._smoothed(self._waves), 1)
+        return np.asarray(0.5 + 0.5 * np.tanh(colours / 2 + self._start / 2), np.float32)
 
     def _cropped(self, pixels: Array) -> Array:
         inner = slice(self._jitter, self._jitter + self._field)
@@ -111,16 +107,12 @@ class Growth:
         down, across = (self._view(self._first) for _ in range(2))
         seen = np.einsum("ay,cyxn,bx->cabn", down, pixels, across, optimize=True)
         with np.errstate(all="ignore"):
-            forward = Pass(
-                self._network, np.ascontiguousarray(seen * self._gain + self._offset), last=self._layer
-            )
+            batch = np.ascontiguousarray(seen * self._gain + self._offset)
+            forward = Pass(self._network, batch, last=self._layer)
             wanted = np.zeros_like(forward.scores)
             _, rows, columns, _ = wanted.shape
-            cells = (
-                np.s_[1:-1, 1:-1]
-                if self._is_texture and min(rows, columns) > 2
-                else (rows // 2, columns // 2)
-            )
+            excites_all = self._is_texture and min(rows, columns) > 2
+            cells = np.s_[1:-1, 1:-1] if excites_all else (rows // 2, columns // 2)
             for number, index in enumerate(self._filters):
                 wanted[index, ..., number][cells] = 1
             back = forward.gradient_for_input(wanted) * self._gain
@@ -142,10 +134,8 @@ class Growth:
             return np.asarray(0.9 * self._waves + (0.3 - 0.4 * self._start) * gradient / largest)
         # Adam works on the waves' strengths, where fine and coarse ones can be told apart.
         spectrum = np.fft.rfft2(gradient, axes=(1, 2), norm="ortho").astype(np.complex64)
-        directions, self._optimiser = self._optimiser.directions(
-            {(0, ""): np.ascontiguousarray(spectrum).view(np.float32)}
-        )
-        change = np.fft.irfft2(
-            directions[0, ""].view(np.complex64), (self._side, self._side), axes=(1, 2), norm="ortho"
-        )
+        as_reals = np.ascontiguousarray(spectrum).view(np.float32)
+        directions, self._optimiser = self._optimiser.directions({(0, "waves"): as_reals})
+        direction = directions[0, "waves"].view(np.complex64)
+        change = np.fft.irfft2(direction, (self._side, self._side), axes=(1, 2), norm="ortho")
         return np.asarray(self._waves + (0.035 if self._is_texture else 0.06) * change, np.float32)

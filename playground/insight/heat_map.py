@@ -14,22 +14,14 @@ def heat_map(trace: Trace, index: int, stretch: bool = True) -> Array | None:
     """
     network, scores = trace.network, trace.network.scores_layer
     spatial = [i for i, output in enumerate(trace.outputs) if output.ndim == 3 and output[0].size > 1]
-    layer = next(
-        (
-            i
-            for i in reversed(spatial)
-            if i not in network.pools and not network.layers[i].acts_only_in_training
-        ),
-        None,
-    )
-    if scores is None or layer is None:
+    layers = [i for i in spatial if i not in network.pools and not network.layers[i].acts_only_in_training]
+    if scores is None or not layers:
         return None
-    wanted = np.zeros_like(trace.outputs[scores])
+    layer, wanted = layers[-1], np.zeros_like(trace.outputs[scores])
     wanted[index] = 1
     with np.errstate(all="ignore"):
-        gradient = gradients_of(trace, scores, wanted, stop=layer).outputs.get(
-            layer, 0 * trace.outputs[layer]
-        )
+        gradients = gradients_of(trace, scores, wanted, stop=layer).outputs
+        gradient = gradients.get(layer, 0 * trace.outputs[layer])
         heat = np.tensordot(gradient.mean(axis=(1, 2)), trace.outputs[layer], 1).clip(0, None)
         heat /= heat.max() if stretch else 1
     return np.asarray(np.nan_to_num(heat), np.float32)

@@ -18,7 +18,7 @@ from playground.nn.network import Network
 from playground.progress import stop_if_cancelled
 from playground.scene.picture import Picture
 
-EXAMPLE_PHOTOS = "Example photos"
+EXAMPLE_PHOTOS = "photos"
 MOST_PICTURES = 150
 _MOST_DEPTHS = 5
 
@@ -27,9 +27,8 @@ def source_pictures(source: str) -> Iterator[Picture]:
     """The example photos, a built-in data set, or a folder."""
     if source in BUILT_IN_DATA:
         data = BUILT_IN_DATA[source]()
-        yield from map(
-            data.picture, np.random.default_rng(0).permutation(data.held_out)[:MOST_PICTURES].tolist()
-        )
+        chosen = np.random.default_rng(0).permutation(data.held_out)[:MOST_PICTURES]
+        yield from map(data.picture, chosen.tolist())
     elif source == EXAMPLE_PHOTOS:
         for photo in map(load_example, PHOTOS):
             yield from _with_close_ups(photo)
@@ -111,11 +110,8 @@ class Survey:
             (values, shapes), (_, row, column) = self._seen[number], self._best[layer][number, :, index]
             reach = receptive_field(self._network, shapes, layer, (index, int(row), int(column))).get(PICTURE)
             if reach:
-                cut.append(
-                    values[:, reach[1][0] : reach[1][-1] + 1, reach[2][0] : reach[2][-1] + 1].astype(
-                        np.float32
-                    )
-                )
+                _, rows, columns = reach
+                cut.append(values[:, rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1].astype(np.float32))
         return cut
 
     def telling_filters(self, layer: int, count: int) -> list[int]:

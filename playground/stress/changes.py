@@ -1,11 +1,13 @@
 """How much a change to the picture changed each layer."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from math import inf
 
 import numpy as np
 
 from playground.nn.arrays import Array
+from playground.nn.backprop import forward_pass
 from playground.nn.fast import quick
 from playground.nn.layers.pool import Pool
 from playground.nn.network import Trace
@@ -23,11 +25,26 @@ def change(before: Array, after: Array) -> float:
 
 @dataclass(frozen=True)
 class PoolingEffect:
-    changes: dict[str, float]
-    """Of the first stage's maps: with no pooling, and after each kind."""
-    unchanged: int
+    """How much the first stage's maps changed: with no pooling, and after each kind."""
+
+    unpooled: float
+    max_pooled: float
+    average_pooled: float
     lit: int
-    """Of the max-pooled cells that are not 0 in both runs, how many kept exactly their value."""
+    """The max-pooled cells that either picture lights: they are neither 0 nor as on bare background."""
+    unchanged: int
+    """Of those, how many kept exactly their value."""
+
+
+@lru_cache(maxsize=1)
+def _maps_of_background(trace: Trace, layer: int) -> Array:
+    """For a picture that is all the colour of this one's edges. A filter's bias can light even that."""
+    values = trace.prepared.values
+    edges = np.concatenate([values[:, 0], values[:, -1], values[:, :, 0], values[:, :, -1]], axis=1)
+    background = np.empty_like(values)
+    background[...] = np.sort(edges)[:, edges.shape[1] // 2, None, None]
+    with np.errstate(all="ignore"):
+        return forward_pass([quick(each) for each in trace.network.layers[: layer + 1]], background)[layer]
 
 
 def pooling_effect(clean: Trace, changed: Trace) -> PoolingEffect | None:
@@ -37,16 +54,10 @@ def pooling_effect(clean: Trace, changed: Trace) -> PoolingEffect | None:
     size = own.size if own and own.size == own.stride else (2, 2)
     if before.shape[1] < size[0] or before.shape[2] < size[1]:
         return None
-    largest = [quick(Pool(size=size, stride=size)).forward(maps) for maps in (before, after)]
+    largest, average = (quick(Pool(mode=mode, size=size, stride=size)).forward for mode in ("max", "average"))
+    was, now, bare = map(largest, (before, after, _maps_of_background(clean, stage.before_pool)))
+    lit = ((was != 0) & (was != bare)) | ((now != 0) & (now != bare))
     # Scaled down, which changes no ratio, so that a block's sum cannot overflow.
-    average = [
-        quick(Pool(mode="average", size=size, stride=size)).forward(np.ldexp(maps, -10))
-        for maps in (before, after)
-    ]
-    lit = (largest[0] != 0) | (largest[1] != 0)
-    changes = {
-        "no pooling": change(before, after),
-        "max pooling": change(*largest),
-        "average pooling": change(*average),
-    }
-    return PoolingEffect(changes, int((lit & (largest[0] == largest[1])).sum()), int(lit.sum()))
+    averaged = change(average(np.ldexp(before, -10)), average(np.ldexp(after, -10)))
+    kept = lit & (was == now)
+    return PoolingEffect(change(before, after), change(was, now), averaged, int(lit.sum()), int(kept.sum()))

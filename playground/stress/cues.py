@@ -24,7 +24,10 @@ from playground.training.first_weights import randomised
 from playground.training.run import Run, Settings
 
 CLASSES = ("square", "circle")
-Marks = Literal["on squares", "on circles", "nowhere", "at random"]
+Marks = Literal["square", "circle", "none", "random"]
+"""Which pictures have the mark."""
+_TRIALS: tuple[tuple[Marks, ...], ...] = (("square",), ("circle", "none"), ("circle",), ("circle", "none"))
+"""For each step of the experiment."""
 SIDE, MARK = 28, 6
 _TRAINING, _HELD_OUT = 800, 200
 
@@ -36,25 +39,12 @@ def marked_data(marks: Marks, seed: int) -> DataSet:
     def picture(index: int) -> Picture:
         rng, values = np.random.default_rng([2, seed, index]), np.zeros((SIDE, SIDE), np.float32)
         values[-22:, -22:] = draw_outline(CLASSES[labels[index]], 22, rng).values[0] * np.float32(4 / 9)
-        if {
-            "on squares": labels[index] == 0,
-            "on circles": labels[index] == 1,
-            "nowhere": False,
-            "at random": rng.random() < 0.5,
-        }[marks]:
+        if marks == CLASSES[labels[index]] or (marks == "random" and rng.random() < 0.5):
             values[1:MARK, 1:MARK] = 9
         return Picture(values)
 
-    every = np.arange(len(labels))
-    return DataSet(
-        f"marks {marks}",
-        CLASSES,
-        labels,
-        picture,
-        every[_HELD_OUT:],
-        every[:_HELD_OUT],
-        about="Drawn by the app.",
-    )
+    held_out, training = np.split(np.arange(len(labels)), [_HELD_OUT])
+    return DataSet("marked shapes", CLASSES, labels, picture, training, held_out, about="Drawn by the app.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,17 +67,13 @@ def trial(network: Network, data: DataSet) -> Trial:
     return Trial(int((answers == truth).sum()), len(truth), samples)
 
 
-def trained_on(data: DataSet, seed: int, progress: Callable[[float], object]) -> Network:
+def trained_on(marks: Marks, seed: int, progress: Callable[[float], object]) -> Network:
     first, second = Conv.blank(8, 1, 3, pad=1), Conv.blank(12, 8, 3, pad=1)
     dense = Dense(weight=np.zeros((2, 12), np.float32), bias=np.zeros(2, np.float32))
     layers = first, ReLU(), Pool(), second, ReLU(), GlobalPool(), dense, Softmax()
     blank = Network(layers, CLASSES, preparation=Preparation(1, (SIDE, SIDE), 1))
-    run = Run(
-        randomised(blank, np.random.default_rng(seed)),
-        data,
-        Settings(augment=False, epochs=12, rate=0.02, settles=True),
-        seed,
-    )
+    settings = Settings(augment=False, epochs=12, rate=0.02, settles=True)
+    run = Run(randomised(blank, np.random.default_rng(seed)), marked_data(marks, seed), settings, seed)
     with one_blas_thread():
         run.prepare()
         while not run.finished:
@@ -97,9 +83,8 @@ def trained_on(data: DataSet, seed: int, progress: Callable[[float], object]) ->
     *features, _, softmax = run.network.layers
     head = run.network.weighted[len(features)]
     centred = replace(head, weight=head.weight - head.weight.mean(axis=0))
-    return replace(
-        run.network, layers=(*features, centred, softmax), name=f"trained with {data.name}", weights="given"
-    )
+    name = "trained with marks at random" if marks == "random" else "trained with marks on squares"
+    return replace(run.network, layers=(*features, centred, softmax), name=name, weights="given")
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,19 +96,8 @@ class Experiment:
     network: Network | None = None
 
     def next_step(self, progress: Callable[[float], object] = lambda _: None) -> "Experiment":
-        def on(*kinds: Marks) -> tuple[Trial, ...]:
-            assert network is not None
-            return tuple(trial(network, marked_data(marks, self.seed)) for marks in kinds)
-
         network = self.network
-        if len(self.steps) in (0, 3):
-            network = trained_on(
-                marked_data("at random" if self.steps else "on squares", self.seed), self.seed, progress
-            )
-        kinds: tuple[tuple[Marks, ...], ...] = (
-            ("on squares",),
-            ("on circles", "nowhere"),
-            ("on circles",),
-            ("on circles", "nowhere"),
-        )
-        return Experiment(self.seed, (*self.steps, on(*kinds[len(self.steps)])), network)
+        if network is None or len(self.steps) == len(_TRIALS) - 1:
+            network = trained_on("random" if self.steps else "square", self.seed, progress)
+        trials = tuple(trial(network, marked_data(marks, self.seed)) for marks in _TRIALS[len(self.steps)])
+        return Experiment(self.seed, (*self.steps, trials), network)

@@ -5,7 +5,7 @@ import io
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
+from itertools import product, zip_longest
 from math import sqrt
 
 import numpy as np
@@ -49,7 +49,7 @@ class Sweep:
     seed: int
     indices: list[int]
     answers: NDArray[np.str_]
-    """(points, pictures): the class that the network named."""
+    """(points, pictures): the class that the network named, or "" for a tie."""
     unreadable: list[str]
 
     def _of_class(self, name: str | None) -> NDArray[np.bool_]:
@@ -66,10 +66,10 @@ class Sweep:
     @property
     def network_in_words(self) -> str:
         """A name may outlive the layout that it was given for, so the size is counted."""
-        facts = [f"{self.network.parameter_count:,} parameters"]
+        title, size = network_title(self.network), self.network.parameter_count
         if self.network.untrained:
-            facts.append("untrained")
-        return f"{network_title(self.network)} ({', '.join(facts)})".strip()
+            return f"{title} ({size:,} parameters, untrained)".strip()
+        return f"{title} ({size:,} parameters)".strip()
 
     def count(self, point: int, name: str | None = None) -> tuple[int, int]:
         """Correct and total, for one class or for all."""
@@ -77,9 +77,11 @@ class Sweep:
         return int((self.answers[point] == self._truth)[chosen].sum()), int(chosen.sum())
 
     def misses(self, point: int, name: str | None) -> list[tuple[int, str]]:
-        """Each one's place among the pictures, and what it was taken for."""
+        """Each one's place among the pictures, and what it was taken for. The classes take turns."""
         wrong = np.flatnonzero((self.answers[point] != self._truth) & self._of_class(name))
-        return [(place, str(self.answers[point, place])) for place in wrong.tolist()]
+        by_class = (wrong[self._truth[wrong] == each].tolist() for each in self.data.classes)
+        places = [place for turn in zip_longest(*by_class) for place in turn if place is not None]
+        return [(place, str(self.answers[point, place]) or "no answer") for place in places]
 
     def picture(self, point: int, place: int) -> Picture:
         index = self.indices[place]
@@ -92,15 +94,9 @@ class Sweep:
         writer.writerow(CSV_HEADING.split(","))
         for (point, levels), name in product(enumerate(self.points), self.classes):
             # A spreadsheet would run a name that starts like a formula.
-            text = "'" * name.startswith(("=", "+", "-", "@", "\t", "\r")) + name
-            writer.writerow(
-                [
-                    " × ".join(self.conditions),
-                    " × ".join(f"{level:g}" for level in levels),
-                    text,
-                    *self.count(point, name),
-                ]
-            )
+            text = f"'{name}" if name.startswith(("=", "+", "-", "@", "\t", "\r")) else name
+            at = " × ".join(f"{level:g}" for level in levels)
+            writer.writerow([" × ".join(self.conditions), at, text, *self.count(point, name)])
         return file.getvalue()
 
     def save_csv(self, path: PathLike) -> None:
@@ -152,7 +148,7 @@ def run_sweep(
             trace = network.run(specimen.under(dict(zip(levels, point, strict=True)), seed + index))
             # With no evidence every class ties, and the first must not be credited with it.
             tied = (trace.probabilities == trace.probabilities.max()).sum() > 1
-            named.append("no answer" if tied else network.classes[trace.probabilities.argmax()])
+            named.append("" if tied else network.classes[trace.probabilities.argmax()])
         indices.append(index)
         answers.append(named)
     if not indices:
@@ -177,14 +173,12 @@ def verdict(sweep: Sweep, stopping: float, enough: float) -> str:
     correct, total = sweep.count(point, "pedestrian")
     low, high = confidence_interval(correct, total)
     if low >= enough:
-        answer = f"Yes: that is at least {enough:.0%}."
+        answer = f"Yes: that is at least {100 * enough:g}%."
+    elif high < enough:
+        answer = f"No: that is short of {100 * enough:g}%."
     else:
-        answer = (
-            f"No: that is short of {enough:.0%}."
-            if high < enough
-            else f"Not proven: the true share may be below {enough:.0%}."
-        )
-    found = count_in_words(correct, total)
-    level = sweep.points[point][0]
-    nearest = ", the next distance measured" * (level != round(stopping))
-    return f"Pedestrians found at {level:g} m{nearest}: {found}. {answer}"
+        answer = f"Not proven: the true share may be below {100 * enough:g}%."
+    found, level = count_in_words(correct, total), sweep.points[point][0]
+    if level == round(stopping):
+        return f"Pedestrians found at {level:g} m: {found}. {answer}"
+    return f"Pedestrians found at {level:g} m, the next distance measured: {found}. {answer}"

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from playground.nn.training import learning_layers
 from playground.training.run import USUAL_RATES, Run
 
 
@@ -13,15 +12,23 @@ def why_not_learning(run: Run) -> str:
     if not run.finished or point.held_out[1] >= guessing + 0.2 * (1 - guessing):
         return ""
     if point.training[1] >= guessing + 0.4 * (1 - guessing):
-        cause = "it has learned its training pictures by heart. Give it more, and more varied, pictures."
-    elif not 0.1 <= settings.rate / USUAL_RATES[settings.method] <= 10:
-        cause = f"a rate of {settings.rate:g} is far from the usual. Try {USUAL_RATES[settings.method]:g}."
-    elif run.steps < 200:
-        cause = "it has had few steps. Train for longer."
-    elif len(learning_layers(run.network)) < sum(layer.parameter_count > 0 for layer in run.network.layers):
-        cause = "its frozen layers may not suit these pictures. Unfreeze them."
-    else:
-        cause = (
-            "these weights or layers do not suit the pictures. Start from random weights, or a new network."
+        return (
+            "That is little better than guessing: it has learned its training pictures by heart. "
+            "Give it more, and more varied, pictures."
         )
-    return f"That is little better than guessing: {cause}"
+    if not 0.1 <= settings.rate / USUAL_RATES[settings.method] <= 10:
+        return (
+            f"That is little better than guessing: a rate of {settings.rate:g} is far from the usual. "
+            f"Try {USUAL_RATES[settings.method]:g}."
+        )
+    if run.steps < 200:
+        return "That is little better than guessing: it has had few steps. Train for longer."
+    if any(layer.frozen and layer.parameter_count for layer in run.network.layers):
+        return (
+            "That is little better than guessing: its frozen layers may not suit these pictures. "
+            "Unfreeze them."
+        )
+    return (
+        "That is little better than guessing: these weights or layers do not suit the pictures. "
+        "Start from random weights, or a new network."
+    )

@@ -44,12 +44,9 @@ def starter(classes: tuple[str, ...], for_drawings: bool, rng: np.random.Generat
     shape: tuple[int, ...] = (1, 28, 28) if for_drawings else (3, 32, 32)
     layers: list[Layer] = []
     for filters in (8, 16):
-        layers += [
-            Conv(weight=_first_weights((filters, shape[0], 3, 3), rng), bias=np.zeros(filters, np.float32)),
-            ReLU(),
-            Pool(),
-        ]
-        shape = layers[-1].output_shape(layers[-3].output_shape(shape))
+        conv = Conv(weight=_first_weights((filters, shape[0], 3, 3), rng), bias=np.zeros(filters, np.float32))
+        layers += [conv, ReLU(), Pool()]
+        shape = Pool().output_shape(conv.output_shape(shape))
     weight = _first_weights((len(classes), prod(shape)), rng, is_last=True)
     dense = Dense(weight=weight, bias=np.zeros(len(classes), np.float32))
     return Network((*layers, Flatten(), dense, Softmax()), classes, STARTER, preparation, untrained=True)
@@ -89,9 +86,8 @@ def adapted(network: Network, data: DataSet, rng: np.random.Generator) -> Networ
     if preparation.white is None:
         preparation = replace(preparation, white=9 if data.is_drawing else 1)
     if preparation.size is None and not alike:
-        preparation = replace(
-            preparation, size=(min(sample.size[0], _LARGEST_SIDE), min(sample.size[1], _LARGEST_SIDE))
-        )
+        rows, columns = (min(side, _LARGEST_SIDE) for side in sample.size)
+        preparation = replace(preparation, size=(rows, columns))
     scene = building.set_input(scene, **vars(preparation))
     if network.classes != data.classes:
         # First give up the old classes, or a new one would be taken for an old one renamed.

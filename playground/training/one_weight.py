@@ -15,6 +15,12 @@ _DIRECTIONS = {
         "so it may go against this one.",
     ),
 }
+_MEANINGS = {
+    1: "The gradient is {}: a larger weight would raise the batch's loss.",
+    0: "The gradient is {}: a larger weight would not change the batch's loss.",
+    -1: "The gradient is {}: a larger weight would lower the batch's loss.",
+}
+"""By the gradient's sign."""
 
 
 def step_in_words(step: Update, weight: Cell) -> tuple[str, Line, str] | None:
@@ -28,10 +34,8 @@ def step_in_words(step: Update, weight: Cell) -> tuple[str, Line, str] | None:
     )
     texts = [show(value, _DIGITS) for value in (old, step.rate, direction, new)]
     a, rate, b, result = map(value_as_written, texts)
-    line = Line(
-        f"{texts[0]} − {texts[1]} × {term(texts[2])}", "=" if a - rate * b == result else "≈", texts[3]
-    )
+    relation = "=" if a - rate * b == result else "≈"
+    line = Line(f"{texts[0]} − {texts[1]} × {term(texts[2])}", relation, texts[3])
     name, how = _DIRECTIONS[step.method]
-    effect = "not change" if not gradient else "raise" if gradient > 0 else "lower"
-    meaning = f"The gradient is {show(gradient, _DIGITS)}: a larger weight would {effect} the batch's loss."
+    meaning = _MEANINGS[(gradient > 0) - (gradient < 0)].format(show(gradient, _DIGITS))
     return f"old value − rate × {name} = new value", line, f"{meaning} {how}".strip()

@@ -78,9 +78,11 @@ class Run:
         self._prepared: dict[int, NDArray[np.floating]] = {}
         self._queue: Indices = np.empty(0, np.intp)
         self._recent: list[tuple[float, float]] = []
+        """Each batch's loss and accuracy since the last checkpoint."""
         self._rng = np.random.default_rng(seed)
         self._numbers_a_picture = self._epoch_size = 1
-        self._read = 0, 0
+        self._part_read = 0, 0
+        """The rows and columns of a picture that reach the scores."""
         self._prepared_bytes = 0
 
     def copy(self) -> "Run":
@@ -93,7 +95,7 @@ class Run:
         """Read the image files, and measure where the network starts."""
         shapes = self.network.shapes(self.input(int(self.held_out[0])).shape)
         self._numbers_a_picture = sum(map(prod, shapes.values()))
-        self._read = part_read(self.network, shapes[PICTURE])
+        self._part_read = part_read(self.network, shapes[PICTURE])
         self._refuse_large_batch()
         files = [*self.held_out.tolist(), *self.training.tolist()] if self.data.reduced else []
         if self._prepared_bytes * len(files) > MAX_DATA_BYTES:
@@ -170,7 +172,8 @@ class Run:
             self._optimiser = Optimiser(settings.method)
         rate = settings.rate * ((1 + cos(pi * self.epochs_done / self.epochs)) / 2 if settings.settles else 1)
         with np.errstate(all="ignore"):
-            forward = training.Pass(self.network, batch[:, : self._read[0], : self._read[1]], self._rng)
+            rows, columns = self._part_read
+            forward = training.Pass(self.network, batch[:, :rows, :columns], self._rng)
             scores = forward.scores
             loss, gradient = training.cross_entropy(scores, labels)
             self._stop_if_diverged(loss)
@@ -198,11 +201,8 @@ class Run:
         kept = self.checkpoints
         if len(kept) > 4 and 12 * self.network.parameter_count * len(kept) > _MAX_HISTORY_BYTES:
             kept = kept[::2]
-        self.checkpoints = [
-            *kept,
-            Checkpoint(self.steps, self.network, self._optimiser, (loss, accuracy), held_out, answers),
-        ]
-        self._recent = []
+        point = Checkpoint(self.steps, self.network, self._optimiser, (loss, accuracy), held_out, answers)
+        self.checkpoints, self._recent = [*kept, point], []
 
     def go_back_to(self, position: int) -> None:
         """Continue from an earlier checkpoint, and forget the later ones."""
@@ -218,10 +218,9 @@ class Run:
             return
         sound = [i for i, point in enumerate(self.checkpoints) if point.held_out[0] <= max(1.2 * start, 0.5)]
         self.go_back_to(sound[-1] if sound else 0)
-        size = f"to {loss:.3g}" if isfinite(loss) else "beyond any number"
+        what = f"The loss shot up to {loss:.3g}." if isfinite(loss) else "The loss shot up beyond any number."
         raise PlaygroundError(
-            f"Training diverged: the loss shot up {size}, because a rate of {self.settings.rate:g} "
-            "makes each step overshoot. "
+            f"Training diverged, because a rate of {self.settings.rate:g} makes each step overshoot. {what} "
             f"The weights are back as they were at step {self.steps}. Use a smaller rate."
         )
 
@@ -257,9 +256,8 @@ class Run:
         with np.errstate(all="ignore"):
             for start in range(0, len(indices), step):
                 progress(start / len(indices))
-                parts.append(
-                    training.Pass(self.network, self._batch(indices[start : start + step])[0]).scores
-                )
+                batch, _ = self._batch(indices[start : start + step])
+                parts.append(training.Pass(self.network, batch).scores)
             scores = np.concatenate(parts, axis=1)
             answers = scores.argmax(axis=0)
             return (training.cross_entropy(scores, labels)[0], float((answers == labels).mean())), answers

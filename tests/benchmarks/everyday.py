@@ -4,10 +4,12 @@ import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -15,7 +17,7 @@ from playground import Picture, load_network
 from playground.datasets import load_data
 from playground.files import pretrained
 from playground.files.networks import BUILT_IN
-from playground.files.opening import starting_scene
+from playground.files.opening import picture_for, starting_scene
 from playground.lessons.steps import built_in_lessons
 from playground.scene.edits import picture_edits
 from playground.scene.scene import Scene
@@ -116,6 +118,38 @@ def in_the_window(folder):
     timed("  read them, and take the first step", trainer.one_step, busy=lambda: trainer.running)
 
 
+def pausing_and_cancelling():
+    """Each is clicked at several moments of its work, since steps and measuring take turns."""
+    trainer, lab = session.trainer, session.stress
+
+    def interrupt(name, button, is_under_way):
+        waits = []
+        for seconds in (0.3, 0.7, 1.5, 3):
+            click = partial(QTest.mouseClick, button, Qt.MouseButton.LeftButton)
+            click()
+            longest_stall(is_under_way)
+            end = time.perf_counter() + seconds
+            longest_stall(lambda end=end: time.perf_counter() > end)
+            if trainer.running or lab.working_on:
+                waits += [*milliseconds(lambda click=click: (click(), QApplication.processEvents()), 1)]
+        print(f"{name:62}{max(waits):8.0f}{max(waits):8.0f}")
+
+    for name in ("digits", "road", "classic-224", pretrained.NAME):
+        if name == pretrained.NAME and not pretrained.is_installed():
+            continue
+        network = load_network(name)
+        session.switch("", Scene(picture_for(network), network))
+        session.show_tab("train")
+        trainer.state.chosen_data[network.classes] = "digits" if name == "digits" else "road"
+        session.switch("", session.scene.with_network(replace(network, is_edited=True)))
+        trainer.configure(replace(trainer.state.settings, batch=8 if name == pretrained.NAME else 32))
+        interrupt(
+            f"Pause, training {name}", window.tab.controls.start, lambda: trainer.run or trainer.state.problem
+        )
+        session.select(replace(session.selection, tab="stress", page="sweep"))
+        interrupt(f"Cancel, measuring {name}", window.tab.sweep.start, lambda: True)
+
+
 with tempfile.TemporaryDirectory() as scratch:
     here, source = Path(scratch), photo_image(700, 500)
     for n in range(5000):
@@ -123,6 +157,8 @@ with tempfile.TemporaryDirectory() as scratch:
         source.crop((n % 400, n % 5 * 60, n % 400 + 213, n % 5 * 60 + 160)).save(kind / f"{n}.jpg")
     print(f"{'ms':62}{'all':>8}{'stall':>8}")
     in_the_window(here)
+    pausing_and_cancelling()
+    session.end_work()
     for ending in ("png", "svg", "pdf", "gif"):
         command("export", "-o", here / f"a.{ending}")
     command("export", here / "a.convscene", "--view", "network", "-o", here / "a.pdf")

@@ -38,9 +38,9 @@ def test_pooling_hides_some_shifts_but_not_all():
     within, across = (
         pooling_effect(clean, network.run(degraded(Picture(dot), {"shift": pixels}))) for pixels in (1, 2)
     )
-    assert within.changes == {"no pooling": 1, "max pooling": 0, "average pooling": 0}
+    assert (within.unpooled, within.max_pooled, within.average_pooled) == (1, 0, 0)
     assert (within.unchanged, within.lit) == (8, 8)
-    assert across.changes == {"no pooling": 1, "max pooling": 1, "average pooling": 1}
+    assert (across.unpooled, across.max_pooled, across.average_pooled) == (1, 1, 1)
 
 
 def test_change_is_a_share_of_both():
@@ -106,7 +106,10 @@ def test_a_sweep_counts_what_the_network_answers():
             own = chances.pop(data.classes[data.labels[index]])
             right.append(own > max(chances.values()))  # a tie is a miss
         assert sweep.count(point) == (sum(right), len(right))
-        assert [place for place, _ in sweep.misses(point, None)] == np.flatnonzero(~np.array(right)).tolist()
+        assert (
+            sorted(place for place, _ in sweep.misses(point, None))
+            == np.flatnonzero(~np.array(right)).tolist()
+        )
     assert set(sweep.indices) <= set(data.held_out.tolist())
     assert sweep.count(15)[0] < sweep.count(0)[0]
 

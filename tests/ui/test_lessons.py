@@ -337,7 +337,7 @@ def test_a_lesson_neither_uses_nor_changes_the_users_settings_and_curves(user):
     user.press("Ctrl+3", "PgDown")
     wait_until(lambda: not trainer.running)
     user.enter(user.window.tab.controls.rate, "7")
-    lab.set(speed=130, reaction=2)
+    lab.state.speed, lab.state.reaction = 130, 2
     run = trainer.run
     player, _ = begin(user, 6)
     assert (trainer.state.settings.rate, round(lab.stopping)) == (0.005, 83)

@@ -13,7 +13,7 @@ from playground.ui.dialogs.jobs import Job
 from playground.ui.widgets.asking import Choice, question_box
 
 
-def _after(step: Callable[[], object]) -> Network:
+def _load_after(step: Callable[[], object]) -> Network:
     step()
     return pretrained.load()
 
@@ -44,17 +44,12 @@ def fetch_resnet18(window: QWidget, use: Callable[[Network], object], needed_by:
     def answered(answer: int) -> None:
         if answer == Choice.Yes:
             progress = Progress()
-            Job(
-                window,
-                "Downloading ResNet-18…",
-                partial(_after, partial(pretrained.download, progress.report)),
-                use,
-                progress,
-            )
+            work = partial(_load_after, partial(pretrained.download, progress.report))
+            Job(window, "Downloading ResNet-18…", work, use, progress)
         elif answer == Choice.Open and (
             path := choose_file(window, "ResNet-18's weights", ["Weights (*.safetensors)", "All files (*)"])
         ):
-            Job(window, "Checking the file…", partial(_after, partial(pretrained.install, path)), use)
+            Job(window, "Checking the file…", partial(_load_after, partial(pretrained.install, path)), use)
 
     box.finished.connect(answered)
     box.open()

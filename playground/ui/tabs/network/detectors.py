@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
-from PySide6.QtCore import QRectF, QSize
+from PySide6.QtCore import QPointF, QRectF, QSize
 from PySide6.QtGui import QHideEvent, QMouseEvent, QPainter
 
 from playground.datasets import BUILT_IN_DATA
@@ -40,7 +41,11 @@ def state_in_words(session: Session, inspection: Inspection) -> str:
         return session.inspector.problem
     if not all(inspection.portraits.values()):
         return "Looking through the pictures…"
-    return f"Growing… {inspection.progress:.0%}" * (inspection.progress < 1)
+    return f"Growing… {inspection.progress:.0%}" if inspection.progress < 1 else ""
+
+
+def _source_title(source: str) -> str:
+    return "Example photos" if source == EXAMPLE_PHOTOS else Path(source).name
 
 
 class SourceMenu(Dropdown):
@@ -49,11 +54,12 @@ class SourceMenu(Dropdown):
         self._inspector = session.inspector
 
     def refresh(self) -> None:
-        self.show_choice(Path(self._inspector.source).name)
+        self.show_choice(_source_title(self._inspector.source))
 
     def _fill(self, menu: Menu) -> None:
         for source in (EXAMPLE_PHOTOS, *BUILT_IN_DATA):
-            menu.add(source, partial(self._inspector.choose_source, source), source == self._inspector.source)
+            choose = partial(self._inspector.choose_source, source)
+            menu.add(_source_title(source), choose, source == self._inspector.source)
         menu.add("Open a folder…", self._choose_folder, tip="More pictures give better patches")
 
     def _choose_folder(self) -> None:
@@ -68,12 +74,9 @@ class InspectingCanvas(Canvas):
         self.inspection: Inspection | None = None
 
     def inspect(self, wanted: dict[int, int | None]) -> Inspection:
-        self.inspection = inspection = self.session.inspector.inspection(
-            wanted, start=not self.session.is_snapshot
-        )
-        self.update_if_changed(
-            inspection, inspection.progress, [len(each) for each in inspection.portraits.values()]
-        )
+        inspection = self.session.inspector.inspection(wanted, start=not self.session.is_snapshot)
+        self.inspection, counts = inspection, [len(each) for each in inspection.portraits.values()]
+        self.update_if_changed(inspection, inspection.progress, counts, self.session.inspector.problem)
         return inspection
 
     def hideEvent(self, event: QHideEvent) -> None:
@@ -96,33 +99,22 @@ class OneFilter(InspectingCanvas):
         return title, state_in_words(self.session, inspection)
 
     def draw(self, painter: QPainter) -> None:
-        portraits = (
-            [each for found in self.inspection.portraits.values() for each in found]
-            if self.inspection
-            else []
-        )
-        portrait = portraits[0] if portraits else Portrait(0, None)
-        groups: list[tuple[str, list[Array | None]]] = [("its weights", [portrait.kernel])] * (
-            portrait.kernel is not None
-        )
-        groups += [
+        found = chain.from_iterable(self.inspection.portraits.values() if self.inspection else ())
+        portrait = next(found, Portrait(0, None))
+        groups: list[tuple[str, list[Array | None]]] = [
             ("grown to excite it", [portrait.grown]),
             ("the patches of real pictures that excite it most", [*portrait.patches] or [None] * 4),
         ]
+        if portrait.kernel is not None:
+            groups.insert(0, ("its weights", [portrait.kernel]))
         side = int(min(self.height() - 24, (self.width() - 90) / sum(len(tiles) for _, tiles in groups) - 4))
         left, top = 14.0, max(2, (self.height() - side - 22) // 2)
         for caption, tiles in groups:
             width = len(tiles) * (side + 4)
             for number, tile in enumerate(tiles):
                 _tile(painter, tile, QRectF(left + number * (side + 4), top, side, side))
-            draw_text(
-                painter,
-                QRectF(left - 14, top + side + 3, width + 24, 17),
-                caption,
-                13,
-                theme().muted,
-                "centre",
-            )
+            below = QRectF(left - 14, top + side + 3, width + 24, 17)
+            draw_text(painter, below, caption, 13, theme().muted, "centre")
             left += width + 30
 
 
@@ -135,12 +127,9 @@ class HierarchyWall(InspectingCanvas):
         width = min(self.width() / max(len(portraits), 1), 420)
         side = int(min((width - 2.5 * _GAP) / 2, (self.height() - _TOP) / FILTERS_A_DEPTH - _GAP)) // 2 * 2
         left = (self.width() - width * len(portraits) + width - 2 * side) / 2
+        first = QRectF(0, _TOP, 2 * side + 3, side)
         return [
-            (
-                layer,
-                portrait,
-                QRectF(round(left + column * width), _TOP + number * (side + _GAP), 2 * side + 3, side),
-            )
+            (layer, portrait, first.translated(round(left + column * width), number * (side + _GAP)))
             for column, (layer, found) in enumerate(portraits.items())
             for number, portrait in enumerate(found or [Portrait(-1, None)] * FILTERS_A_DEPTH)
         ]
@@ -148,59 +137,39 @@ class HierarchyWall(InspectingCanvas):
     def draw(self, painter: QPainter) -> None:
         trace = self.session.trace
         for layer, portrait, box in self.cells():
-            side = box.height()
-            _tile(
-                painter,
-                portrait.grown if portrait.kernel is None else portrait.kernel,
-                QRectF(box.left(), box.top(), side, side),
-            )
+            side, large = box.height(), portrait.grown if portrait.kernel is None else portrait.kernel
+            _tile(painter, large, QRectF(box.left(), box.top(), side, side))
+            small, pitch = QRectF(box.left() + side + 4, box.top(), side / 2 - 1, side / 2 - 1), side / 2 + 1
             for number, patch in enumerate([*portrait.patches, None, None, None, None][:4]):
-                x, y = (
-                    box.left() + side + 4 + number % 2 * (side / 2 + 1),
-                    box.top() + number // 2 * (side / 2 + 1),
-                )
-                _tile(painter, patch, QRectF(x, y, side / 2 - 1, side / 2 - 1))
+                _tile(painter, patch, small.translated(number % 2 * pitch, number // 2 * pitch))
             if box.top() == _TOP and layer < len(trace.outputs):
                 seen = field_size(trace.network, trace.shapes, layer)
                 whole = seen is None or min(seen) >= max(trace.prepared.values.shape[1:])
                 title = f"Layer {layer + 1}: {layer_name(trace.network, layer)}"
-                draw_text(
-                    painter,
-                    QRectF(box.left() - 6, 2, box.width() + 12, 18),
-                    title,
-                    14,
-                    align="centre",
-                    bold=True,
-                )
                 view = "sees the whole picture" if whole or not seen else f"sees {times(seen)} pixels"
-                draw_text(
-                    painter,
-                    QRectF(box.left() - 6, 20, box.width() + 12, 16),
-                    view,
-                    12,
-                    theme().muted,
-                    "centre",
-                )
+                left, width = box.left() - 6, box.width() + 12
+                draw_text(painter, QRectF(left, 2, width, 18), title, 14, align="centre", bold=True)
+                draw_text(painter, QRectF(left, 20, width, 16), view, 12, theme().muted, "centre")
         if self.session.inspector.problem:
             draw_paragraph(painter, self.box, self.session.inspector.problem, 15, theme().error, centred=True)
 
+    def _filter_at(self, point: QPointF | None) -> tuple[int, int] | None:
+        for layer, portrait, box in self.cells():
+            if point is not None and box.contains(point) and portrait.index >= 0:
+                return layer, portrait.index
+        return None
+
     def readout(self) -> str:
-        found = (
-            cell
-            for cell in self.cells()
-            if self.pointer is not None and cell[2].contains(self.pointer) and cell[1].index >= 0
-        )
-        return "".join(
-            channel_name(self.session.trace, layer, portrait.index) for layer, portrait, _ in found
-        )
+        found = self._filter_at(self.pointer)
+        return channel_name(self.session.trace, *found) if found else ""
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        for layer, portrait, box in self.cells():
-            if box.contains(event.position()) and portrait.index >= 0:
-                values = self.session.trace.outputs[layer][portrait.index]
-                cell = portrait.index, *divmod(int(values.argmax()), values.shape[1])
-                chosen = select(self.session.selection, self.session.trace, layer, cell)
-                self.session.select(replace(chosen, hierarchy=False, detail="detects"))
+        if found := self._filter_at(event.position()):
+            (layer, index), trace = found, self.session.trace
+            values = trace.outputs[layer][index]
+            cell = index, *divmod(int(values.argmax()), values.shape[1])
+            chosen = select(self.session.selection, trace, layer, cell)
+            self.session.select(replace(chosen, hierarchy=False, detail="detects"))
 
 
 class HierarchyCard(Card):
@@ -220,11 +189,8 @@ class HierarchyCard(Card):
             "or in the first layer its weights. "
             "Small: the four patches of real pictures that excite it most."
         )
-        self.stack(
-            row(self.heading, self.control(row("Patches from", self.source, self.back))),
-            self.wall,
-            self.caption,
-        )
+        controls = self.control(row("Patches from", self.source, self.back))
+        self.stack(row(self.heading, controls), self.wall, self.caption)
 
     @classmethod
     def applies_to(cls, session: Session) -> bool:

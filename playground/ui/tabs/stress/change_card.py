@@ -7,7 +7,7 @@ from PySide6.QtGui import QPainter
 from playground.nn.layer import PICTURE
 from playground.scene.explain.labels import layer_name
 from playground.scene.numbers import show_percent
-from playground.stress.changes import change, pooling_effect
+from playground.stress.changes import PoolingEffect, change, pooling_effect
 from playground.ui.cards.panel import Card
 from playground.ui.drawing.text import draw_paragraph, draw_text
 from playground.ui.drawing.theme import qcolour, theme
@@ -18,9 +18,26 @@ from playground.ui.widgets.canvas import Canvas
 _MOST_LAYERS = 16
 
 
+def _pooling_in_words(effect: PoolingEffect, shift: float, stride: int) -> str:
+    if not effect.lit:
+        return "Neither picture lights any max-pooled cell."
+    kept = f"{effect.unchanged:,} of the {effect.lit:,} lit max-pooled cells kept their value exactly."
+    if shift % stride:
+        return f"{kept} The first stride is {stride}, so only every {stride} px move its maps a whole cell."
+    if shift:
+        return (
+            f"{kept} A feature that moves within its block changes nothing, so its exact place is lost; "
+            "one that crosses into the next block does."
+        )
+    return kept
+
+
 class ChangeBars(Canvas):
     def __init__(self) -> None:
         super().__init__("How much each layer changed")
+        self.setToolTip(
+            "The summed size of the differences, as a share of the summed size of both runs' numbers"
+        )
         self.layers: list[tuple[str, float]] = []
         self.pooling: list[tuple[str, float]] = []
         self.words = ""
@@ -34,18 +51,13 @@ class ChangeBars(Canvas):
                 y += 28
             for name, share in bars:
                 line = QRectF(box.left(), y, box.width(), pitch)
-                draw_text(
-                    painter, line.adjusted(0, 0, 112 - box.width(), 0), name, 12, theme().muted, "right"
-                )
+                draw_text(painter, QRectF(box.left(), y, 112, pitch), name, 12, theme().muted, "right")
                 track = line.adjusted(120, pitch * 0.25, -42, -pitch * 0.25)
                 painter.fillRect(track, qcolour(theme().track))
-                painter.fillRect(
-                    QRectF(track.left(), track.top(), track.width() * share, track.height()),
-                    qcolour(theme().block if title else theme().positive),
-                )
-                draw_text(
-                    painter, line, show_percent(share) if 0 < share < 1 else f"{share:.0%}", 12, align="right"
-                )
+                track.setWidth(track.width() * share)
+                painter.fillRect(track, qcolour(theme().block if title else theme().positive))
+                percent = show_percent(share) if 0 < share < 1 else f"{share:.0%}"
+                draw_text(painter, line, percent, 12, align="right")
                 y += pitch
         draw_paragraph(painter, QRectF(box.left(), y + 2, box.width(), 82), self.words, 12)
 
@@ -57,9 +69,6 @@ class ChangeCard(Card):
     def __init__(self, session: Session, figure: bool = False) -> None:
         super().__init__(session, figure)
         self.bars = ChangeBars()
-        self.bars.setToolTip(
-            "The summed size of the differences, as a share of the summed size of both runs' numbers"
-        )
         self.stack(self.heading, self.bars)
 
     def refresh(self) -> None:
@@ -74,21 +83,12 @@ class ChangeCard(Card):
         bars.layers = [
             (layer_name(before.network, i), change(before.output(i), after.output(i))) for i in layers
         ]
-        bars.pooling = list(effect.changes.items()) if effect else []
-        bars.words = "Move a slider. Start with Shift, one pixel at a time." * (not self.figure)
+        bars.pooling = []
+        bars.words = "" if self.figure else "Move a slider. Start with Shift, one pixel at a time."
+        if effect:
+            shares = effect.unpooled, effect.max_pooled, effect.average_pooled
+            bars.pooling = list(zip(("no pooling", "max pooling", "average pooling"), shares, strict=True))
         if effect and bars.layers[0][1]:
-            bars.words = (
-                f"{effect.unchanged:,} of the {effect.lit:,} lit max-pooled cells kept their value exactly."
-            )
-            shift = self.session.stress.levels["shift"]
             stride = next(iter(before.network.convolutions.values())).stride[1]
-            if shift % stride:
-                bars.words += (
-                    f" The first stride is {stride}, so only every {stride} px move its maps a whole cell."
-                )
-            elif shift:
-                bars.words += (
-                    " A feature that moves within its block changes nothing, so its exact place is lost; "
-                    "one that crosses into the next block does."
-                )
-        bars.update()
+            bars.words = _pooling_in_words(effect, self.session.stress.levels["shift"], stride)
+        bars.update_if_changed(after)

@@ -56,57 +56,35 @@ class CueSteps(Canvas):
 
     def draw(self, painter: QPainter) -> None:
         width = self.width() / len(_STEPS)
-        for number, (_, title, words, names) in enumerate(_STEPS):
+        for number, (_, title, words, _) in enumerate(_STEPS):
             box = QRectF(number * width + 14, 6, width - 28, self.height() - 12)
             if number:
                 painter.fillRect(QRectF(int(number * width), 6, 1, box.height()), qcolour(theme().border))
-            reached = number <= len(self.steps)
-            draw_text(
-                painter,
-                QRectF(box.left(), box.top(), box.width(), 26),
-                title,
-                17,
-                None if reached else theme().bar,
-                bold=True,
-            )
-            draw_paragraph(
-                painter,
-                QRectF(box.left(), box.top() + 28, box.width(), 96),
-                words,
-                14,
-                theme().text if reached else theme().bar,
-            )
-            if number >= len(self.steps):
-                continue
-            trials = self.steps[number]
-            side = int(min(box.width() / 2 - 8, (box.height() - 250) / 2))
-            for index, (picture, truth, answer, heat) in enumerate(trials[0].samples):
-                tile = QRectF(
-                    box.left() + index % 2 * (side + 12),
-                    box.top() + 130 + index // 2 * (side + 26),
-                    side,
-                    side,
-                )
-                paint_thumbnail(painter, Grid(picture.values[0], Scale(0, picture.white)), tile)
-                if number >= 2:
-                    paint_heat(painter, heat, tile)
-                    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
-                verdict = f"“{answer}”, {'right' if answer == truth else 'wrong'}"
-                draw_text(
-                    painter,
-                    QRectF(tile.left(), tile.bottom() + 2, side, 18),
-                    verdict,
-                    13,
-                    None if answer == truth else theme().error,
-                    "centre",
-                )
-            for index, (name, result) in enumerate(zip(names, trials, strict=True)):
-                line = QRectF(box.left(), box.top() + 188 + 2 * side + 28 * index, box.width(), 26)
-                used = draw_text(
-                    painter, line, show_share(result.correct / result.total), 22, align="right", bold=True
-                )
-                count = f"{name}: {result.correct} of {result.total} right"
-                draw_paragraph(painter, line.adjusted(0, 0, -used - 6, 0), count, 14)
+            ink = theme().text if number <= len(self.steps) else theme().bar
+            draw_text(painter, QRectF(box.left(), box.top(), box.width(), 26), title, 17, ink, bold=True)
+            draw_paragraph(painter, QRectF(box.left(), box.top() + 28, box.width(), 96), words, 14, ink)
+            if number < len(self.steps):
+                self._draw_trials(painter, number, box)
+
+    def _draw_trials(self, painter: QPainter, number: int, box: QRectF) -> None:
+        trials, names = self.steps[number], _STEPS[number][-1]
+        side = int(min(box.width() / 2 - 8, (box.height() - 250) / 2))
+        for index, (picture, truth, answer, heat) in enumerate(trials[0].samples):
+            left, top = box.left() + index % 2 * (side + 12), box.top() + 130 + index // 2 * (side + 26)
+            tile = QRectF(left, top, side, side)
+            paint_thumbnail(painter, Grid(picture.values[0], Scale(0, picture.white)), tile)
+            if number >= 2:
+                paint_heat(painter, heat, tile)
+                painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
+            verdict = f"“{answer}”, right" if answer == truth else f"“{answer}”, wrong"
+            ink = theme().text if answer == truth else theme().error
+            draw_text(painter, QRectF(left, tile.bottom() + 2, side, 18), verdict, 13, ink, "centre")
+        for index, (name, result) in enumerate(zip(names, trials, strict=True)):
+            line = QRectF(box.left(), box.top() + 188 + 2 * side + 28 * index, box.width(), 26)
+            share = show_share(result.correct / result.total)
+            used = draw_text(painter, line, share, 22, align="right", bold=True)
+            count = f"{name}: {result.correct} of {result.total} right"
+            draw_paragraph(painter, line.adjusted(0, 0, -used - 6, 0), count, 14)
 
 
 class CueCard(Card):
@@ -119,12 +97,8 @@ class CueCard(Card):
         self.steps = CueSteps()
         self.next = Button("", "Take the next step (Space)", self.toggle, "Next step")
         self.next.setProperty("primary", True)
-        self.use = Button(
-            "",
-            "Put it in the scene and open the Network tab. Undo brings yours back.",
-            self._use,
-            "Open the network",
-        )
+        tip = "Put it in the scene and open the Network tab. Undo brings yours back."
+        self.use = Button("", tip, self._use, "Open the network")
         self.bar = progress_bar(110)
         self.next.setFixedWidth(190)
         controls = self.control(row(self.bar, self.use, self.next))
@@ -138,23 +112,18 @@ class CueCard(Card):
         experiment, session = self._lab.experiment, self.session
         assert experiment.network is not None
         picture = experiment.steps[-1][0].samples[1][0]
-        session.switch(
-            "Use the experiment's network",
-            replace(session.scene, picture=picture, original=None, network=experiment.network),
-        )
+        scene = replace(session.scene, picture=picture, original=None, network=experiment.network)
+        session.switch("Use the experiment's network", scene)
         session.select(replace(session.selection, tab="network", hierarchy=False))
 
     def refresh(self) -> None:
         done, working = len(self._lab.experiment.steps), self._lab.working_on == "experiment"
-        self.heading.show_text(
-            self.title,
-            "a network learns whatever is easiest. This one is trained here and now.",
-        )
-        self.next.setText(
-            "Cancel" if working else _STEPS[done][0] if done < len(_STEPS) else "Again, with new pictures"
-        )
-        self.bar.setValue(int(100 * self._lab.worker.part) * working)
-        self.use.setText(f"Open the {'fair' if done == len(_STEPS) else 'fooled'} network")
+        detail = "a network learns whatever is easiest. This one is trained here and now."
+        self.heading.show_text(self.title, detail)
+        action = _STEPS[done][0] if done < len(_STEPS) else "Again, with new pictures"
+        self.next.setText("Cancel" if working else action)
+        self.bar.setValue(int(100 * self._lab.worker.part) if working else 0)
+        self.use.setText("Open the fair network" if done == len(_STEPS) else "Open the fooled network")
         self.use.setEnabled(self._lab.experiment.network is not None)
         self.steps.steps = self._lab.experiment.steps
         self.steps.update_if_changed(self._lab.experiment)

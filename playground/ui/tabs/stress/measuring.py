@@ -10,7 +10,7 @@ from playground.datasets.data_set import data_title
 from playground.scene.numbers import number_within, show
 from playground.scene.picture import Picture
 from playground.stress.conditions import CONDITIONS, level_in_words, title_of
-from playground.stress.sweep import count_in_words, verdict
+from playground.stress.sweep import Sweep, count_in_words, verdict
 from playground.ui.cards.panel import Card
 from playground.ui.dialogs.file_dialogs import choose_file, fill_data_menu
 from playground.ui.state.session import Session
@@ -32,12 +32,9 @@ class SweepCard(Card):
         super().__init__(session, figure)
         self._lab = session.stress
         self.data = Dropdown("Data", "Whose held-out pictures to test on", self._fill_data, widest=100)
-        self.first = Dropdown(
-            "Condition", "What to make worse, level by level", partial(self._fill_conditions, 0)
-        )
-        self.second = Dropdown(
-            "Second condition", "A second condition makes a table", partial(self._fill_conditions, 1)
-        )
+        fill_first, fill_second = partial(self._fill_conditions, 0), partial(self._fill_conditions, 1)
+        self.first = Dropdown("Condition", "What to make worse, level by level", fill_first)
+        self.second = Dropdown("Second condition", "A second condition makes a table", fill_second)
         self.start = Button("Measure", "Run the network at every level, or cancel (Space)", self.toggle)
         self.start.setProperty("primary", True)
         self.start.setFixedWidth(80)
@@ -47,49 +44,38 @@ class SweepCard(Card):
         )
         self.csv = Button("CSV…", "Save the counts", self._save)
         self.chart = SweepChart(session)
-        controls = row(
-            "Data",
-            self.data,
-            "by",
-            self.first,
-            "and",
-            self.second,
-            self.start,
-            self.bar,
-            None,
-            self.which,
-            self.csv,
-        )
+        what = "Data", self.data, "by", self.first, "and", self.second
+        controls = row(*what, self.start, self.bar, None, self.which, self.csv)
         self.stack(self.heading, self.control(controls), self.chart)
 
     def toggle(self) -> None:
         (self._lab.stop if self._lab.working_on == "sweep" else self._lab.measure)()
 
     def refresh(self) -> None:
-        lab, sweep = self._lab, self._lab.sweep
+        lab, state, sweep = self._lab, self._lab.state, self._lab.sweep
         working = lab.working_on == "sweep"
-        detail = "the average can hide a class that fails"
-        if sweep:
-            left_out = f" {len(sweep.unreadable)} unreadable files left out." * bool(sweep.unreadable)
-            which = f" Counting {lab.state.table_class or 'all classes'}." * (len(sweep.conditions) > 1)
-            data = f"{sweep.data.name}, held out. {sweep.data.about}"
-            detail = f"Network: {sweep.network_in_words}. Data: {data}{left_out}{which}"
-            if not self.figure and (
-                sweep.conditions != lab.state.conditions or lab.state.swept_data != lab.data
-            ):
-                detail = "This is the last result. Press Measure for the new settings."
-        self.heading.show_text(self.title, lab.state.problem if sweep and lab.state.problem else detail)
+        detail = (state.problem or self._about(sweep)) if sweep else "the average can hide a class that fails"
+        self.heading.show_text(self.title, detail)
         self.data.show_choice(data_title(lab.data))
-        self.first.show_choice(title_of(lab.state.conditions[0]))
-        self.second.show_choice(title_of(lab.state.conditions[1]) if lab.state.conditions[1:] else "nothing")
+        self.first.show_choice(title_of(state.conditions[0]))
+        self.second.show_choice(title_of(state.conditions[1]) if state.conditions[1:] else "nothing")
         self.start.setText("Cancel" if working else "Measure")
-        self.bar.setValue(int(100 * lab.worker.part) * working)
+        self.bar.setValue(int(100 * lab.worker.part) if working else 0)
         self.which.setVisible(sweep is not None and len(sweep.conditions) > 1)
-        self.which.show_choice(lab.state.table_class or "all classes")
+        self.which.show_choice(state.table_class or "all classes")
         self.csv.setEnabled(sweep is not None)
-        self.chart.update_if_changed(
-            sweep, lab.state.point, lab.state.table_class, lab.stopping, lab.state.problem
-        )
+        self.chart.update_if_changed(sweep, state.point, state.table_class, lab.stopping, state.problem)
+
+    def _about(self, sweep: Sweep) -> str:
+        state = self._lab.state
+        if not self.figure and (sweep.conditions != state.conditions or state.swept_data != self._lab.data):
+            return "This is the last result. Press Measure for the new settings."
+        said = [f"Network: {sweep.network_in_words}. Data: {sweep.data.name}, held out.", sweep.data.about]
+        if sweep.unreadable:
+            said.append(f"{len(sweep.unreadable)} unreadable files left out.")
+        if len(sweep.conditions) > 1:
+            said.append(f"Counting {state.table_class}." if state.table_class else "Counting all classes.")
+        return " ".join(said)
 
     def _use_data(self, name: str) -> None:
         self._lab.state.chosen_data[self.session.scene.network.classes], self._lab.state.problem = name, ""
@@ -123,14 +109,11 @@ class SweepCard(Card):
             menu.add(name or "all classes", partial(self._count_class, name), is_chosen)
 
     def _save(self) -> None:
-        sweep = self._lab.sweep
-        if sweep and (
-            path := choose_file(
-                self, "Save the counts", ["CSV files (*.csv)"], f"by-{'-'.join(sweep.conditions)}.csv"
-            )
-        ):
-            sweep.save_csv(path)
-            say(self.csv, f"Saved {path.name}.")
+        if sweep := self._lab.sweep:
+            name = f"by-{'-'.join(sweep.conditions)}.csv"
+            if path := choose_file(self, "Save the counts", ["CSV files (*.csv)"], name):
+                sweep.save_csv(path)
+                say(self.csv, f"Saved {path.name}.")
 
 
 class MissesCard(Card):
@@ -149,7 +132,7 @@ class MissesCard(Card):
         if not self.is_new(sweep, spot):
             return
         by_answer: dict[str, list[Picture]] = {}
-        words, empty = "", "Click a point to see the pictures that it got wrong." * (not self.figure)
+        words, empty = "", "" if self.figure else "Click a point to see the pictures that it got wrong."
         if sweep and spot:
             misses = sweep.misses(*spot)
             for place, answer in misses[:_MOST_MISSES]:
@@ -163,15 +146,16 @@ class MissesCard(Card):
             words = f"{spot[1] or 'All classes'} at {where}: found {count_in_words(*sweep.count(*spot))}."
             if taken := Counter(answer for _, answer in misses).most_common(4):
                 words += f" Taken for {', '.join(f'{answer} ({count})' for answer, count in taken)}."
-            words += f" The first {_MOST_MISSES} misses:" * (len(misses) > _MOST_MISSES)
+            if len(misses) > _MOST_MISSES:
+                words += f" Here are {_MOST_MISSES} of the misses:"
             empty = "It missed none of these."
         self._pictures = list(by_answer.values())
-        self.heading.show_text(self.title, "by what it answered; click one to explore it" * bool(by_answer))
-        self.caption.show_text(words)
-        self.gallery.show_shelves(
-            [(answer, [(p.values, p.white) for p in pictures]) for answer, pictures in by_answer.items()],
-            empty,
+        self.heading.show_text(
+            self.title, "by what it answered; click one to explore it" if by_answer else ""
         )
+        self.caption.show_text(words)
+        shelves = [(answer, [(p.values, p.white) for p in each]) for answer, each in by_answer.items()]
+        self.gallery.show_shelves(shelves, empty)
 
     def _explore(self, shelf: int, index: int) -> None:
         self.session.open(self._pictures[shelf][index])
@@ -186,24 +170,19 @@ class StoppingCard(Card):
         super().__init__(session, figure)
         self._lab = session.stress
         self.fields = {
-            name: NumberField(name.capitalize(), tip, partial(self._set, name, least, most), 40, step)
-            for name, tip, least, most, step in (
-                ("speed", "In km/h", 1, 300, 10),
-                ("reaction", "The seconds before braking starts", 0, 10, 0.1),
-                ("braking", "The deceleration, in m/s²", 0.5, 15, 0.5),
-                ("enough", "The share of pedestrians that must be found", 1, 100, 1),
+            name: NumberField(title, tip, partial(self._set, name, least, most), 40, step)
+            for name, title, tip, least, most, step in (
+                ("speed", "Speed", "In km/h", 1, 300, 10),
+                ("reaction", "Reaction", "The seconds before braking starts", 0, 10, 0.1),
+                ("braking", "Braking", "The deceleration, in m/s²", 0.5, 15, 0.5),
+                ("enough", "Enough", "The share of pedestrians that must be found", 1, 100, 1),
             )
         }
         speed, reaction, braking, enough = self.fields.values()
         self.answer = Caption(lines=6, size=13)
-        self.stack(
-            self.heading,
-            self.control(
-                row(speed, "km/h,", reaction, "s to react, braking at", braking, "m/s²", None, spacing=3)
-            ),
-            self.control(row("It must find", enough, "% of pedestrians", None, spacing=3)),
-            self.answer,
-        )
+        car = row(speed, "km/h,", reaction, "s to react, braking at", braking, "m/s²", None, spacing=3)
+        demand = row("It must find", enough, "% of pedestrians", None, spacing=3)
+        self.stack(self.heading, self.control(car), self.control(demand), self.answer)
 
     @classmethod
     def applies_to(cls, session: Session) -> bool:

@@ -56,16 +56,13 @@ class RunView(Canvas):
         every = stages(trace.network)
         layers = list(dict.fromkeys([every[0].before_pool, every[-1].last]))
         top = int(box.height() * 0.39)
-        grid = Grid(
-            picture.values if picture.is_colour else picture.values[0],
-            picture_scale(picture.values, picture.white),
-        )
+        values = picture.values
+        grid = Grid(values if picture.is_colour else values[0], picture_scale(values, picture.white))
         paint_grid(painter, grid, Placement.fit(grid.whole, QRectF(2, 1, box.width() - 4, top - 4)))
         for layer in layers:
             # The clean run picks the maps and the scale for both, so that they compare.
-            strongest = sorted(
-                np.argsort(-clean.outputs[layer].mean(axis=(1, 2), dtype=np.float64))[:_MAPS].tolist()
-            )
+            strengths = clean.outputs[layer].mean(axis=(1, 2), dtype=np.float64)
+            strongest = sorted(np.argsort(-strengths)[:_MAPS].tolist())
             _, rows, columns = trace.outputs[layer].shape
             size = (QSize(columns, rows) * ((side - 6) / max(rows, columns))).expandedTo(QSize(1, 1))
             left = (self.width() - side * len(strongest)) // 2
@@ -74,14 +71,8 @@ class RunView(Canvas):
                 for i, channel in enumerate(strongest)
             }
             scale = layer_scale(clean, layer)
-            draw_text(
-                painter,
-                QRectF(0, top, box.width(), 15),
-                f"{layer_name(trace.network, layer)}: full colour is {show(scale.high, 2)}",
-                11,
-                theme().muted,
-                "centre",
-            )
+            caption = f"{layer_name(trace.network, layer)}: full colour is {show(scale.high, 2)}"
+            draw_text(painter, QRectF(0, top, box.width(), 15), caption, 11, theme().muted, "centre")
             MapsPainter(trace.outputs[layer], scale).paint(painter, slots, self.rect())
             top += side + 16
         if trace.probabilities.size:
@@ -97,11 +88,8 @@ class RunsCard(Card):
     def __init__(self, session: Session, figure: bool = False) -> None:
         super().__init__(session, figure)
         self.clean, self.changed = RunView("Clean"), RunView("Changed")
-        self.use = Button(
-            "Explore the changed one",
-            "Make the changed picture the scene's, and look at its numbers",
-            self._use,
-        )
+        tip = "Make the changed picture the scene's, and look at its numbers"
+        self.use = Button("Explore the changed one", tip, self._use)
         self.stack(row(self.heading, self.control(self.use)), row(self.clean, self.changed, spacing=14))
 
     def _use(self) -> None:

@@ -37,13 +37,13 @@ class SliderCard(Card):
             self.column.addStretch()
             self.stack(self._captions[name], self.control(slider))
 
-    def _way(self, name: str) -> float:
+    def _level_a_notch(self, name: str) -> float:
         condition = CONDITIONS[name]
         return condition.step if condition.levels[-1] > condition.clean else -condition.step
 
     def _take_levels(self) -> None:
         levels = tuple(
-            (name, round(CONDITIONS[name].clean + slider.value() * self._way(name), 3))
+            (name, round(CONDITIONS[name].clean + slider.value() * self._level_a_notch(name), 3))
             for name, slider in self.sliders.items()
             if slider.value()
         )
@@ -59,7 +59,9 @@ class SliderCard(Card):
             return
         for name, level in self._lab.levels.items():
             with QSignalBlocker(self.sliders[name]):
-                self.sliders[name].setValue(round((level - CONDITIONS[name].clean) / self._way(name)))
+                self.sliders[name].setValue(
+                    round(abs(level - CONDITIONS[name].clean) / CONDITIONS[name].step)
+                )
             self._captions[name].show_text(f"{title_of(name)}: {level_in_words(name, level)}")
 
 
@@ -93,17 +95,11 @@ class CameraCard(Card):
         self._lab.changed()
 
     def refresh(self) -> None:
-        camera, height, distance = (
-            self._lab.state.camera,
-            self._lab.state.height,
-            self._lab.levels["distance"],
-        )
-        for field, value in (
-            (self.picture_width, camera.width),
-            (self.angle, camera.field_of_view),
-            (self.object_height, height),
-        ):
-            field.show_value(value)
+        state, distance = self._lab.state, self._lab.levels["distance"]
+        camera, height = state.camera, state.height
+        self.picture_width.show_value(camera.width)
+        self.angle.show_value(camera.field_of_view)
+        self.object_height.show_value(height)
         self.heading.show_text(self.title, "far things have few pixels")
         usual = ", ".join(f"{camera.pixels(height, metres):.0f} at {metres} m" for metres in (25, 50, 100))
         self.formula.show_text(

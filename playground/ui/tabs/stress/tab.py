@@ -68,11 +68,7 @@ class StressTab(Tab):
 
     @property
     def picture_view(self) -> Canvas:
-        canvases = {
-            "sliders": self.runs.clean,
-            "sweep": self.sweep.chart,
-            "cues": self.cues.steps,
-        }
+        canvases = {"sliders": self.runs.clean, "sweep": self.sweep.chart, "cues": self.cues.steps}
         return canvases[self.session.selection.page]
 
     def _show(self, page: StressPage) -> None:

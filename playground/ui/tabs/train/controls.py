@@ -57,24 +57,18 @@ class RunControls(Card):
         self.start = Button("Start", "Train, or pause (Space)", trainer.toggle)
         self.start.setProperty("primary", True)
         self.start.setFixedWidth(76)
-        self.one_step = Button(
-            "One step", "Learn from one batch, and see one weight's sum (Page Down)", trainer.one_step
-        )
+        tip = "Learn from one batch, and see one weight's sum (Page Down)"
+        self.one_step = Button("One step", tip, trainer.one_step)
         self.reset = Dropdown("Reset", "Start again from random weights", self._fill_resets, "Reset")
         self.speed = Dropdown("Speed", "Slow lets a class follow each step", self._fill_speeds)
         self.method = Dropdown("Method", "How a gradient becomes a step", self._fill_methods)
-        self.rate = NumberField(
-            "Rate", "The learning rate: how far each step goes", self._set_rate, 56, step=0.001
-        )
+        tip = "The learning rate: how far each step goes"
+        self.rate = NumberField("Rate", tip, self._set_rate, 56, step=0.001)
         self.batch = NumberField("Batch", "How many pictures each step learns from", self._set_batch, 40)
-        self.options = Dropdown(
-            "Options", "Freeze a layer, or switch augmentation off", self._fill_options, "Options"
-        )
-        self.game = Button(
-            "Learn my kernel",
-            "Watch a hidden kernel being recovered from its feature map alone",
-            partial(begin_search, session),
-        )
+        tip = "Freeze a layer, or switch augmentation off"
+        self.options = Dropdown("Options", tip, self._fill_options, "Options")
+        tip = "Watch a hidden kernel being recovered from its feature map alone"
+        self.game = Button("Learn my kernel", tip, partial(begin_search, session))
         self.status = Caption(lines=2, size=13)
         self.bar = progress_bar(130, maximum=1000)
         self.slider = Slider()
@@ -142,10 +136,8 @@ class RunControls(Card):
 
     def _choose_data(self, name: str) -> None:
         if self.trainer.choose_data(name):
-            say(
-                self.data,
-                "A new network of 8 and 16 filters is ready to learn this. Undo brings back the last one.",
-            )
+            words = "A new network of 8 and 16 filters is ready to learn this. Undo brings back the last one."
+            say(self.data, words)
 
     def _fill_data(self, menu: Menu) -> None:
         fill_data_menu(menu, self, self.trainer.data, self._choose_data)

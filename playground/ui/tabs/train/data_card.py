@@ -11,14 +11,14 @@ from playground.datasets.data_set import data_title
 from playground.datasets.findings import classes_found, files_left_out
 from playground.datasets.sides import dealt
 from playground.errors import PlaygroundError
-from playground.nn.arrays import Array, Pair
+from playground.nn.arrays import Array
 from playground.scene.edits import example_edits
 from playground.ui.cards.panel import Card
 from playground.ui.dialogs.help import show_text
 from playground.ui.state.session import Session
 from playground.ui.widgets.captions import Caption
 from playground.ui.widgets.controls import Button, Dropdown, Menu, ask, row
-from playground.ui.widgets.gallery import Gallery, Shelf
+from playground.ui.widgets.gallery import Gallery
 
 _MOST_SHOWN, _SAMPLE = 200, 10
 
@@ -34,20 +34,15 @@ class DataCard(Card):
         self._data: DataSet | None = None
         self._indices: list[list[int]] = []
         self.gallery = Gallery(self._choose)
-        self.left_out = Button(
-            "", "What was found, and what was left out", self._list_findings, "What was found"
-        )
+        tip = "What was found, and what was left out"
+        self.left_out = Button("", tip, self._list_findings, "What was found")
         self.found = Caption(lines=None)
         self.back = Button("Back", "Go back to the data", partial(session.trainer.show_confused, None))
         self.new_class = Button("New class…", "Name something for the network to recognise", self._ask_class)
-        self.classes = Dropdown(
-            "Class", "The class that drawings are added to", self._fill_classes, widest=110
-        )
-        self.add = Button(
-            "Add drawing",
-            "File the picture under this class, and clear it for the next (D)",
-            self.add_drawing,
-        )
+        tip = "The class that drawings are added to"
+        self.classes = Dropdown("Class", tip, self._fill_classes, widest=110)
+        tip = "File the picture under this class, and clear it for the next (D)"
+        self.add = Button("Add drawing", tip, self.add_drawing)
         self.more = Dropdown("More class edits", "Rename or remove", self._fill_more, "…")
         self._own_controls = row(self.new_class, None, self.add, "to", self.classes, self.more)
         self.stack(row(self.heading, self.left_out, self.back), self.found, self.gallery, self._own_controls)
@@ -63,23 +58,18 @@ class DataCard(Card):
     def refresh(self) -> None:
         trainer, run, examples = self._trainer, self._trainer.run, self.session.scene.examples
         self._class = self._class if self._class in examples else next(reversed(examples), "")
-        if not self.is_new(
-            trainer.data,
-            trainer.state.run_id if run else self.session.scene.network.sides,
-            already_read(trainer.data) if trainer.data not in BUILT_IN_DATA else None,
-            trainer.state.confused and trainer.checkpoint,
-            trainer.state.confused,
-            examples,
-            self._class,
-        ):
+        confused, sides = trainer.state.confused, self.session.scene.network.sides
+        files = None if trainer.data in BUILT_IN_DATA else already_read(trainer.data)
+        data = trainer.data, files, trainer.state.run_id if run else sides
+        if not self.is_new(data, confused, confused and trainer.checkpoint, examples, self._class):
             return
         self._own_controls.setVisible(self._shows_own and not self.figure)
-        self.back.setVisible(bool(run and trainer.state.confused) and not self.figure)
+        self.back.setVisible(bool(run and confused) and not self.figure)
         if self._shows_own:
             self._show_own()
         else:
             self._show_data()
-        self._show_findings(None if self._shows_own or trainer.state.confused else self._data)
+        self._show_findings(None if self._shows_own or confused else self._data)
 
     def _show_findings(self, data: DataSet | None) -> None:
         is_users = data is not None and data.origins is not None
@@ -118,28 +108,22 @@ class DataCard(Card):
         if trainer.state.confused and point:
             true, answer = trainer.state.confused
             found = held_out[(data.labels[held_out] == true) & (point.answers == answer)].tolist()
-            self._indices, labels = [found[:_MOST_SHOWN]] * bool(found), [""]
-            self.heading.show_text(
-                f"{data.classes[true]} read as {data.classes[answer]}",
-                f"{len(found)} held out" + "; click one to try it" * bool(found),
-            )
+            self._indices, labels = [found[:_MOST_SHOWN]] if found else [], [""]
+            detail = f"{len(found)} held out; click one to try it" if found else "0 held out"
+            self.heading.show_text(f"{data.classes[true]} read as {data.classes[answer]}", detail)
         else:
             on_show = np.array(list(data.previews), np.intp) if data.previews and not run else held_out
-            self._indices = [
-                on_show[data.labels[on_show] == label][:_SAMPLE].tolist()
-                for label in range(len(data.classes))
-            ]
             labels = list(data.classes)
+            truth = data.labels[on_show]
+            self._indices = [on_show[truth == label][:_SAMPLE].tolist() for label in range(len(labels))]
             if len(labels) > 5:  # one mixed shelf shows more classes than a shelf each
-                self._indices, labels = (
-                    [[each[i] for i in range(5) for each in self._indices[:40] if i < len(each)]],
-                    [""],
-                )
-            more = " plus generated ones" * bool(data.generated and trainer.state.settings.augment)
-            self.heading.show_text(
-                self.title,
-                f"{len(data.training):,} to learn from{more}, {len(held_out):,} held out. {data.about}",
-            )
+                mixed = [each[i] for i in range(5) for each in self._indices[:40] if i < len(each)]
+                self._indices, labels = [mixed], [""]
+            sizes = f"{len(data.training):,} to learn from, {len(held_out):,} held out."
+            if data.generated and trainer.state.settings.augment:
+                count = len(data.training)
+                sizes = f"{count:,} to learn from plus generated ones, {len(held_out):,} held out."
+            self.heading.show_text(self.title, f"{sizes} {data.about}")
         white = run.network.preparation.white if run else None
 
         def shown(index: int) -> tuple[Array, float]:
@@ -149,10 +133,7 @@ class DataCard(Card):
             picture = data.previews.get(index) or data.picture(index)
             return picture.values, picture.white
 
-        shelves: list[Shelf] = [
-            (label, [shown(i) for i in indices])
-            for label, indices in zip(labels, self._indices, strict=False)
-        ]
+        shelves = [(name, list(map(shown, each))) for name, each in zip(labels, self._indices, strict=False)]
         self.gallery.show_shelves(shelves, "No held-out picture is in this cell.")
 
     def _choose(self, shelf: int, index: int) -> None:
@@ -190,19 +171,13 @@ class DataCard(Card):
         for name in self.session.scene.examples:
             menu.add(name, partial(self._use_class, name), name == self._class)
 
-    def _remove_drawing(self, place: Pair) -> None:
-        name = list(self.session.scene.examples)[place[0]]
-        self.session.edit(
-            "Remove a drawing", lambda scene: example_edits.remove_example(scene, name, place[1])
-        )
+    def _remove_drawing(self) -> None:
+        if chosen := self.gallery.chosen:
+            name, index = list(self.session.scene.examples)[chosen[0]], chosen[1]
+            self.session.edit("Remove a drawing", lambda s: example_edits.remove_example(s, name, index))
 
     def _fill_more(self, menu: Menu) -> None:
-        name, chosen = self._class, self.gallery.chosen
-        menu.add("Remove the chosen drawing", partial(self._remove_drawing, chosen or (0, 0))).setEnabled(
-            chosen is not None
-        )
+        name, remove = self._class, partial(example_edits.remove_class, name=self._class)
+        menu.add("Remove the chosen drawing", self._remove_drawing).setEnabled(bool(self.gallery.chosen))
         menu.add(f"Rename “{name}”…", partial(self._ask_class, name))
-        menu.add(
-            f"Remove “{name}”",
-            partial(self.session.edit, "Remove a class", partial(example_edits.remove_class, name=name)),
-        )
+        menu.add(f"Remove “{name}”", partial(self.session.edit, "Remove a class", remove))

@@ -26,6 +26,7 @@ class Row:
     """The kernels of a convolution, or the maps of a layer."""
 
     name: str
+    is_kernels: bool
     layer: int
     maps: MapsPainter
     slots: dict[int, QRect]
@@ -42,26 +43,18 @@ class FilterWall(Canvas):
         trace = self._session.trace
         shown = stages(trace.network)[:_MOST_STAGES]
         for tile in range(72, 5, -1):
-            blocks, x, y = [], 0, 0
+            blocks, x, y, used = [], 0, 0, 0
             for stage in shown:
                 width = _GUTTER + min(len(trace.outputs[stage.conv]), _MOST_FILTERS) * tile
                 if x and x + width > self.width():
                     x, y = 0, y + _TITLE + 4 * tile + 2
-                blocks.append((stage, x, y, tile))
-                x += width + 12
-                if x - 12 > self.width():
-                    y = self.height()
+                blocks.append((stage, x, y))
+                x, used = x + width + 12, max(used, x + width)
             spare = self.height() - (y + _TITLE + 4 * tile)
-            if spare >= 0:
+            if spare >= 0 and used <= self.width():
                 break
-        used = max(
-            x + _GUTTER + min(len(trace.outputs[stage.conv]), _MOST_FILTERS) * tile
-            for stage, x, _, _ in blocks
-        )
-        return [
-            (stage, x + max(self.width() - used, 0) // 2, y + max(spare, 0) // 2, tile)
-            for stage, x, y, tile in blocks
-        ]
+        left, top = max(self.width() - used, 0) // 2, max(spare, 0) // 2
+        return [(stage, left + x, top + y, tile) for stage, x, y in blocks]
 
     def rows(self) -> list[Row]:
         trace, found = self._session.trace, []
@@ -78,66 +71,49 @@ class FilterWall(Canvas):
                 tile = tile * 4 // 5
                 pitch = 2 * tile + 16
                 left = (self.width() - _GUTTER - pitch * len(kernels)) // 2
-            for name, layer, maps in painters:
-                rows, columns = maps.values.shape[1:]
-                side = 2 * tile if pitch > tile and name == "kernel" else tile
+            for number, (name, layer, maps) in enumerate(painters):
+                (rows, columns), is_kernels = maps.values.shape[1:], number == 0
+                side = 2 * tile if pitch > tile and is_kernels else tile
                 size = (QSize(columns, rows) * ((side - 3) / max(rows, columns))).expandedTo(QSize(1, 1))
                 x = left + _GUTTER + (0 if side > tile or pitch == tile else tile // 2)
                 slots = {i: QRect(x + i * pitch, y, size.width(), size.height()) for i in range(len(kernels))}
                 y += side
-                found.append(Row(name, layer, maps, slots))
+                found.append(Row(name, is_kernels, layer, maps, slots))
         return found
 
+    def _title(self, row: Row) -> str:
+        network = self._session.scene.network
+        filters, slices = network.convolutions[row.layer].weight.shape[:2]
+        facts = [f"{_MOST_FILTERS} of {filters} filters" if filters > _MOST_FILTERS else f"{filters} filters"]
+        if slices > 1:
+            facts.append(f"slice 1 of {slices}")
+        if network.layers[row.layer].frozen:
+            facts.append("frozen")
+        name = layer_name(network, row.layer, short=True)
+        return f"{name}: {', '.join(facts)}; ±{show(row.maps.scale.high, 2)}"
+
     def draw(self, painter: QPainter) -> None:
-        network, weight = self._session.scene.network, self._session.trainer.state.weight
+        weight = self._session.trainer.state.weight
         for row in self.rows():
-            first = row.slots[0]
+            first, last = row.slots[0], row.slots[len(row.slots) - 1]
             row.maps.paint(painter, row.slots, self.rect())
-            draw_text(
-                painter,
-                QRectF(first.left() - _GUTTER, first.top(), _GUTTER - 6, first.height()),
-                row.name,
-                11,
-                theme().muted,
-                "right",
-            )
-            if row.name == "kernel":
-                conv = self._session.scene.network.convolutions[row.layer]
-                filters, slices = conv.weight.shape[:2]
-                count = f"{_MOST_FILTERS} of " * (filters > _MOST_FILTERS) + str(filters)
-                words = f"{layer_name(network, row.layer, short=True)}: {count} filters"
-                words += (
-                    f", slice 1 of {slices}" * (slices > 1)
-                    + ", frozen" * conv.frozen
-                    + f"; ±{show(row.maps.scale.high, 2)}"
-                )
-                draw_text(
-                    painter,
-                    QRectF(
-                        first.left(),
-                        first.top() - _TITLE,
-                        max(row.slots[len(row.slots) - 1].right() - first.left(), 120),
-                        _TITLE - 2,
-                    ),
-                    words,
-                    12,
-                )
+            gutter = QRectF(first.left() - _GUTTER, first.top(), _GUTTER - 6, first.height())
+            draw_text(painter, gutter, row.name, 11, theme().muted, "right")
+            if row.is_kernels:
+                width = max(last.right() - first.left(), 120)
+                above = QRectF(first.left(), first.top() - _TITLE, width, _TITLE - 2)
+                draw_text(painter, above, self._title(row), 12)
                 if weight and weight[0] == row.layer and weight[1] in row.slots:
-                    paint_marks(
-                        painter,
-                        [Mark.cell((weight[3], weight[4]), "window")],
-                        placement(row.maps.values[0], row.slots[weight[1]]),
-                    )
+                    place = placement(row.maps.values[0], row.slots[weight[1]])
+                    paint_marks(painter, [Mark.cell((weight[3], weight[4]), "window")], place)
 
     def _cell_at(self, point: QPointF | None) -> tuple[Row, Cell] | None:
         for row in self.rows() if point is not None else ():
             for index, slot in row.slots.items():
                 if point is not None and QRectF(slot).contains(point):
-                    cell = placement(row.maps.values[index], slot).cell_at(point)
-                    return row, (
-                        index,
-                        *(min(i, size - 1) for i, size in zip(cell, row.maps.values.shape[1:], strict=True)),
-                    )
+                    values = row.maps.values[index]
+                    y, x = placement(values, slot).cell_at(point)
+                    return row, (index, min(y, values.shape[0] - 1), min(x, values.shape[1] - 1))
         return None
 
     def readout(self) -> str:
@@ -153,7 +129,7 @@ class FilterWall(Canvas):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         found = self._cell_at(event.position())
-        if found and found[0].name == "kernel":
+        if found and found[0].is_kernels:
             index, row, column = found[1]
             self._session.trainer.show_weight((found[0].layer, index, 0, row, column))
 
@@ -170,9 +146,8 @@ class FilterCard(Card):
 
     def refresh(self) -> None:
         count = len(stages(self.session.scene.network))
-        which = f" The first {_MOST_STAGES} of {count} stages." * (count > _MOST_STAGES)
-        self.heading.show_text(
-            self.title,
-            f"Each kernel, and what it makes of the picture. Orange is above 0, blue below.{which}",
-        )
+        detail = "Each kernel, and what it makes of the picture. Orange is above 0, blue below."
+        if count > _MOST_STAGES:
+            detail += f" The first {_MOST_STAGES} of {count} stages."
+        self.heading.show_text(self.title, detail)
         self.wall.update_if_changed(self.session.trace, self.session.trainer.state.weight)

@@ -32,10 +32,7 @@ _CAPTIONS = (
 
 def begin_search(session: Session, random: bool = False) -> None:
     """Hide the kernel that Explore has selected; or a random one, if asked or if that is not 3×3."""
-    rng, kernel = (
-        np.random.default_rng(),
-        session.conv.weight[session.selection.filter, session.slice],
-    )
+    rng, kernel = np.random.default_rng(), session.conv.weight[session.selection.filter, session.slice]
     if random or kernel.shape != (3, 3):
         kernel = random_kernel((3, 3), rng)
     if np.abs(kernel).max() > 1e6:
@@ -57,21 +54,15 @@ class KernelSearchCard(Card):
         self.start.setFixedWidth(76)
         self.reveal = Button("Reveal", "Show the hidden kernel", self._toggle_reveal)
         self.reveal.setCheckable(True)
-        self.mine = Button(
-            "Hide my kernel",
-            "Start again with the kernel that is selected in Explore",
-            partial(self._again, False),
-        )
-        self.random = Button(
-            "Hide a random one", "Start again with a kernel that nobody knows", partial(self._again, True)
-        )
+        tip = "Start again with the kernel that is selected in Explore"
+        self.mine = Button("Hide my kernel", tip, partial(self._again, False))
+        tip = "Start again with a kernel that nobody knows"
+        self.random = Button("Hide a random one", tip, partial(self._again, True))
         self.back = Button("Back to training", "Leave this page", partial(session.trainer.show_search, None))
         self.status = Caption(lines=2, size=14)
         self.views = [GridView(caption, caption) for caption in _CAPTIONS]
-        self.stack(
-            row(self.heading, self.control(row(self.start, self.reveal, self.mine, self.random, self.back))),
-            self.status,
-        )
+        buttons = row(self.start, self.reveal, self.mine, self.random, self.back)
+        self.stack(row(self.heading, self.control(buttons)), self.status)
         cells = QGridLayout()
         for index, (view, words) in enumerate(zip(self.views, _CAPTIONS, strict=True)):
             caption = Caption(centred=True, size=14)
@@ -104,11 +95,14 @@ class KernelSearchCard(Card):
         for view, grid in zip(self.views, grids, strict=True):
             view.show_grid(grid)
         self.heading.show_text(self.title, "nobody tells it the weights")
-        state = "Found it, after" if search.found else "Gave up after" if search.finished else "After"
-        self.status.show_text(
-            f"{state} {search.steps:,} steps: the mean squared difference is "
-            f"{show(search.error, 3)}. {search.remark}"
-        )
+        if search.found:
+            status = "Found it, after {steps:,} steps: the mean squared difference is {error}."
+        elif search.finished:
+            status = "Gave up after {steps:,} steps: the mean squared difference is {error}."
+        else:
+            status = "After {steps:,} steps: the mean squared difference is {error}."
+        status = status.format(steps=search.steps, error=show(search.error, 3))
+        self.status.show_text(f"{status} {search.remark}")
         self.start.setEnabled(not search.finished)
         self.start.setText("Pause" if self._timer.isActive() else "Start")
 

@@ -56,9 +56,8 @@ class WeightCard(Card):
         assert trainer.state.weight is not None
         layer, index, _, row_number, column = trainer.state.weight
         step = trainer.run.last_step if trainer.run and trainer.state.looking_back is None else None
-        where = f"{layer_name(trace.network, layer, short=True)}, {channel_name(trace, layer, index)}"
-        where += f", row {row_number}, column {column}"
-        self.heading.show_text(self.title, where)
+        names = layer_name(trace.network, layer, short=True), channel_name(trace, layer, index)
+        self.heading.show_text(self.title, f"{names[0]}, {names[1]}, row {row_number}, column {column}")
         self.sum.words = step_in_words(step, trainer.state.weight) if step else None
         self.sum.waiting = (
             "This layer is frozen, so its weights stay."
