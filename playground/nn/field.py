@@ -1,9 +1,11 @@
 """Receptive fields: which cells of the earlier layers can change a given cell."""
 
+from collections.abc import Container
+
 import numpy as np
 
 from playground.nn.arrays import Cell, Pair, Shape
-from playground.nn.layer import PICTURE, Reach
+from playground.nn.layer import PICTURE, Cellwise, Layer, Reach
 from playground.nn.network import Network
 
 
@@ -34,18 +36,32 @@ def part_read(network: Network, shape: Shape) -> Pair:
     return int(rows[-1]) + 1, int(columns[-1]) + 1
 
 
-def field_size(network: Network, shapes: dict[int, Shape], layer: int, seen_in: int = PICTURE) -> Pair | None:
+def _is_still_one_cell(layer: Layer) -> bool:
+    """Whether each number that it gives stands for one cell of its only input."""
+    return layer.needs_fixed_size or (isinstance(layer, Cellwise) and not layer.joins)
+
+
+def field_size(
+    network: Network,
+    shapes: dict[int, Shape],
+    layer: int,
+    seen_in: int = PICTURE,
+    through: Container[int] | None = None,
+) -> Pair | None:
     """How many rows and columns of `seen_in` one cell of `layer` spans, away from the border.
 
     Going back through a window, n cells need (n − 1) × stride + span. None where a cell sees everything.
+    `through` holds the layers that one cell reads, since a join's channel may come by only one way.
     """
-    while layer != PICTURE and network.layers[layer].needs_fixed_size:  # each number is still one cell
+    while layer != PICTURE and len(shapes[layer]) == 1 and _is_still_one_cell(network.layers[layer]):
         layer = network.sources(layer)[0]
     if layer != PICTURE and len(shapes[layer]) != 3:
         return None
     sizes: dict[int, Pair] = {layer: (1, 1)}
     for index in range(layer, seen_in, -1):
         for source in network.sources(index) if index in sizes else ():
+            if through is not None and source not in through:
+                continue
             window, (rows, columns) = network.layers[index].window_on(shapes[source]), sizes[index]
             if window:
                 rows, columns = (

@@ -76,6 +76,8 @@ class Layer(ABC):
     acts_only_in_training: ClassVar[bool] = False
     joins: ClassVar[bool] = False
     """It reads two layers."""
+    ends_a_skip: ClassVar[bool] = False
+    """One of the two is a shortcut around the other."""
     makes_a_list: ClassVar[bool] = False
     needs_fixed_size: ClassVar[bool] = False
     """The layers after it have a weight for each place on its maps."""

@@ -26,7 +26,8 @@ class Add(Cellwise):
         terms = float(a[cell]), float(b[cell])
         return Formula(result, terms, "{0:term} + {1:term}", lambda a, b: a + b, meaning=_MEANING)
 
-    kind, title, signs, joins = "add", "Add", "as its input", True
+    kind, title, signs = "add", "Add", "as its input"
+    joins = ends_a_skip = True
 
     def output_shape(self, *shapes: Shape) -> Shape:
         if shapes[0] != shapes[1]:
