@@ -21,7 +21,7 @@ class Stage:
         return self.before_pool if self.pool is None else self.pool
 
     def __contains__(self, layer: int) -> bool:
-        return layer in (self.conv, self.relu, self.pool)
+        return self.conv <= layer <= self.last
 
 
 @lru_cache(maxsize=4)

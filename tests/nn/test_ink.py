@@ -10,7 +10,7 @@ from playground.datasets.drawn.handwriting import strokes_of
 from playground.nn.prepare.ink import centre_drawing, find_ink
 from playground.nn.prepare.neighbours import blurred, filled_in, largest_near, pieces
 from playground.scene.edits.picture_edits import paint
-from playground.scene.explain.remarks import NOTHING_DRAWN, doubt
+from playground.scene.explain.remarks import is_nothing_drawn
 from tests.paper_photos import KINDS, photo
 
 SEVEN = [np.array([(0, 0), (0.6, 0), (0.2, 1)])]
@@ -23,7 +23,7 @@ def digits():
 
 def answer(network, picture):
     trace = network.run(picture)
-    return None if doubt(trace) == NOTHING_DRAWN else trace.probabilities.argmax()
+    return None if is_nothing_drawn(trace) else trace.probabilities.argmax()
 
 
 def page(strokes, paper=(222, 218, 205), ink=(125, 125, 128), rows=(), columns=(), rule=(130, 160, 205)):

@@ -1,7 +1,7 @@
 """Building a network: what can be added, and how a layer is set up."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from playground.errors import PlaygroundError
 from playground.nn.layer import PICTURE, Layer, Setting
 from playground.nn.layers import KINDS
-from playground.nn.prepare.preparation import IMAGENET_MEAN, IMAGENET_SPREAD, Preparation
+from playground.nn.prepare.preparation import Preparation
 from playground.nn.weighted import random_weights
 from playground.scene.edits import filter_edits, layer_edits
 from playground.scene.scene import Scene
@@ -17,16 +17,6 @@ from playground.scene.stages import stages
 
 STAGE = "stage"
 OFFERS = {offer: kind for kind in KINDS.values() for offer in kind.offers}
-
-SCALINGS: dict[str, dict[str, Any]] = {
-    "Pixels as they are": {"white": None},
-    "Pixels from 0 to 1": {"white": 1},
-    "Pixels from 0 to 255": {"white": 255},
-    "Pixels from −1 to 1": {"white": 1, "mean": (0.5, 0.5, 0.5), "spread": (0.5, 0.5, 0.5)},
-    "Pixels as for ImageNet": {"white": 1, "mean": IMAGENET_MEAN, "spread": IMAGENET_SPREAD},
-    "Pixels as for PyTorch's MNIST": {"white": 1, "mean": (0.1307,) * 3, "spread": (0.3081,) * 3},
-}
-UNSHIFTED: dict[str, Any] = {"mean": (0, 0, 0), "spread": (1, 1, 1)}
 
 
 def additions(scene: Scene) -> dict[str, str]:
@@ -54,6 +44,8 @@ def place_for(scene: Scene, offer: str, selected: int) -> int:
         return end
     if kind.reads == "list":
         return min(max(selected, first_list) + 1, end if last is None else max(last, first_list + 1), end)
+    if kind.acts_only_in_training and last is not None:
+        end = last
     return min(selected + 1, first_list if kind.reads == "maps" else end)
 
 
@@ -89,17 +81,22 @@ def change_setting(scene: Scene, index: int, setting: Setting, value: int) -> Sc
     if setting.write is None:
         return filter_edits.set_outputs(scene, index, value, np.random.default_rng())
     changed = setting.write(layer, value, network.shapes(scene.input_shape)[network.sources(index)[0]])
-    if all(np.array_equal(old, getattr(changed, name)) for name, old in vars(layer).items()):
+    if all(np.array_equal(getattr(layer, each.name), getattr(changed, each.name)) for each in fields(layer)):
         return scene
     return layer_edits.refitted(scene, network.with_layer(index, changed))
 
 
 def move(scene: Scene, index: int, direction: int) -> Scene:
     layers, other = list(scene.network.layers), index + direction
-    if not 0 <= other < len(layers):
-        raise PlaygroundError(f"It is already the {'first' if direction < 0 else 'last'} layer.")
-    if layers[max(index, other)].gives_answer:
+    if other < 0:
+        raise PlaygroundError("It is already the first layer.")
+    if other == len(layers):
+        raise PlaygroundError("It is already the last layer.")
+    earlier, later = sorted((index, other))
+    if layers[later].gives_answer:
         raise PlaygroundError("The softmax gives the answer, so it stays last.")
+    if later == scene.network.scores_layer and layers[earlier].acts_only_in_training:
+        raise PlaygroundError(f"{layers[earlier].title} would spoil the scores, so it stays before them.")
     named = {source for layer in layers for source in layer.inputs}
     if layers[index].inputs or layers[other].inputs or named & {index, other}:
         raise PlaygroundError("A skip connection starts or ends here, so these layers cannot change places.")
@@ -116,13 +113,14 @@ def swap(scene: Scene, index: int, layer: Layer) -> Scene:
 def set_input(scene: Scene, **settings: Any) -> Scene:
     """Change the size or the channels that every picture is brought to."""
     network = scene.network
-    if (
-        "size" in settings
-        and settings["size"] is None
-        and any(layer.needs_fixed_size for layer in network.layers)
-    ):
+    takes_any_size = settings.get("size", 0) is None
+    if takes_any_size and any(layer.needs_fixed_size for layer in network.layers):
         raise PlaygroundError("Flatten needs one fixed size. Change it to Global average to take any size.")
-    if settings.get("size", 0) is None or settings.get("channels", 1) != 1:
+    if settings.get("channels", 0) is None and layer_edits.needs_fixed_colours(network):
+        raise PlaygroundError(
+            "Several layers have weights for the picture's channels, so choose grey or colour."
+        )
+    if takes_any_size or settings.get("channels", 1) != 1:
         settings["drawing"] = "plain"
     preparation = replace(network.preparation, **settings)
     if preparation == network.preparation:
@@ -135,11 +133,8 @@ def set_input(scene: Scene, **settings: Any) -> Scene:
 
 def set_classes(scene: Scene, names: Sequence[str], rng: np.random.Generator) -> Scene:
     """Classes that stay keep their weights; so does a class that is only renamed."""
-    names, old, dense = (
-        [" ".join(name.split()) for name in names if name.strip()],
-        scene.network.classes,
-        scene.network.scores_layer,
-    )
+    names = [" ".join(name.split()) for name in names if name.strip()]
+    old, dense = scene.network.classes, scene.network.scores_layer
     if tuple(names) == old:
         return scene
     if len(names) < 2 or (len(set(names)) < len(names) and len(set(old)) == len(old)):

@@ -16,10 +16,10 @@ _LARGEST_GRID, _SMALLEST_DRAWING = 256, 64
 
 def _new_name(scene: Scene, name: str) -> str:
     name = " ".join(name.split())
-    if not name or name in scene.examples:
-        raise PlaygroundError(
-            f"There is already a class called “{name}”." if name else "Give the class a name."
-        )
+    if not name:
+        raise PlaygroundError("Give the class a name.")
+    if name in scene.examples:
+        raise PlaygroundError(f"There is already a class called “{name}”.")
     return name
 
 
@@ -31,9 +31,8 @@ def rename_class(scene: Scene, old: str, name: str) -> Scene:
     if name == old:
         return scene
     name = _new_name(scene, name)
-    return replace(
-        scene, examples={name if key == old else key: value for key, value in scene.examples.items()}
-    )
+    renamed = {name if key == old else key: value for key, value in scene.examples.items()}
+    return replace(scene, examples=renamed)
 
 
 def remove_class(scene: Scene, name: str) -> Scene:
@@ -51,9 +50,8 @@ def add_example(scene: Scene, name: str) -> Scene:
     elif max(picture.size) > _LARGEST_GRID:
         example = _shrunk(picture)
     blank = picture.anew(values=np.full_like(picture.values, picture_edits.paper(picture)))
-    return replace(
-        scene.with_picture(blank), examples={**scene.examples, name: (*scene.examples[name], example)}
-    )
+    examples = {**scene.examples, name: (*scene.examples[name], example)}
+    return replace(scene.with_picture(blank), examples=examples)
 
 
 def _shrunk(grid: Picture) -> Picture:

@@ -74,11 +74,9 @@ def _resized_in_place(scene: Scene, index: int, size: tuple[int, int]) -> Scene:
 
 def set_kernel_size(scene: Scene, index: int, size: tuple[int, int]) -> Scene:
     conv = scene.network.convolutions[index]
-    return (
-        scene
-        if size == conv.window.size
-        else layer_edits.configure(scene, index, weight=centred(conv.weight, size))
-    )
+    if size == conv.window.size:
+        return scene
+    return layer_edits.configure(scene, index, weight=centred(conv.weight, size))
 
 
 def rename_filter(scene: Scene, index: int, which: int, name: str) -> Scene:
@@ -89,9 +87,8 @@ def rename_filter(scene: Scene, index: int, which: int, name: str) -> Scene:
 
 
 def switch_filter(scene: Scene, index: int, which: int) -> Scene:
-    return layer_edits.configure(
-        scene, index, switched_off=scene.network.convolutions[index].switched_off ^ {which}
-    )
+    off = scene.network.convolutions[index].switched_off
+    return layer_edits.configure(scene, index, switched_off=off ^ {which})
 
 
 def add_filter(scene: Scene, index: int, kernel: Array) -> Scene:
@@ -112,10 +109,8 @@ def set_outputs(scene: Scene, index: int, count: int, rng: np.random.Generator) 
     have, *shape = scene.network.weighted[index].weight.shape
     if count == have:
         return scene
-    kept, weights = (
-        [i if i < have else NEW for i in range(count)],
-        random_weights((count, *shape), rng)[have:],
-    )
+    kept = [i if i < have else NEW for i in range(count)]
+    weights = random_weights((count, *shape), rng)[have:]
     return _with_outputs(scene, index, kept, weights, rng if scene.network.untrained else None)
 
 

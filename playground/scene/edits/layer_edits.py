@@ -6,7 +6,7 @@ from typing import Any
 from playground.errors import PlaygroundError
 from playground.nn.channels import fitted
 from playground.nn.explain import PoolMode
-from playground.nn.layer import Layer
+from playground.nn.layer import PICTURE, Layer
 from playground.nn.layers.pool import Pool
 from playground.nn.network import Network
 from playground.nn.window import NO_PADDING
@@ -25,10 +25,9 @@ def configure(scene: Scene, index: int, **settings: Any) -> Scene:
 
 def insert(scene: Scene, index: int, layer: Layer) -> Scene:
     """Put `layer` after layer index − 1. Whatever read that one now reads the new one."""
-    layers = [
-        _renumbered(old, index - 1, 1) if i >= index else old for i, old in enumerate(scene.network.layers)
-    ]
-    return refitted(scene, replace(scene.network, layers=(*layers[:index], layer, *layers[index:])))
+    layers = scene.network.layers
+    later = (_renumbered(old, index - 1, 1) for old in layers[index:])
+    return refitted(scene, replace(scene.network, layers=(*layers[:index], layer, *later)))
 
 
 def remove(scene: Scene, index: int) -> Scene:
@@ -59,11 +58,23 @@ def _renumbered(layer: Layer, first: int, shift: int) -> Layer:
     return replace(layer, inputs=inputs) if inputs != layer.inputs else layer
 
 
+def needs_fixed_colours(network: Network) -> bool:
+    """Only the first kernels adapt to grey or colour. Do other weights read the picture's channels too?"""
+    carriers = {PICTURE}
+    for index in range(len(network.layers)):
+        if not (carriers - network.weighted.keys()).isdisjoint(network.sources(index)):
+            carriers.add(index)
+    return len(carriers & network.weighted.keys()) > 1
+
+
 def refitted(scene: Scene, network: Network) -> Scene:
     """Put `network` in the scene, giving every layer as many weights as its input now needs."""
-    _, rows, columns = shape = network.preparation.shape_for(scene.picture)
+    channels, rows, columns = shape = network.preparation.shape_for(scene.picture)
     if any(layer.needs_fixed_size for layer in network.layers):  # other pictures must be brought to this one
         network = replace(network, preparation=replace(network.preparation, size=(rows, columns)))
+    if needs_fixed_colours(network):
+        preparation = replace(network.preparation, channels=3 if channels == 3 else 1)
+        network = replace(network, preparation=preparation)
     if any(layer.gives_answer for layer in network.layers[:-1]):
         raise PlaygroundError("The softmax gives the answer, so it stays last.")
     network = fitted(network, shape)

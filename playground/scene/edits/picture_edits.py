@@ -36,9 +36,8 @@ def paint(
     # One point for every cell of the way, along whichever axis each segment runs further.
     points = np.array(path)
     travelled = np.concatenate([[0], np.abs(np.diff(points, axis=0)).max(axis=1).cumsum()])
-    way = np.stack(
-        [np.interp(np.arange(travelled[-1] + 1), travelled, points[:, axis]) for axis in (0, 1)], axis=1
-    )
+    steps = np.arange(travelled[-1] + 1)
+    way = np.stack([np.interp(steps, travelled, points[:, axis]) for axis in (0, 1)], axis=1)
     # The tip's corners, on a mask with room for a whole tip on every side of the picture.
     corners = np.floor(way + 0.5).astype(np.intp) - (brush - 1) // 2 + brush
     mask = np.zeros(np.add(picture.size, 2 * brush), bool)
@@ -81,9 +80,8 @@ def nudge(picture: Picture, down: int, right: int) -> Picture:
         padded = np.pad(picture.values, border, "edge")
     else:
         padded = np.pad(picture.values, border, constant_values=paper(picture))
-    return _with_values(
-        picture, padded[:, far - down :, far - right :][:, : picture.size[0], : picture.size[1]].copy()
-    )
+    moved = padded[:, far - down :, far - right :]
+    return _with_values(picture, moved[:, : picture.size[0], : picture.size[1]].copy())
 
 
 def resize(scene: Scene, size: Pair) -> Scene:

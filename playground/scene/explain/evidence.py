@@ -45,11 +45,7 @@ def evidence(trace: Trace, dense: int, output: int) -> Evidence:
     assert isinstance(total, WeightedSum)
     network, reader = trace.network, dense
     source = network.sources(dense)[0]
-    while (
-        trace.output(source).ndim == 1
-        and source not in network.weighted
-        and len(network.sources(source)) == 1
-    ):
+    while trace.output(source).ndim == 1 and not (source in network.weighted or network.layers[source].joins):
         reader, source = source, network.sources(source)[0]
     maps = trace.output(source)
     maps = maps if maps.ndim == 3 else maps[:, None, None]

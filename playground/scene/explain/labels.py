@@ -2,7 +2,7 @@
 
 from math import prod
 
-from playground.nn.channels import source_of
+from playground.nn.channels import keeps_channels, source_of
 from playground.nn.layer import PICTURE
 from playground.nn.network import STARTER, Network, Trace
 from playground.scene.kernels import filter_name
@@ -24,13 +24,8 @@ def network_title(network: Network) -> str:
     """A new network is called after its filters, so that the name stays true when they change."""
     name, (*first, last) = network.name, (str(len(conv.weight)) for conv in network.convolutions.values())
     if name == STARTER:
-        name = (
-            f"{', '.join(first)} and {last} filters"
-            if first
-            else "1 filter"
-            if last == "1"
-            else f"{last} filters"
-        )
+        counts = f"{', '.join(first)} and {last}" if first else last
+        name = "1 filter" if counts == "1" else f"{counts} filters"
     return name and _STATES[network.weights, network.is_edited].format(name)
 
 
@@ -41,9 +36,9 @@ def layer_name(network: Network, index: int, short: bool = False) -> str:
     layer = network.layers[index]
     alike = [i for i, other in enumerate(network.layers) if other.kind == layer.kind]
     title = layer.short_title if short else layer.title
-    is_joined_next = any(after.joins for after in network.layers[index + 1 : index + 2])
-    if index in network.convolutions and layer.inputs and is_joined_next:
-        title = "Skip" if short else "Skip convolution"  # it lies on a skip connection
+    is_added_next = any(after.ends_a_skip for after in network.layers[index + 1 : index + 2])
+    if index in network.convolutions and layer.inputs and is_added_next:
+        title = "Skip" if short else "Skip convolution"
     return title if len(alike) == 1 else f"{title} {alike.index(index) + 1}"
 
 
@@ -62,4 +57,19 @@ def channel_name(trace: Trace, layer: int, index: int) -> str:
     name, cells = channel_name(trace, *source), trace.shapes[source[0]][1:]
     if network.layers[layer].needs_fixed_size and prod(cells) > 1:  # it has a number for each cell
         return "{} ({}, {})".format(name, *divmod(index % prod(cells), cells[1]))
+    # Two layers side by side may each have a Filter 1. One note is enough, however many joins follow.
+    if source[0] != PICTURE and _sets_side_by_side(trace, layer) and not _is_from_a_join(trace, *source):
+        return f"{name} ({layer_name(network, source[0], short=True)})"
     return name
+
+
+def _sets_side_by_side(trace: Trace, layer: int) -> bool:
+    return trace.network.layers[layer].joins and not keeps_channels(trace.network, trace.shapes, layer)
+
+
+def _is_from_a_join(trace: Trace, layer: int, index: int) -> bool:
+    while layer != PICTURE and (source := source_of(trace.network, trace.shapes, layer, index)):
+        if _sets_side_by_side(trace, layer):
+            return True
+        layer, index = source
+    return False

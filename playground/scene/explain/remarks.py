@@ -5,8 +5,6 @@ from playground.nn.explain import Pooled
 from playground.nn.network import Trace
 from playground.scene.stages import Stage, stages
 
-NOTHING_DRAWN = "Nothing is drawn."
-
 
 def route(trace: Trace, stage: Stage) -> str:
     """What lies between a stage and the softmax, so that no layer is hidden."""
@@ -26,16 +24,25 @@ def preparation_in_words(trace: Trace) -> str:
     return f"For the network: {', '.join(trace.prepared.steps)}." if trace.prepared.steps else ""
 
 
+def is_nothing_drawn(trace: Trace) -> bool:
+    """A trained network that looks for ink has found none, so it has no answer."""
+    network = trace.network
+    return (
+        not network.untrained and network.preparation.drawing != "plain" and not trace.prepared.values.any()
+    )
+
+
 def doubt(trace: Trace) -> str:
     """Why the answer should not be believed, where the run itself shows it."""
     if trace.network.untrained and trace.network.partly_trained:
         return "Untrained: some weights are random, so these mean nothing yet."
     if trace.network.untrained:
         return "Untrained: the weights are random, so these mean nothing yet."
-    if trace.network.preparation.drawing != "plain" and not trace.prepared.values.any():
-        return NOTHING_DRAWN
+    if is_nothing_drawn(trace):
+        return "Nothing is drawn."
     stage, *deeper = stages(trace.network)
-    if deeper or stage.relu is None or not never_negative(trace.network, stage.relu):
+    has_another_way = any(layer.joins for layer in trace.network.layers)
+    if deeper or has_another_way or stage.relu is None or not never_negative(trace.network, stage.relu):
         return ""
     found = trace.outputs[stage.relu]
     if found[0].size > 64 * 64:

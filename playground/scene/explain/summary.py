@@ -19,12 +19,16 @@ class LayerSummary:
     multiply_adds: str
     field: str
 
+    @property
+    def texts(self) -> tuple[str, ...]:
+        return self.name, self.output, self.parameters, self.multiply_adds, self.field
+
 
 def shape_in_words(shape: Shape) -> str:
     """The number of maps and their size are told apart, since learners mix them up."""
     if len(shape) == 1:
-        return f"{shape[0]:,} number{'s' * (shape[0] > 1)}"
-    return f"{shape[0]} map{'s' * (shape[0] > 1)} of {times(shape[1:])}"
+        return "1 number" if shape[0] == 1 else f"{shape[0]:,} numbers"
+    return f"1 map of {times(shape[1:])}" if shape[0] == 1 else f"{shape[0]} maps of {times(shape[1:])}"
 
 
 def in_words(count: int) -> str:
@@ -46,37 +50,25 @@ def summarise(network: Network, input_shape: Shape) -> list[LayerSummary]:
         if weighted := network.weighted.get(index):
             outputs, inputs, *size = weighted.weight.shape
             parameters = f"{times([*size, inputs, outputs])} + {outputs} = {layer.parameter_count:,}"
-            multiply_adds = (
-                f"{times(shapes[index][1:])} × {weighted.weight.size:,} weights = {count:,}"
-                if size
-                else f"{count:,}"
-            )
+            worked_out = f"{times(shapes[index][1:])} × {weighted.weight.size:,} weights = {count:,}"
+            multiply_adds = worked_out if size else f"{count:,}"
         field = field_size(network, shapes, index)
         seen = "the whole picture" if field is None else times(field)
-        rows.append(
-            LayerSummary(
-                index,
-                layer_name(network, index),
-                shape_in_words(shapes[index]),
-                parameters,
-                multiply_adds,
-                seen,
-            )
-        )
-    return [
-        *rows,
-        LayerSummary(len(network.layers), "Total", "", f"{network.parameter_count:,}", f"{work:,}", ""),
-    ]
+        name, output = layer_name(network, index), shape_in_words(shapes[index])
+        rows.append(LayerSummary(index, name, output, parameters, multiply_adds, seen))
+    total = LayerSummary(len(network.layers), "Total", "", f"{network.parameter_count:,}", f"{work:,}", "")
+    return [*rows, total]
 
 
 def fully_connected(columns: int, rows: int, channels: int, neurons: int) -> list[str]:
     """What connecting every pixel to every neuron would take. Only arithmetic: nothing is allocated."""
     values = columns * rows * channels
     weights = values * neurons
-    about = f", about {in_words(weights)}" * (weights >= 10**6)
+    each = "1 neuron" if neurons == 1 else f"{neurons:,} neurons"
+    line = "× {} = {:,} weights, about {}" if weights >= 10**6 else "× {} = {:,} weights"
     return [
         f"{columns} × {rows} × {channels} = {values:,} values",
-        f"× {neurons:,} neuron{'s' * (neurons > 1)} = {weights:,} weights{about}",
+        line.format(each, weights, in_words(weights)),
         f"With a 3×3 filter for each neuron, it is only "
         f"{times((3, 3, channels, neurons))} = {9 * channels * neurons:,}.",
     ]

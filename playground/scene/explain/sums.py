@@ -7,14 +7,7 @@ from fractions import Fraction
 import numpy as np
 
 from playground.nn.arrays import Array
-from playground.nn.explain import (
-    Formula,
-    Pooled,
-    Probability,
-    ShareOfTotal,
-    WeightedSum,
-    WindowSum,
-)
+from playground.nn.explain import Formula, Pooled, Probability, ShareOfTotal, WeightedSum, WindowSum
 from playground.scene.numbers import LARGEST, show, show_in_sum, show_percent, value_as_written
 
 
@@ -58,9 +51,8 @@ def without_noise(terms: Sequence[float]) -> float:
 
 def total_line(parts: Sequence[float], bias: float, result: float) -> Line:
     texts, bias_text = [show_in_sum(part) for part in parts], show_in_sum(bias, fractions=True)
-    return _line(
-        " + ".join([*map(term, texts), f"bias {term(bias_text)}"]), _total([*texts, bias_text]), result
-    )
+    left = " + ".join([*map(term, texts), f"bias {term(bias_text)}"])
+    return _line(left, _total([*texts, bias_text]), result)
 
 
 def window_parts(cell: WindowSum) -> list[float]:
@@ -135,10 +127,8 @@ def dense_parts(cell: WeightedSum, shown: Sequence[int]) -> list[float]:
 
 
 def probability_line(cell: Probability) -> Line:
-    part, total = (
-        show_in_sum(float(cell.exponentials[cell.index])),
-        show_in_sum(float(cell.exponentials.sum())),
-    )
+    part = show_in_sum(float(cell.exponentials[cell.index]))
+    total = show_in_sum(float(cell.exponentials.sum()))
     percent = show_percent(cell.result)
     if percent[0] in "<>":
         return Line(f"{part} ÷ {total}", percent[0], percent[1:])

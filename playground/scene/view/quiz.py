@@ -28,11 +28,8 @@ def revealed(selection: Selection, trace: Trace, layer: int) -> int | None:
 
 
 def is_asking(selection: Selection, trace: Trace) -> bool:
-    return (
-        selection.quiz == "asking"
-        and selection.tab == "explore"
-        and selection.layer in stage_at(trace.network, selection.conv)
-    )
+    is_on = selection.quiz == "asking" and selection.tab == "explore"
+    return is_on and selection.layer in stage_at(trace.network, selection.conv)
 
 
 def ask_for(selection: Selection, trace: Trace, whole_map: bool) -> Selection:

@@ -62,7 +62,7 @@ def window_of(trace: Trace, layer: int) -> Window:
 def select(selection: Selection, trace: Trace, layer: int, cell: Cell) -> Selection:
     """Select a cell. If it belongs to a stage, the filter window goes to where its value came from."""
     shape = trace.outputs[layer].shape
-    cell = _within(cell, shape)
+    cell = within(cell, shape)
     asks_anew = selection.quiz == "answered" and (layer, cell) != (selection.layer, selection.cell)
     selection = replace(selection, layer=layer, cell=cell, quiz="asking" if asks_anew else selection.quiz)
     stage = next((stage for stage in stages(trace.network) if layer in stage), None)
@@ -82,19 +82,16 @@ def select(selection: Selection, trace: Trace, layer: int, cell: Cell) -> Select
 def select_layer(selection: Selection, trace: Trace, layer: int) -> Selection:
     """Select a layer by its strongest cell: the one most worth looking at."""
     values = trace.outputs[layer]
-    return select(
-        selection, trace, layer, tuple(int(i) for i in np.unravel_index(values.argmax(), values.shape))
-    )
+    strongest = np.unravel_index(values.argmax(), values.shape)
+    return select(selection, trace, layer, tuple(map(int, strongest)))
 
 
 def select_stage(selection: Selection, trace: Trace, number: int) -> Selection:
     every = stages(trace.network)
     conv = every[number % len(every)].conv
-    return (
-        selection
-        if conv == selection.conv
-        else _with_strongest_channel(select_layer(selection, trace, conv), trace)
-    )
+    if conv == selection.conv:
+        return selection
+    return _with_strongest_channel(select_layer(selection, trace, conv), trace)
 
 
 def open_in_explore(selection: Selection, trace: Trace) -> Selection:
@@ -103,28 +100,24 @@ def open_in_explore(selection: Selection, trace: Trace) -> Selection:
 
 def _with_strongest_channel(selection: Selection, trace: Trace) -> Selection:
     """Of many input maps, show the one that adds most to the window's sum."""
+    if reads_picture(selection, trace):
+        return selection
     cell = trace.explain(selection.conv, (selection.filter, *selection.position))
     assert isinstance(cell, WindowSum)
-    return (
-        selection
-        if reads_picture(selection, trace)
-        else replace(selection, channel=cell.channels[np.abs(cell.channel_sums).argmax()])
-    )
+    return replace(selection, channel=cell.channels[np.abs(cell.channel_sums).argmax()])
 
 
 def show_hierarchy(selection: Selection, trace: Trace) -> Selection:
     """Or leave it, if it is showing."""
-    return replace(
-        selection, tab="network", hierarchy=not (selection.hierarchy and selection.tab == "network")
-    )
+    is_showing = selection.hierarchy and selection.tab == "network"
+    return replace(selection, tab="network", hierarchy=not is_showing)
 
 
 def toggle_opened(selection: Selection, trace: Trace, layer: int) -> Selection:
     if selection.opened == layer:
         return replace(selection, opened=None)
-    return replace(
-        selection if selection.layer == layer else select_layer(selection, trace, layer), opened=layer
-    )
+    selected = selection if selection.layer == layer else select_layer(selection, trace, layer)
+    return replace(selected, opened=layer)
 
 
 def select_filter(selection: Selection, trace: Trace, index: int) -> Selection:
@@ -180,16 +173,14 @@ def select_stage_part(selection: Selection, trace: Trace, part: str) -> Selectio
 def next_layer(selection: Selection, trace: Trace, direction: int) -> Selection:
     stops = _stops(selection, trace)
     layers = list(stops)
-    layer = layers[
-        (layers.index(selection.layer) + direction) % len(layers) if selection.layer in stops else 0
-    ]
+    place = layers.index(selection.layer) + direction if selection.layer in stops else 0
+    layer = layers[place % len(layers)]
     return select(selection, trace, layer, stops[layer])
 
 
 def next_filter(selection: Selection, trace: Trace, direction: int) -> Selection:
-    return select_filter(
-        selection, trace, (selection.filter + direction) % len(trace.outputs[selection.conv])
-    )
+    count = len(trace.outputs[selection.conv])
+    return select_filter(selection, trace, (selection.filter + direction) % count)
 
 
 def pool_cell(selection: Selection, trace: Trace, stage: Stage) -> Pair | None:
@@ -200,10 +191,8 @@ def pool_cell(selection: Selection, trace: Trace, stage: Stage) -> Pair | None:
         return selection.cell[1], selection.cell[2]
     window, found = window_of(trace, stage.pool), []
     for axis, index in enumerate(selection.position):
-        place = min(
-            (index + window.padding[axis]) // window.stride[axis],
-            trace.outputs[stage.pool].shape[axis + 1] - 1,
-        )
+        last = trace.outputs[stage.pool].shape[axis + 1] - 1
+        place = min((index + window.padding[axis]) // window.stride[axis], last)
         if index not in window.taps(axis, place):
             return None
         found.append(place)
@@ -226,20 +215,18 @@ def carried_over(selection: Selection, trace: Trace, previous: Trace | None = No
     """The nearest selection that is valid for `trace`."""
     layers = trace.network.layers
     conv = min((stage.conv for stage in stages(trace.network)), key=lambda i: abs(i - selection.conv))
-    which, row, column = _within((selection.filter, *selection.position), trace.outputs[conv].shape)
+    which, row, column = within((selection.filter, *selection.position), trace.outputs[conv].shape)
     kept = replace(selection, conv=conv, filter=which, position=(row, column))
-    if kept.opened is not None and (
-        not 0 <= kept.opened < len(layers) or (previous and len(previous.outputs) != len(layers))
-    ):
+    has_other_layers = previous and len(previous.outputs) != len(layers)
+    if has_other_layers or kept.opened not in range(len(layers)):
         kept = replace(kept, opened=None)
+    has_other_classes = previous and previous.network.classes != trace.network.classes
     if previous and previous.prepared.values.shape[1:] != trace.prepared.values.shape[1:]:
         kept = replace(kept, zoom=1, centre=(0.5, 0.5))
         is_photo = getattr(trace.picture, "is_image", False) or getattr(previous.picture, "is_image", False)
-        if is_photo or previous.network.classes != trace.network.classes:
+        if is_photo or has_other_classes:
             return first_look(kept, trace)
-    elif (
-        previous and previous.network.classes != trace.network.classes and kept.position != selection.position
-    ):
+    elif has_other_classes and kept.position != selection.position:
         return first_look(kept, trace)  # or the window would be left in a corner of the smaller map
     layer = selection.layer
     if previous and layer == len(previous.outputs) - 1 and len(selection.cell) == 1:
@@ -259,14 +246,11 @@ def reads_picture(selection: Selection, trace: Trace) -> bool:
 def _with_valid_channel(selection: Selection, trace: Trace) -> Selection:
     conv = trace.network.convolutions[selection.conv]
     channels = conv.channels_of(selection.filter)
-    if (
-        reads_picture(selection, trace)
-        and conv.groups == 1
-        and (selection.channel is None or len(channels) == 1)
-    ):
+    shows_all = selection.channel is None or len(channels) == 1
+    if shows_all and conv.groups == 1 and reads_picture(selection, trace):
         return replace(selection, channel=None)
     return replace(selection, channel=min(max(selection.channel or 0, channels[0]), channels[-1]))
 
 
-def _within(cell: Cell, shape: tuple[int, ...]) -> Cell:
+def within(cell: Cell, shape: tuple[int, ...]) -> Cell:
     return tuple(min(max(index, 0), size - 1) for index, size in zip(cell, shape, strict=True))

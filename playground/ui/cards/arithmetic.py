@@ -14,7 +14,7 @@ from playground.scene.numbers import show
 from playground.ui.cards.worked_examples import Context, heading, worked_example
 from playground.ui.drawing.pieces import HEIGHT, Cells, Piece, Table, flow
 from playground.ui.state.session import Session
-from playground.ui.widgets.canvas import Same
+from playground.ui.widgets.canvas import Same, key_at
 from playground.ui.widgets.editable import EditableCanvas, weight_step
 
 
@@ -32,13 +32,11 @@ class Arithmetic(EditableCanvas):
         self.onward = True
         self._zoom = 1.0
         self.areas: list[QRect] = []
-        self._shown: tuple[object, list[int]] = (None, [])
+        self._strongest: list[int] = []
 
     def refresh(self) -> None:
-        selection = self.session.selection
-        context = Context(
-            self.session.trace, selection, selection.layer, selection.cell, self._steady_choice, self.onward
-        )
+        trace, selection = self.session.trace, self.session.selection
+        context = Context(trace, selection, selection.layer, selection.cell, self._steady_choice, self.onward)
         self.heading = heading(context)
         self.show_pieces(worked_example(context))
 
@@ -58,11 +56,10 @@ class Arithmetic(EditableCanvas):
 
     def _steady_choice(self, cell: WeightedSum, count: int) -> list[int]:
         selection = self.session.selection
-        key = Same(cell.inputs), selection.layer, selection.cell, selection.filter
-        if key != self._shown[0]:
+        if self.is_new(Same(cell.inputs), selection.layer, selection.cell, selection.filter):
             one_a_filter = len(cell.inputs) == len(self.session.conv.weight)
-            self._shown = key, sums.strongest(cell, count, selection.filter if one_a_filter else None)
-        return self._shown[1]
+            self._strongest = sums.strongest(cell, count, selection.filter if one_a_filter else None)
+        return self._strongest
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -109,13 +106,12 @@ class Arithmetic(EditableCanvas):
 
     def readout(self) -> str:
         """A large kernel's cells are too small for their numbers, so pointing shows them."""
-        piece, *parts = self._pointed_at()
+        piece, down, across = self._pointed_at()
         if not isinstance(piece, Cells) or piece.grid.hidden:
             return ""
         values = piece.grid.with_padding
-        row, column = (
-            min(int(part * size), size - 1) for part, size in zip(parts, values.shape, strict=True)
-        )
+        rows, columns = values.shape
+        row, column = min(int(down * rows), rows - 1), min(int(across * columns), columns - 1)
         value = show(float(values[row, column]), 5, piece.grid.fractions)
         return f"{piece.caption}, row {row}, col {column}: {value}"
 
@@ -129,7 +125,7 @@ class Arithmetic(EditableCanvas):
         return cell in self.fields()
 
     def editable_at(self, point: QPointF) -> Cell | None:
-        return next((cell for cell, rect in self.fields().items() if rect.contains(point)), None)
+        return key_at(self.fields(), point)
 
     def cell_rect(self, cell: Cell) -> QRectF:
         return self.fields()[cell]
@@ -144,14 +140,11 @@ class Arithmetic(EditableCanvas):
         return float((layer.weight if len(cell) == 3 else layer.bias)[cell[1:]])
 
     def write(self, cell: Cell, value: float, gesture: object = None) -> None:
+        layer, output, edit = cell[0], cell[1], self.session.edit
         if len(cell) == 3:
-            self.session.edit(
-                "Change a weight", lambda s: filter_edits.set_weight(s, cell[0], cell[1:], value), gesture
-            )
+            edit("Change a weight", lambda s: filter_edits.set_weight(s, layer, cell[1:], value), gesture)
         else:
-            self.session.edit(
-                "Change the bias", lambda s: filter_edits.set_bias(s, cell[0], cell[1], value), gesture
-            )
+            edit("Change the bias", lambda s: filter_edits.set_bias(s, layer, output, value), gesture)
 
     def step(self) -> float:
         layer, output, *_ = next(iter(self.fields()))

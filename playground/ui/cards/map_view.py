@@ -1,6 +1,7 @@
 """The grids of a stage. They share one zoom, and a click or a drag on any of them moves the window."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QRegion, QWheelEvent
@@ -16,13 +17,16 @@ from playground.ui.drawing.heat import paint_heat
 from playground.ui.drawing.scales import picture_scale
 from playground.ui.state.session import Session
 from playground.ui.widgets.grid_view import GridView
+from playground.ui.widgets.number_field import ENTER
 
 Button = Qt.MouseButton
 
 
 class MapView(GridView):
-    def __init__(self, session: Session, name: str, tip: str) -> None:
-        super().__init__(name, tip)
+    tip = "Click a cell to see its arithmetic. Scroll to zoom."
+
+    def __init__(self, session: Session, name: str) -> None:
+        super().__init__(name, self.tip)
         self.session = session
         self.layer = 0
         self.marked: Pair = (0, 0)
@@ -34,10 +38,8 @@ class MapView(GridView):
         self.session.navigate(select, self.layer, (self.session.selection.filter, *self.place.cell_at(point)))
 
     def _on_a_mark(self, point: QPointF) -> bool:
-        return any(
-            self.place.rect(mark.rows, mark.columns).adjusted(-6, -6, 6, 6).contains(point)
-            for mark in self.marks
-        )
+        boxes = (self.place.rect(mark.rows, mark.columns) for mark in self.marks)
+        return any(box.adjusted(-6, -6, 6, 6).contains(point) for box in boxes)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         point, left = event.position(), event.button() == Button.LeftButton
@@ -57,9 +59,8 @@ class MapView(GridView):
             moved, box = self._pan[0] - event.position(), self.place.bounds
             self._panned = self._panned or moved.manhattanLength() > 4
             if self._panned:
-                self.session.navigate(
-                    viewport.pan, moved.y() / box.height(), moved.x() / box.width(), self._pan[1]
-                )
+                down, right = moved.y() / box.height(), moved.x() / box.width()
+                self.session.navigate(viewport.pan, down, right, self._pan[1])
         super().mouseMoveEvent(event)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
@@ -74,7 +75,7 @@ class MapView(GridView):
             self.session.navigate(viewport.zoom, 1.4 ** (event.angleDelta().y() / 120), anchor)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not self.takes_typing:
+        if event.key() in ENTER and not self.takes_typing:
             self.session.navigate(select, self.layer, (self.session.selection.filter, *self.marked))
         else:
             super().keyPressEvent(event)
@@ -84,11 +85,10 @@ class InputView(MapView):
     """`takes_typing` says that it shows the picture itself, and `linked` that the window slides on it."""
 
     linked = True
+    tip = "Drag to paint, or point at a cell and type a number. Scroll to zoom."
 
     def __init__(self, session: Session, name: str) -> None:
-        super().__init__(
-            session, name, "Drag to paint, or point at a cell and type a number. Scroll to zoom."
-        )
+        super().__init__(session, name)
         self._stroke = Stroke(self, session)
         self._grip = QPointF()
 
@@ -160,33 +160,23 @@ class InputView(MapView):
         return super().neighbour(cell, down, onward)
 
     def write(self, cell: Cell, value: float, gesture: object = None) -> None:
-        where = cell[0], cell[1]
-        self.session.edit_picture(
-            "Type a number", lambda p: picture_edits.set_cell(p, where, value, self._channel)
-        )
+        change = partial(picture_edits.set_cell, cell=(cell[0], cell[1]), value=value, channel=self._channel)
+        self.session.edit_picture("Type a number", change)
 
 
 class PictureView(InputView):
     """The user's picture, whole, where the network may get something else."""
 
     linked, takes_typing = False, True
+    tip = "Drag to paint, or point at a cell and type a number"
     heat: Array | None = None
-
-    def __init__(self, session: Session, name: str) -> None:
-        super().__init__(session, name)
-        self.setToolTip("Drag to paint, or point at a cell and type a number")
 
     def draw(self, painter: QPainter) -> None:
         super().draw(painter)
         if self.heat is not None:
-            top, left, height, width = self.session.trace.prepared.box
             place = self.place
-            box = QRectF(
-                place.left + left * place.cell,
-                place.top + top * place.cell,
-                width * place.cell,
-                height * place.cell,
-            )
+            top, left, height, width = (cells * place.cell for cells in self.session.trace.prepared.box)
+            box = QRectF(place.left + left, place.top + top, width, height)
             painter.setClipRect(place.bounds)
             paint_heat(painter, self.heat, box)
 
@@ -201,7 +191,7 @@ class PictureView(InputView):
             self.heat = heat
             self.update()
         picture, prepared = self.session.scene.picture, self.session.trace.prepared
-        values = picture.values if picture.is_colour else picture.values[0]
-        crop = Mark(*prepared.in_picture(*everything(prepared.values.shape[1:])), "focus")
-        cropped = prepared.box != (0, 0, *picture.size)
-        self.show_grid(Grid(values, picture_scale(values, picture.white)), [*[crop] * cropped, *marks])
+        if prepared.box != (0, 0, *picture.size):
+            marks = [Mark(*prepared.in_picture(*everything(prepared.values.shape[1:])), "focus"), *marks]
+        scale = picture_scale(picture.values, picture.white)
+        self.show_grid(Grid.of_picture(picture.values, scale), list(marks))

@@ -7,7 +7,7 @@ from typing import Literal
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
-from playground.nn.arrays import Pair, times
+from playground.nn.arrays import Pair, Shape, times
 from playground.scene.edits import building, picture_edits
 from playground.scene.numbers import parse_whole
 from playground.scene.picture import MAX_SIDE
@@ -62,21 +62,12 @@ class Stroke(QObject):
         self._path = []
 
     def _paint(self) -> None:
-        brush, path, self._path = self._session.brush, self._path, self._path[-1:]
-        ink = self._paper if brush.tool == "erase" else brush.ink
-        paint = partial(
-            picture_edits.paint,
-            path=path,
-            ink=ink,
-            brush=self._session.brush.width_in(self._session),
-            channel=self._channel,
-        )
-        attempt(
-            self._canvas,
-            lambda: self._session.edit_picture(
-                "Erase" if brush.tool == "erase" else "Paint", paint, self._gesture
-            ),
-        )
+        session, path, self._path = self._session, self._path, self._path[-1:]
+        brush = session.brush
+        label, ink = ("Erase", self._paper) if brush.tool == "erase" else ("Paint", brush.ink)
+        width = brush.width_in(session)
+        paint = partial(picture_edits.paint, path=path, ink=ink, brush=width, channel=self._channel)
+        attempt(self._canvas, lambda: session.edit_picture(label, paint, self._gesture))
 
 
 def clear(session: Session) -> None:
@@ -97,6 +88,14 @@ def fill_drawing_choices(menu: Menu, session: Session) -> None:
         menu.add(text, change, drawing == session.scene.network.preparation.drawing)
 
 
+def ask_size(parent: QWidget, title: str, size: Shape, least: int, resize: Callable[[Pair], object]) -> None:
+    def accept(texts: Sequence[str]) -> None:
+        rows = parse_whole(texts[0], "Rows", least, MAX_SIDE)
+        resize((rows, parse_whole(texts[1], "Columns", least, MAX_SIDE)))
+
+    ask(parent, title, {"Rows": str(size[0]), "Columns": str(size[1])}, accept)
+
+
 class PaintControls:
     """The controls, for whichever panel shows the picture."""
 
@@ -115,24 +114,14 @@ class PaintControls:
         )
         self.brush = Dropdown("Brush", "The brush's width in cells", self._fill_brushes)
         self.size = Dropdown("Size", "The picture's rows × columns", self._fill_sizes)
-        self.more = Dropdown(
-            "More picture edits",
-            "Invert, nudge, grey or colour, and how it is prepared for the network",
-            self._fill_more,
-            "…",
-        )
+        tip = "Invert, nudge, grey or colour, and how it is prepared for the network"
+        self.more = Dropdown("More picture edits", tip, self._fill_more, "…")
         tools, brush = [*self.tools.values(), self.clear], ("Ink", self.ink, "Brush", self.brush)
+        size, line = ("Size", self.size, None), partial(row, spacing=4)
         if layout == "wide":
-            self.rows = [
-                row(*tools, None, self.more, spacing=4),
-                row(*brush, "Size", self.size, None, spacing=4),
-            ]
+            self.rows = [line(*tools, None, self.more), line(*brush, *size)]
         elif layout == "narrow":
-            self.rows = [
-                row(*tools, None, spacing=4),
-                row(*brush, None, spacing=4),
-                row("Size", self.size, None, self.more),
-            ]
+            self.rows = [line(*tools, None), line(*brush, None), row(*size, self.more)]
         else:
             self.rows = [row(*tools, self.brush, None, self.more, spacing=3)]
             for unused in (self.ink, self.size):
@@ -146,7 +135,7 @@ class PaintControls:
         self.ink.show_value(brush.ink)
         self.brush.show_choice(str(self._session.brush.width_in(self._session)))
         size = self._session.scene.picture.size
-        self.size.show_choice(times(size, " " * (max(size) < 100)))
+        self.size.show_choice(times(size, " " if max(size) < 100 else ""))
 
     def _fill_brushes(self, menu: Menu) -> None:
         current, longest = self._session.brush.width_in(self._session), max(self._session.scene.picture.size)
@@ -161,31 +150,21 @@ class PaintControls:
         picture, full = scene.picture, scene.original or scene.picture
         choices: dict[Pair, str] = {}
         if picture.is_image:
-            choices[full.size] = "full resolution"
-            for side, note in ((256, ""), (64, ""), (28, ""), (16, ""), (10, "readable numbers")):
-                if side < max(full.size):
-                    choices[picture_edits.fitted_size(full, (side, side))] = note
+            choices[full.size] = "{}  (full resolution)"
+            for side in (side for side in (256, 64, 28, 16, 10) if side < max(full.size)):
+                text = "{}  (readable numbers)" if side == 10 else "{}"
+                choices[picture_edits.fitted_size(full, (side, side))] = text
         else:
-            choices = dict.fromkeys([(n, n) for n in (3, 5, 6, 8, 10, 12, 16, 28, 32, 56)], "")
-        for size, note in choices.items():
-            menu.add(
-                times(size, " ") + (note and f"  ({note})"), partial(self._resize, size), size == picture.size
-            )
+            choices = {(n, n): "{}" for n in (3, 5, 6, 8, 10, 12, 16, 28, 32, 56)}
+        for size, text in choices.items():
+            menu.add(text.format(times(size, " ")), partial(self._resize, size), size == picture.size)
         menu.addSeparator()
         menu.add("Other size…", self._ask_size)
 
     def _ask_size(self) -> None:
         picture = self._session.scene.picture
-
-        def accept(texts: Sequence[str]) -> None:
-            rows, columns = (
-                parse_whole(text, what, picture_edits.MIN_SIDE, MAX_SIDE)
-                for text, what in zip(texts, ("Rows", "Columns"), strict=True)
-            )
-            self._resize((rows, columns))
-
         title = "Fit the image within" if picture.is_image else "Size of the grid"
-        ask(self.size, title, {"Rows": str(picture.size[0]), "Columns": str(picture.size[1])}, accept)
+        ask_size(self.size, title, picture.size, picture_edits.MIN_SIDE, self._resize)
 
     def _fill_more(self, menu: Menu) -> None:
         session = self._session
@@ -200,7 +179,5 @@ class PaintControls:
             fill_drawing_choices(menu, session)
             menu.addSeparator()
         for name, colour in (("Grey", False), ("Colour", True)):
-            change: Callable[..., object] = partial(
-                session.edit, name, partial(picture_edits.set_colour, colour=colour)
-            )
+            change = partial(session.edit, name, partial(picture_edits.set_colour, colour=colour))
             menu.add(name, change, session.scene.picture.is_colour == colour)

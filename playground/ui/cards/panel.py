@@ -12,7 +12,7 @@ from playground.scene.view.quiz import step
 from playground.ui.cards.titles import TITLES
 from playground.ui.drawing.theme import qcolour, qpen, theme
 from playground.ui.state.session import Session
-from playground.ui.widgets.canvas import Canvas
+from playground.ui.widgets.canvas import Canvas, ChangeDetector
 from playground.ui.widgets.captions import Heading
 
 W = TypeVar("W", bound=QWidget)
@@ -35,7 +35,7 @@ class Panel(QWidget):
         """`figure` leaves out the controls, for export."""
         super().__init__()
         self.session, self.figure = session, figure
-        self._state: object = None
+        self.is_new = ChangeDetector()
         self.setAccessibleName(self.title)
         session.scene_changed.connect(self._changed)
         session.selection_changed.connect(self._changed)
@@ -50,11 +50,6 @@ class Panel(QWidget):
         return [card for card in self.findChildren(Card) if card.isVisibleTo(self)]
 
     def refresh(self) -> None: ...
-
-    def is_new(self, *state: object) -> bool:
-        """Whether `state` differs from the last time. A frame is 8 ms, so `refresh` skips what it can."""
-        before, self._state = self._state, state
-        return state != before
 
     def draw(self, painter: QPainter) -> None:
         """What lies behind its canvases."""

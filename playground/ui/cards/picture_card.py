@@ -17,6 +17,14 @@ from playground.ui.widgets.captions import Caption
 from playground.ui.widgets.controls import row
 from playground.ui.widgets.grid_view import GridView
 
+_SEES = {
+    (False, False): "The selected cell sees {} pixels.",
+    (False, True): "The selected cell sees {} pixels, {} of them inside the picture.",
+    (True, False): "The selected cell sees {} pixels of the input.",
+    (True, True): "The selected cell sees {} pixels of the input, {} of them inside the picture.",
+}
+"""By whether the picture was resized, and whether the field reaches past its edge."""
+
 
 class PictureCard(Card):
     id = "picture"
@@ -29,50 +37,36 @@ class PictureCard(Card):
         self.caption = Caption(lines=7 if shows_field else 4)
         self.controls = PaintControls(session, "narrow" if shows_field else "one row")
         self.column.setSpacing(3)
-        self.prepared = GridView(
-            "What the network gets", "The picture after preparation: what the network really gets"
-        )
+        tip = "The picture after preparation: what the network really gets"
+        self.prepared = GridView("What the network gets", tip)
         self.prepared.setFixedSize(62, 62)
-        self.stack(
-            self.heading,
-            self.view,
-            row(self.prepared, self.caption, spacing=0),
-            *map(self.control, self.controls.rows),
-        )
+        controls = map(self.control, self.controls.rows)
+        self.stack(self.heading, self.view, row(self.prepared, self.caption, spacing=0), *controls)
         self.column.setStretchFactor(self.view, 1)
 
     def refresh(self) -> None:
         session = self.session
         self.heading.show_text(self.title, times(session.scene.picture.size, " "))
         marks, words = self._field() if self._shows_field else ([], "")
-        heat, selection = None, session.selection
-        if (
-            self._shows_field
-            and selection.detail == "evidence"
-            and session.trace.probabilities.size
-            and selection.layer == len(session.trace.outputs) - 1
-        ):
-            heat = heat_map(session.trace, selection.cell[0])
+        selection, trace = session.selection, session.trace
+        shows_evidence = self._shows_field and selection.detail == "evidence"
+        is_a_class = trace.network.layers[selection.layer].gives_answer
+        heat = heat_map(trace, selection.cell[0]) if shows_evidence and is_a_class else None
         if heat is not None:
-            name = session.trace.network.classes[selection.cell[0]]
-            marks, words = (
-                [],
-                f"The brightest parts speak most for “{name}” (Grad-CAM)."
-                if heat.any()
-                else f"No part speaks for “{name}”.",
-            )
+            name = trace.network.classes[selection.cell[0]]
+            marks, words = [], f"The brightest parts speak most for “{name}” (Grad-CAM)."
+            if not heat.any():
+                words = f"No part speaks for “{name}”."
         self.view.show_picture(marks, heat)
         # Under the table there is room for only one of the two.
-        cramped = self._shows_field and session.selection.detail == "table"
-        self.caption.show_text(f"{words} {preparation_in_words(session.trace) * (not cramped)}".strip())
+        cramped = self._shows_field and selection.detail == "table"
+        self.caption.show_text(words if cramped else f"{words} {preparation_in_words(trace)}".strip())
         # A steady height, or the picture would move under the brush as the words change.
         self.caption.setFixedHeight(16 * (3 if cramped else 7 if self._shows_field else 4))
         # The Network tab has a column for it.
-        prepared = session.trace.prepared
-        self.prepared.setVisible(bool(prepared.steps) and not self._shows_field)
+        self.prepared.setVisible(bool(trace.prepared.steps) and not self._shows_field)
         if not self.prepared.isHidden():
-            values = prepared.values if len(prepared.values) == 3 else prepared.values[0]
-            self.prepared.show_grid(Grid(values, layer_scale(session.trace, PICTURE)))
+            self.prepared.show_grid(Grid.of_picture(trace.prepared.values, layer_scale(trace, PICTURE)))
         if self.is_new(session.brush, session.scene.picture.size):
             self.controls.refresh()
 
@@ -80,13 +74,13 @@ class PictureCard(Card):
         trace, reach = self.session.trace, self.session.field.get(PICTURE)
         if reach is None:
             return [], "The selected cell sees only padding."
-        size = field_size(trace.network, trace.shapes, self.session.selection.layer)
+        size = field_size(
+            trace.network, trace.shapes, self.session.selection.layer, through=self.session.field
+        )
         inside = tuple(int(indices[-1] - indices[0] + 1) for indices in reach[1:])
         if size is None and inside == trace.prepared.values.shape[1:]:
             words = "The selected number sees the whole picture."
         else:
-            words = f"The selected cell sees {times(size or inside)} pixels" + " of the input" * (
-                trace.prepared.values.shape[1:] != self.session.scene.picture.size
-            )
-            words += f", {times(inside)} of them inside the picture." if size and size != inside else "."
+            is_resized = trace.prepared.values.shape[1:] != self.session.scene.picture.size
+            words = _SEES[is_resized, size not in (None, inside)].format(times(size or inside), times(inside))
         return [Mark(*trace.prepared.in_picture(reach[1], reach[2]), "window")], words

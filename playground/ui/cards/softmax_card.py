@@ -6,7 +6,7 @@ from dataclasses import replace
 from PySide6.QtCore import QSize
 
 from playground.errors import PlaygroundError
-from playground.scene.explain.remarks import NOTHING_DRAWN, doubt, route
+from playground.scene.explain.remarks import doubt, is_nothing_drawn, route
 from playground.scene.view.quiz import is_asking, revealed
 from playground.scene.view.selection import progress, select
 from playground.ui.cards.panel import Card
@@ -57,14 +57,16 @@ class SoftmaxCard(Card):
         place, count = progress(selection, trace)
         known = revealed(selection, trace, selection.layer) is None or place == count - 1
         known &= not is_asking(selection, trace)
-        warning = doubt(trace)
-        self.bars.show_bars(network.classes, trace.probabilities, chosen, known and warning != NOTHING_DRAWN)
+        self.bars.show_bars(
+            network.classes, trace.probabilities, chosen, known and not is_nothing_drawn(trace)
+        )
         self.other.setVisible(len(network.classes) > MOST_BARS and not self.figure)
-        many = "top 5" * (len(network.classes) > MOST_BARS)
+        many = "top 5" if len(network.classes) > MOST_BARS else ""
         self.heading.show_text(self.title, "untrained" if network.untrained else many)
-        hint = ("" if self._brief else route(trace, self.session.stage) + " ") + "Click a bar to see why." * (
-            not self.figure
-        )
-        self.caption.show_text(
-            (warning or hint) if known else "The answer needs the whole map.", bool(warning) and known
-        )
+        if not known:
+            self.caption.show_text("The answer needs the whole map.")
+        elif warning := doubt(trace):
+            self.caption.show_text(warning, warns=True)
+        else:
+            way = "" if self._brief else route(trace, self.session.stage)
+            self.caption.show_text(way if self.figure else f"{way} Click a bar to see why.".strip())

@@ -13,10 +13,10 @@ from PySide6.QtGui import QColor, QImage, QPainter
 from playground.nn.arrays import Array, Pair
 from playground.nn.window import NO_PADDING, Padding
 from playground.scene.view.viewport import Region
-from playground.ui.drawing.numbers import SMALLEST_TEXT, NumberWriter
+from playground.ui.drawing.numbers import SMALLEST_TEXT, NumberStyle
 from playground.ui.drawing.scales import Pixels, Scale
 from playground.ui.drawing.text import draw_text
-from playground.ui.drawing.theme import PAPER, qcolour, qpen, theme
+from playground.ui.drawing.theme import PAPER, outline_with, qcolour, qpen, theme
 
 TEXT_SHARE, LARGE_TEXT_SHARE = 0.42, 0.58  # the numbers' size, as a part of the cell's
 _SMALLEST_RULED_CELL = 7
@@ -34,6 +34,10 @@ def _region(shape: tuple[int, ...], padding: Padding) -> Region:
     return Region(range(-top, shape[-2] + bottom), range(-left, shape[-1] + right))
 
 
+def _within(cells: range, size: int) -> range:
+    return range(max(cells.start, 0), min(cells.stop, size))
+
+
 @dataclass(eq=False, slots=True)
 class Grid:
     values: Array
@@ -45,6 +49,10 @@ class Grid:
     hidden: range = range(0)
     """The cells not to show, counted in reading order."""
     fractions: bool = False
+
+    @staticmethod
+    def of_picture(planes: Array, scale: Scale) -> "Grid":
+        return Grid(planes if len(planes) == 3 else planes[0], scale)
 
     @property
     def whole(self) -> Region:
@@ -58,6 +66,11 @@ class Grid:
     def with_padding(self) -> Array:
         top, left, bottom, right = self.padding
         return np.pad(self.values, [(0, 0)] * (self.values.ndim - 2) + [(top, bottom), (left, right)])
+
+    def cells_in(self, region: Region) -> Region:
+        """The part of the region that is not padding. It may be empty."""
+        rows, columns = self.values.shape[-2:]
+        return Region(_within(region.rows, rows), _within(region.columns, columns))
 
     def is_revealed(self, cell: Pair) -> bool:
         return cell[0] * self.values.shape[-1] + cell[1] not in self.hidden
@@ -102,9 +115,8 @@ class Placement:
         cell = min(box.width() / columns, box.height() / rows, largest_cell)
         cell = floor(cell) if cell >= _SMALLEST_RULED_CELL else max(cell, 1e-3)
         middle = box.center()
-        return Placement(
-            region, floor(middle.x() - cell * columns / 2), floor(middle.y() - cell * rows / 2), cell
-        )
+        left, top = floor(middle.x() - cell * columns / 2), floor(middle.y() - cell * rows / 2)
+        return Placement(region, left, top, cell)
 
     def rect(self, rows: range, columns: range) -> QRectF:
         return QRectF(
@@ -129,27 +141,20 @@ class Placement:
         )
 
 
-def _overlap(a: range, b: range) -> range:
-    return range(max(a.start, b.start), min(a.stop, b.stop))
-
-
 def paint_grid(painter: QPainter, grid: Grid, place: Placement, text_share: float = TEXT_SHARE) -> None:
-    inside = grid.inside
-    rows, columns = _overlap(place.region.rows, inside.rows), _overlap(place.region.columns, inside.columns)
+    shown = grid.cells_in(place.region)
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-    if (rows, columns) != (place.region.rows, place.region.columns):
+    if shown != place.region:
         painter.fillRect(place.bounds, qcolour(theme().card))
         _hatch(painter, place.bounds, theme().outline, max(4.0, place.cell / 5))
-    pixels = None
-    if rows and columns:
-        pixels = _paint_cells(painter, grid, place, rows, columns)
+    pixels = _paint_cells(painter, grid, place, shown) if shown.rows and shown.columns else None
     _paint_rules(painter, place)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, True)
     if any(grid.unused):
         _paint_unused(painter, grid, place)
     if place.cell >= SMALLEST_TEXT + 3:
-        _paint_numbers(painter, grid, place, rows, columns, pixels, text_share)
+        _paint_numbers(painter, grid, place, shown, pixels, text_share)
     painter.restore()
 
 
@@ -157,7 +162,7 @@ def paint_thumbnail(painter: QPainter, grid: Grid, box: QRectF) -> None:
     """Only the colours, as large as fits."""
     place, frame = _thumbnail_place(grid.inside, box.x(), box.y(), box.width(), box.height())
     painter.fillRect(frame, qcolour(theme().outline))
-    _paint_cells(painter, grid, place, place.region.rows, place.region.columns)
+    _paint_cells(painter, grid, place, place.region)
 
 
 @lru_cache(maxsize=1024)
@@ -166,23 +171,21 @@ def _thumbnail_place(
 ) -> tuple[Placement, QRect]:
     rows, columns = len(whole.rows), len(whole.columns)
     cell = max(min(width / columns, height / rows), 1e-3)
-    place = Placement(
-        whole, round(x + (width - cell * columns) / 2), round(y + (height - cell * rows) / 2), cell
-    )
+    left, top = round(x + (width - cell * columns) / 2), round(y + (height - cell * rows) / 2)
+    place = Placement(whole, left, top, cell)
     return place, place.bounds.toRect().adjusted(-1, -1, 1, 1)
 
 
-def _paint_cells(painter: QPainter, grid: Grid, place: Placement, rows: range, columns: range) -> Pixels:
+def _paint_cells(painter: QPainter, grid: Grid, place: Placement, shown: Region) -> Pixels:
+    rows, columns = shown.rows, shown.columns
     # Two samples each way for every pixel of the screen, averaged below, are enough to look smooth.
     step = 1 if place.cell > 2 else max(1, int(0.5 / (place.cell * density(painter)) + 0.3))
-    pixels = grid.scale.pixels(
-        grid.values[..., rows.start : rows.stop : step, columns.start : columns.stop : step]
-    )
+    values = grid.values[..., rows.start : rows.stop : step, columns.start : columns.stop : step]
+    pixels = grid.scale.pixels(values)
     if grid.hidden:
         order = np.array(rows[::step])[:, None] * grid.values.shape[-1] + np.array(columns[::step])
         pixels[(order >= grid.hidden.start) & (order < grid.hidden.stop)] = qcolour(theme().card).rgb()
-    whole = (rows, columns) == (place.region.rows, place.region.columns)
-    paint_pixels(painter, pixels, place.bounds if whole else place.rect(rows, columns))
+    paint_pixels(painter, pixels, place.bounds if shown == place.region else place.rect(rows, columns))
     return pixels
 
 
@@ -200,6 +203,11 @@ def to_image(pixels: Pixels) -> QImage:
     return QImage(pixels.data, pixels.shape[1], pixels.shape[0], QImage.Format.Format_RGB32)
 
 
+def scaled(image: QImage, size: QSize, smooth: bool = True) -> QImage:
+    how = Qt.TransformationMode.SmoothTransformation if smooth else Qt.TransformationMode.FastTransformation
+    return image.scaled(size, Qt.AspectRatioMode.IgnoreAspectRatio, how)
+
+
 def paint_pixels(painter: QPainter, pixels: Pixels, box: QRectF) -> None:
     if box.width() >= _SMALLEST_SHAPE * pixels.shape[1] and is_vector(painter):
         _paint_shapes(painter, pixels, box)
@@ -207,10 +215,7 @@ def paint_pixels(painter: QPainter, pixels: Pixels, box: QRectF) -> None:
     pixels = np.ascontiguousarray(pixels)
     image = to_image(pixels)
     if box.width() < 2 * pixels.shape[1]:
-        size = (box.size() * density(painter)).toSize().expandedTo(QSize(1, 1))
-        image = image.scaled(
-            size, Qt.AspectRatioMode.IgnoreAspectRatio, Qt.TransformationMode.SmoothTransformation
-        )
+        image = scaled(image, (box.size() * density(painter)).toSize().expandedTo(QSize(1, 1)))
     painter.drawImage(box.toRect(), image)
 
 
@@ -218,12 +223,10 @@ def _paint_shapes(painter: QPainter, pixels: Pixels, box: QRectF) -> None:
     """A rectangle for each run of one colour. Each reaches under the next ones, or viewers show seams."""
     height, width = box.height() / pixels.shape[0], box.width() / pixels.shape[1]
     for row, colours in enumerate(pixels.tolist()):
-        column = 0
+        column, top = 0, box.top() + row * height
         for colour, run in groupby(colours):
             count = len(list(run))
-            shape = QRectF(
-                box.left() + column * width, box.top() + row * height, count * width + 1, height + 1
-            )
+            shape = QRectF(box.left() + column * width, top, count * width + 1, height + 1)
             painter.fillRect(shape.intersected(box), QColor(colour))
             column += count
 
@@ -248,21 +251,16 @@ def _paint_rules(painter: QPainter, place: Placement) -> None:
     if place.cell >= _SMALLEST_RULED_CELL * 1.3:
         painter.setPen(qcolour(theme().outline, min(255, int(place.cell * 6.4))))
         painter.drawLines(_rules(place))
-    painter.setPen(qcolour(theme().outline))
-    painter.setBrush(Qt.BrushStyle.NoBrush)
+    outline_with(painter, theme().outline)
     painter.drawRect(place.bounds.translated(0.499, 0.499))
 
 
 def _hatch(painter: QPainter, box: QRectF, colour: str, gap: float) -> None:
     """Diagonal lines that end at the box."""
-    lines = []
+    lines, left, top = [], box.left(), box.top()
     for reach in np.arange(gap / 2, box.width() + box.height(), gap).tolist():
         across, down = min(reach, box.width()), min(reach, box.height())
-        lines.append(
-            QLineF(
-                box.left() + across, box.top() + reach - across, box.left() + reach - down, box.top() + down
-            )
-        )
+        lines.append(QLineF(left + across, top + reach - across, left + reach - down, top + down))
     painter.setPen(qpen(colour, 1))
     painter.drawLines(lines)
 
@@ -279,39 +277,31 @@ def _paint_unused(painter: QPainter, grid: Grid, place: Placement) -> None:
                 one = range(index, index + 1)
                 band = place.rect(place.region.rows, one) if axis else place.rect(one, place.region.columns)
                 painter.fillRect(band, veil)
-                middle = band.center()
-                painter.drawLine(
-                    QLineF(middle.x(), band.top(), middle.x(), band.bottom())
-                    if axis
-                    else QLineF(band.left(), middle.y(), band.right(), middle.y())
+                x, y = band.center().x(), band.center().y()
+                down, across = (
+                    QLineF(x, band.top(), x, band.bottom()),
+                    QLineF(band.left(), y, band.right(), y),
                 )
+                painter.drawLine(down if axis else across)
 
 
 def _paint_numbers(
-    painter: QPainter,
-    grid: Grid,
-    place: Placement,
-    rows: range,
-    columns: range,
-    pixels: Pixels | None,
-    share: float,
+    painter: QPainter, grid: Grid, place: Placement, shown: Region, pixels: Pixels | None, share: float
 ) -> None:
     planes = 1 if grid.values.ndim == 2 else 3
-    side = place.cell
+    side, rows, columns = place.cell, shown.rows, shown.columns
     largest = int(side * 0.29) if planes == 3 else max(int(side * share), min(11, int(side * 0.7)))
     values = grid.values[..., rows.start : rows.stop, columns.start : columns.stop]
     numbers: list[float] = [] if pixels is None else values.ravel().tolist()
-    writer = NumberWriter.fitted(painter, numbers or [0], side, largest, grid.fractions)
-    if writer is None:
+    style = NumberStyle.fitted(numbers or [0], side, largest, grid.fractions)
+    if style is None:
         return
     left = place.left + (0.5 - place.region.columns.start) * side + 0.5
     top = place.top + (0.5 - place.region.rows.start) * side
-    if (rows, columns) != (place.region.rows, place.region.columns):
-        border = [
-            cell for cell in product(place.region.rows, place.region.columns) if cell not in grid.inside
-        ]
+    if shown != place.region:
+        padding = [cell for cell in product(place.region.rows, place.region.columns) if cell not in shown]
         paper = qcolour(theme().card).rgb()
-        writer.write([(0, (top + r * side, left + c * side), paper) for r, c in border], quiet_zero=True)
+        style.write(painter, [(0, (top + r * side, left + c * side), paper) for r, c in padding], True)
     if pixels is None:
         return
     backgrounds, across = pixels.ravel().tolist(), [left + column * side for column in columns]
@@ -319,8 +309,8 @@ def _paint_numbers(
     for plane in range(planes):
         down = [top + (row + (plane - (planes - 1) / 2) * 0.3) * side for row in rows]
         cells = zip(numbers[plane * pixels.size :], product(down, across), backgrounds, strict=False)
-        shown = compress(cells, map(grid.is_revealed, product(rows, columns))) if grid.hidden else cells
-        writer.write(shown, quiet_zero)
+        revealed = compress(cells, map(grid.is_revealed, product(rows, columns))) if grid.hidden else cells
+        style.write(painter, revealed, quiet_zero)
 
 
 def paint_marks(painter: QPainter, marks: Sequence[Mark], place: Placement) -> None:

@@ -1,7 +1,7 @@
 """Many small maps at once."""
 
 import numpy as np
-from PySide6.QtCore import QLineF, QRect, QRectF, Qt
+from PySide6.QtCore import QRect, QRectF, QSize
 from PySide6.QtGui import QImage, QPainter
 
 from playground.nn.arrays import Array
@@ -15,6 +15,7 @@ from playground.ui.drawing.grid import (
     is_vector,
     paint_grid,
     paint_thumbnail,
+    scaled,
     to_image,
 )
 from playground.ui.drawing.numbers import ink_on
@@ -26,8 +27,7 @@ READABLE_CELL = 15
 
 
 def placement(values: Array, slot: QRect) -> Placement:
-    grid = Grid(values, Scale(0, 1))
-    return Placement(grid.whole, slot.x(), slot.y(), slot.width() / values.shape[1])
+    return Placement(Grid(values, Scale(0, 1)).whole, slot.x(), slot.y(), slot.width() / values.shape[1])
 
 
 class MapsPainter:
@@ -43,12 +43,12 @@ class MapsPainter:
     def of_layer(trace: Trace, layer: int, per_map: bool = False) -> "MapsPainter":
         values, made_by = trace.output(layer), trace.network.convolutions.get(layer)
         off = made_by.switched_off if made_by else frozenset()
-        return MapsPainter(
-            values, layer_scale(trace, layer), per_map and layer != PICTURE and values.ndim == 3, off
-        )
+        per_map = per_map and layer != PICTURE and values.ndim == 3
+        return MapsPainter(values, layer_scale(trace, layer), per_map, off)
 
-    def _scale_of(self, channel: int) -> Scale:
-        return signed_scale(self.values[channel]) if self.per_map else self.scale
+    def _grid(self, channel: int) -> Grid:
+        values = self.values[channel]
+        return Grid(values, signed_scale(values) if self.per_map else self.scale)
 
     def paint(self, painter: QPainter, slots: dict[int, QRect], view: QRect) -> None:
         slots = {channel: slot for channel, slot in slots.items() if slot.intersects(view)}
@@ -59,14 +59,10 @@ class MapsPainter:
             self._paint_numbers(painter, slots)
         elif size.width() >= READABLE_CELL * self.values.shape[2] or size.width() > 256:
             for channel, slot in slots.items():
-                paint_grid(
-                    painter,
-                    Grid(self.values[channel], self._scale_of(channel)),
-                    placement(self.values[channel], slot),
-                )
+                paint_grid(painter, self._grid(channel), placement(self.values[channel], slot))
         elif is_vector(painter):
             for channel, slot in slots.items():
-                paint_thumbnail(painter, Grid(self.values[channel], self._scale_of(channel)), QRectF(slot))
+                paint_thumbnail(painter, self._grid(channel), QRectF(slot))
         else:
             atlas = self._atlas_of(list(slots), size.width(), size.height(), density(painter))
             height, frame = atlas.height() // len(slots), qcolour(theme().outline)
@@ -76,9 +72,8 @@ class MapsPainter:
                 painter.drawImage(slot, atlas, QRect(0, row * height, atlas.width(), height))
         painter.setPen(qpen(theme().error, 2))
         for slot in (slots[channel] for channel in self._off & slots.keys()):
-            painter.drawLines(
-                [QLineF(slot.topLeft(), slot.bottomRight()), QLineF(slot.topRight(), slot.bottomLeft())]
-            )
+            painter.drawLine(slot.topLeft(), slot.bottomRight())
+            painter.drawLine(slot.topRight(), slot.bottomLeft())
 
     def _atlas_of(self, channels: list[int], width: int, height: int, fineness: float) -> QImage:
         key = channels, width, height, fineness, theme()
@@ -90,23 +85,14 @@ class MapsPainter:
                 largest = np.abs(maps).max(axis=(1, 2), keepdims=True)
                 maps, scale = maps / np.maximum(largest, np.float32(1e-38)), Scale(-1, 1, signed=True)
             pixels = scale.pixels(maps.reshape(-1, maps.shape[2]))
-            shrinks = width < maps.shape[2]
-            how = (
-                Qt.TransformationMode.SmoothTransformation
-                if shrinks
-                else Qt.TransformationMode.FastTransformation
-            )
-            image = to_image(pixels).scaled(
-                width, height * len(maps), Qt.AspectRatioMode.IgnoreAspectRatio, how
-            )
+            image = scaled(to_image(pixels), QSize(width, height * len(maps)), smooth=width < maps.shape[2])
             self._atlas = key, image.copy()  # scaled() shares numpy's memory when the size is already right
         return self._atlas[1]
 
     def _paint_numbers(self, painter: QPainter, slots: dict[int, QRect]) -> None:
         values = self.values[list(slots)]
-        for slot, value, colour in zip(
-            slots.values(), values.tolist(), self.scale.pixels(values[None])[0].tolist(), strict=True
-        ):
+        colours = self.scale.pixels(values[None])[0]
+        for slot, value, colour in zip(slots.values(), values.tolist(), colours.tolist(), strict=True):
             painter.fillRect(slot.adjusted(-1, -1, 1, 1), qcolour(theme().outline))
             painter.fillRect(slot, qcolour(f"#{colour:08x}"))
             text = show(value, 3 if slot.width() > 50 else 2)

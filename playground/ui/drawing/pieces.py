@@ -7,14 +7,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from playground.nn.arrays import Cell
 from playground.scene.explain.sums import Line
+from playground.scene.numbers import show_in_sum
 from playground.ui.drawing.grid import Grid, Mark, Placement, paint_grid, paint_marks
-from playground.ui.drawing.text import draw_paragraph, draw_text, text_width
-from playground.ui.drawing.theme import qcolour, qpen, theme
+from playground.ui.drawing.text import draw_label, draw_paragraph, draw_text, text_width
+from playground.ui.drawing.theme import outline_with, qcolour, qpen, theme
 
 BODY = 126
 HEIGHT = BODY + 26
@@ -32,11 +33,8 @@ def flow(widths: Sequence[int], width: int, height: int) -> tuple[float, list[tu
             x += each * zoom
         spare = height - y - HEIGHT * zoom
         # Several lines are harder to read than one, so they must earn it by their size.
-        if (
-            spare >= 0
-            and max(widths, default=0) * zoom <= width
-            and (not y or sum(widths) * zoom > 1.25 * width)
-        ):
+        is_earned = not y or sum(widths) * zoom > 1.25 * width
+        if spare >= 0 and max(widths, default=0) * zoom <= width and is_earned:
             break
     return zoom, [(x, y + max(spare, 0) // 2) for x, y in corners]
 
@@ -68,26 +66,16 @@ class Piece:
         box = self.body
         self.paint_body(painter, box)
         if self.caption:
-            draw_text(
-                painter,
-                QRectF(0, box.bottom() + 4, self.width, 19),
-                self.caption,
-                13,
-                theme().muted,
-                "centre",
-            )
+            draw_label(painter, QRectF(0, box.bottom() + 4, self.width, 19), self.caption)
 
 
 @dataclass(frozen=True)
 class Symbol(Piece):
     text: str
-
-    @property
-    def body_width(self) -> float:
-        return 18
+    body_width = 18
 
     def paint_body(self, painter: QPainter, box: QRectF) -> None:
-        draw_text(painter, box, self.text, 22, theme().muted, "centre")
+        draw_label(painter, box, self.text, 22)
 
 
 @dataclass(frozen=True)
@@ -144,12 +132,8 @@ class Lines(Piece):
     def paint_body(self, painter: QPainter, box: QRectF) -> None:
         height = box.height() / len(self.lines)
         for i, line in enumerate(self.lines):
-            _draw_line(
-                painter,
-                QRectF(box.left() + 10, box.top() + i * height, box.width(), height),
-                line,
-                self._size,
-            )
+            row = QRectF(box.left() + 10, box.top() + i * height, box.width(), height)
+            _draw_line(painter, row, line, self._size)
 
 
 @dataclass(frozen=True)
@@ -167,8 +151,7 @@ class Result(Piece):
         return round(1.8 * self.size)
 
     def paint_body(self, painter: QPainter, box: QRectF) -> None:
-        painter.setPen(qpen(getattr(theme(), self.colour), self.size / 10))
-        painter.setBrush(Qt.BrushStyle.NoBrush)
+        outline_with(painter, getattr(theme(), self.colour), self.size / 10)
         painter.drawRoundedRect(box, 8, 8)
         draw_text(painter, box, self.text, self.size, align="centre", bold=True)
 
@@ -190,10 +173,7 @@ class Sentence(Piece):
 class ReluGraph(Piece):
     at: float
     """The input, from −1 to 1 across the graph."""
-
-    @property
-    def body_width(self) -> float:
-        return 150
+    body_width = 150
 
     def paint_body(self, painter: QPainter, box: QRectF) -> None:
         def point(x: float, y: float) -> QPointF:
@@ -208,9 +188,7 @@ class ReluGraph(Piece):
         painter.setBrush(qcolour(theme().window))
         painter.drawEllipse(point(self.at, max(0, self.at)), 7, 7)
         for text, where in (("in", point(0.95, -0.14)), ("out", point(-0.22, 0.97))):
-            draw_text(
-                painter, QRectF(where.x() - 15, where.y() - 8, 30, 16), text, 12, theme().muted, "centre"
-            )
+            draw_label(painter, QRectF(where.x() - 15, where.y() - 8, 30, 16), text, 12)
 
 
 @dataclass(frozen=True)
@@ -220,7 +198,6 @@ class Table(Piece):
     rows: Sequence[Sequence[str]]
     footer: Line | None = None
     bold_row: int | None = None
-    bold_column: int | None = None
     fields: dict[tuple[int, int], Cell] = field(default_factory=dict)
     """The (row, column) of each number that can be edited, and the weight that it stands for."""
 
@@ -229,16 +206,10 @@ class Table(Piece):
 
     @cached_property
     def _widths(self) -> list[float]:
-        return [
-            round(
-                min(
-                    160,
-                    max(44, *(text_width(row[c], self._size(r, c), True) for r, row in enumerate(self.rows))),
-                )
-                + 16
-            )
-            for c in range(len(self.rows[0]))
-        ]
+        def widest(c: int) -> float:
+            return max(text_width(row[c], self._size(r, c), True) for r, row in enumerate(self.rows))
+
+        return [round(min(max(widest(c), 44), 160) + 16) for c in range(len(self.rows[0]))]
 
     @property
     def body_width(self) -> float:
@@ -255,12 +226,11 @@ class Table(Piece):
 
     def paint_body(self, painter: QPainter, box: QRectF) -> None:
         for (r, c), rect in self.cell_rects(box).items():
-            bold = r == self.bold_row or c == self.bold_column
+            bold = r == self.bold_row
             if bold:
                 painter.fillRect(rect, qcolour(theme().track))
             if (r, c) in self.fields:
-                painter.setPen(qpen(theme().muted, 1))
-                painter.setBrush(Qt.BrushStyle.NoBrush)
+                outline_with(painter, theme().muted, 1)
                 painter.drawRoundedRect(rect.adjusted(4.5, 1.5, -4.5, -1.5), 5, 5)
             colour = theme().text if bold or (r and c) else theme().muted
             text_box, text = rect.adjusted(4, 0, -4, 0), self.rows[r][c]
@@ -273,32 +243,21 @@ class Table(Piece):
 class Contributions(Piece):
     """Signed bars from a common zero line: what pushes a sum up, and what pulls it down."""
 
-    items: Sequence[tuple[str, float, str]]
-    """Label, value, and the value as written."""
+    items: Sequence[tuple[str, float]]
+    """Each bar's label and value."""
     marked: int | None = None
-
-    @property
-    def body_width(self) -> float:
-        return 290
+    body_width = 290
 
     def paint_body(self, painter: QPainter, box: QRectF) -> None:
         height = min(24, BODY / len(self.items))
-        largest = max(abs(value) for _, value, _ in self.items) or 1
+        largest = max(abs(value) for _, value in self.items) or 1
         top = box.center().y() - height * len(self.items) / 2
-        for i, (label, value, text) in enumerate(self.items):
+        for i, (label, value) in enumerate(self.items):
             row, bold = QRectF(box.left(), top + i * height, box.width(), height), i == self.marked
-            draw_text(
-                painter,
-                row.adjusted(0, 0, -166, 0),
-                label,
-                13,
-                None if bold else theme().muted,
-                "right",
-                bold,
-            )
+            colour = None if bold else theme().muted
+            draw_text(painter, row.adjusted(0, 0, -166, 0), label, 13, colour, "right", bold)
             bar = QRectF(row.left() + 178, row.top() + 4, 46 * value / largest, height - 8).normalized()
             painter.fillRect(bar, qcolour(theme().positive if value > 0 else theme().negative))
-            draw_text(painter, row.adjusted(226, 0, 0, 0), text, 14, align="right", bold=bold)
-        painter.fillRect(
-            QRectF(box.left() + 177.5, top, 1, height * len(self.items)), qcolour(theme().outline)
-        )
+            draw_text(painter, row.adjusted(226, 0, 0, 0), show_in_sum(value), 14, align="right", bold=bold)
+        zero_line = QRectF(box.left() + 177.5, top, 1, height * len(self.items))
+        painter.fillRect(zero_line, qcolour(theme().outline))

@@ -108,6 +108,8 @@ _known: WeakKeyDictionary[object, dict[object, list[Scale]]] = WeakKeyDictionary
 
 def layer_scale(trace: Trace, layer: int) -> Scale:
     """One for all of a layer's maps."""
+    if trace.output(layer) is trace.prepared.values:  # a layer may hand the picture on untouched
+        layer = PICTURE
     # The prepared picture outlives the trace while weights are being changed.
     known, values = _known.setdefault(trace.prepared if layer == PICTURE else trace, {}), trace.output(layer)
     if layer not in known:
@@ -151,9 +153,8 @@ def _filter_scales(trace: Trace, conv: int, colours: Colours) -> list[Scale]:
     weights = layer.weight.reshape(len(maps), -1).astype(np.float64)
     gains = weights.sum(axis=1)
     # A kernel whose weights do not cancel passes brightness on, so its map is still a picture.
-    keeps_brightness = (gains > 0.04 * np.abs(weights).sum(axis=1)) & (
-        trace.input(conv) is trace.prepared.values
-    )
+    reads_picture = trace.input(conv) is trace.prepared.values
+    keeps_brightness = (gains > 0.04 * np.abs(weights).sum(axis=1)) & reads_picture
     as_picture = keeps_brightness | (colours == "picture")
     signed = Scale(-1, 1, True) if as_picture.all() else signed_scale(maps, among=~as_picture)
 

@@ -64,6 +64,11 @@ def draw_text(
     return width
 
 
+def draw_label(painter: QPainter, box: QRectF, text: str, size: int = 13) -> None:
+    """Quiet, and in the middle of the box."""
+    draw_text(painter, box, text, size, theme().muted, "centre")
+
+
 @lru_cache(maxsize=256)
 def paragraph_height(text: str, size: int, width: int) -> int:
     box = _metrics(size, False).boundingRect(QRectF(0, 0, width, 0), Qt.TextFlag.TextWordWrap, text)

@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette, QPen
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QPainter, QPalette, QPen
 from PySide6.QtWidgets import QApplication
 
 from playground.files.resources import resource
@@ -121,6 +122,16 @@ def qcolour(name: str, alpha: int = 255) -> QColor:
 @lru_cache(maxsize=512)
 def qpen(colour: str, width: float = 1) -> QPen:
     return QPen(qcolour(colour), width)
+
+
+def outline_with(painter: QPainter, colour: str, width: float = 1) -> None:
+    painter.setPen(qpen(colour, width))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+
+
+def fill_with(painter: QPainter, colour: str) -> None:
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(qcolour(colour))
 
 
 @cache

@@ -7,6 +7,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit
 
 from playground.ui.widgets.notice import attempt, dismiss_notice
+from playground.ui.widgets.number_field import is_shortcut
 
 _EXPORT = QKeyCombination(Qt.KeyboardModifier.ControlModifier, Qt.Key.Key_E)
 
@@ -32,11 +33,7 @@ class AnswerField(QLineEdit):
         dismiss_notice(self)
 
     def event(self, event: QEvent) -> bool:
-        if (
-            isinstance(event, QKeyEvent)
-            and event.type() == QEvent.Type.ShortcutOverride
-            and event.keyCombination() == _EXPORT
-        ):
+        if is_shortcut(event) and event.keyCombination() == _EXPORT:
             event.ignore()  # Ctrl+E exports, though some desktops take it for the end of the line
             return True
         return super().event(event)

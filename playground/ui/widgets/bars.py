@@ -3,14 +3,15 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QAccessible, QKeyEvent, QMouseEvent, QPainter
 
 from playground.nn.arrays import Array
 from playground.scene.numbers import show, show_percent
 from playground.ui.drawing.text import draw_text, text_width
-from playground.ui.drawing.theme import qcolour, qpen, theme
-from playground.ui.widgets.canvas import Canvas
+from playground.ui.drawing.theme import fill_with, outline_with, theme
+from playground.ui.widgets.canvas import Canvas, key_at
+from playground.ui.widgets.number_field import ENTER
 
 MOST_BARS = 12
 
@@ -48,29 +49,21 @@ def paint_bars(
         size = int(min(max(rect.height() / 4, 13), max(14, rect.width() / 12)))
         thickness = max(3, int(rect.height() * (0.25 if rect.height() > 36 else 0.17)))
         top = rect.top() + max(0, (rect.height() - size * 1.5 - thickness) // 2)
-        words = QRectF(
-            rect.left() + 5, top, rect.width() - 10, min(size * 1.5, rect.height() - thickness - 2)
-        )
-        used = draw_text(
-            painter, words, show_percent(share) if known else "?", size, align="right", bold=True
-        )
+        height = min(size * 1.5, rect.height() - thickness - 2)
+        words = QRectF(rect.left() + 5, top, rect.width() - 10, height)
+        percent = show_percent(share) if known else "?"
+        used = draw_text(painter, words, percent, size, align="right", bold=True)
         room = words.adjusted(0, 0, -used - 3, 0)
         fits = text_width(classes[index], size) <= room.width()
         draw_text(painter, room, classes[index], size if fits else size - 2)
-        track = QRectF(words.left(), round(words.bottom()), words.width(), thickness)
         fill = theme().text if leaders.tolist() == [index] else theme().bar
-        painter.setPen(Qt.PenStyle.NoPen)
-        for colour, length in (
-            (theme().track, track.width()),
-            (fill, max(track.width() * share, 1.5 * known)),
-        ):
-            painter.setBrush(qcolour(colour))
-            painter.drawRoundedRect(
-                QRectF(track.left(), track.top(), length, thickness), thickness / 3, thickness / 3
-            )
+        filled = max(words.width() * share, 1.5 * known)
+        for colour, length in ((theme().track, words.width()), (fill, filled)):
+            fill_with(painter, colour)
+            bar = QRectF(words.left(), round(words.bottom()), length, thickness)
+            painter.drawRoundedRect(bar, thickness / 3, thickness / 3)
         if index == chosen:
-            painter.setPen(qpen(theme().text, 1.5))
-            painter.setBrush(Qt.BrushStyle.NoBrush)
+            outline_with(painter, theme().text, 1.5)
             painter.drawRoundedRect(rect.adjusted(1, 1, -1, 0), 6, 6)
 
 
@@ -90,9 +83,8 @@ class Bars(Canvas):
     ) -> None:
         self.classes, self.probabilities, self.chosen, self.known = classes, probabilities, chosen, known
         if QAccessible.isActive():
-            self.setAccessibleDescription(
-                ", ".join(f"{classes[i]} {show_percent(probabilities[i])}" for i in self.rects())
-            )
+            spoken = (f"{classes[i]} {show_percent(probabilities[i])}" for i in self.rects())
+            self.setAccessibleDescription(", ".join(spoken))
         self.update_if_changed(classes, probabilities.tobytes(), chosen, known)
 
     def rects(self) -> dict[int, QRectF]:
@@ -102,29 +94,22 @@ class Bars(Canvas):
         if self.probabilities.size:
             paint_bars(painter, self.box, self.classes, self.probabilities, self.chosen, self.known)
 
-    def _index_at(self, point: QPointF | None) -> int | None:
-        return next(
-            (i for i, rect in self.rects().items() if point is not None and rect.contains(point)), None
-        )
-
     def readout(self) -> str:
-        index = self._index_at(self.pointer)
-        return (
-            ""
-            if index is None or not self.known
-            else f"{self.classes[index]}: {show(float(self.probabilities[index]))}"
-        )
+        index = key_at(self.rects(), self.pointer)
+        if index is None or not self.known:
+            return ""
+        return f"{self.classes[index]}: {show(float(self.probabilities[index]))}"
 
     def numbers(self) -> Array:
         return self.probabilities[:, None]
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        index = self._index_at(event.position())
+        index = key_at(self.rects(), event.position())
         if index is not None and event.button() == Qt.MouseButton.LeftButton:
             self._choose(index)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        if event.key() in ENTER:
             self._choose(int(self.probabilities.argmax()))
         else:
             event.ignore()

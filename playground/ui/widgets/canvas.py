@@ -1,12 +1,21 @@
 """A canvas is content: it draws itself on any painter, so a figure is the canvases without the buttons."""
 
+from collections.abc import Mapping
+from typing import TypeVar
+
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QEnterEvent, QFocusEvent, QMouseEvent, QPainter, QPaintEvent, QRegion
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from playground.nn.arrays import Array
-from playground.ui.drawing.theme import qcolour, qpen, theme
+from playground.ui.drawing.theme import outline_with, qcolour, theme
 from playground.ui.widgets.controls import plain_tip
+
+K = TypeVar("K")
+
+
+def key_at(boxes: Mapping[K, QRectF], point: QPointF | None) -> K | None:
+    return None if point is None else next((key for key, box in boxes.items() if box.contains(point)), None)
 
 
 class Same:
@@ -17,6 +26,16 @@ class Same:
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Same) and other._array is self._array
+
+
+class ChangeDetector:
+    """Whether its arguments differ from the last call's. A frame is 8 ms, so a refresh skips what it can."""
+
+    _last: object = None
+
+    def __call__(self, *state: object) -> bool:
+        before, self._last = self._last, state
+        return state != before
 
 
 class Canvas(QWidget):
@@ -38,7 +57,7 @@ class Canvas(QWidget):
             self.setFixedHeight(height)
         self.pointer: QPointF | None = None
         self.reached_by_keyboard = False
-        self._state: object = None
+        self.is_new = ChangeDetector()
 
     @property
     def box(self) -> QRectF:
@@ -52,8 +71,7 @@ class Canvas(QWidget):
         self.draw(painter)
 
     def update_if_changed(self, *state: object) -> None:
-        if state != self._state:
-            self._state = state
+        if self.is_new(*state):
             self.update()
 
     def readout(self) -> str:
@@ -71,8 +89,7 @@ class Canvas(QWidget):
             self.draw_on_screen(painter, event.region())
             if self.reached_by_keyboard:
                 painter.resetTransform()
-                painter.setPen(qpen(theme().focus, 2))
-                painter.setBrush(Qt.BrushStyle.NoBrush)
+                outline_with(painter, theme().focus, 2)
                 painter.drawRoundedRect(self.box.adjusted(1, 1, -1, -1), 5, 5)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:

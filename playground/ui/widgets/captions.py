@@ -35,9 +35,8 @@ class Heading(Canvas):
             text = text.rpartition(": ")[2]  # the value matters more than its place
         if text[:1].isdigit() and text_width(text, 11) > box.width():
             text = text.replace(" × ", "×")
-            text *= (
-                text_width(text.split()[0] + "…" * (" " in text), 11) <= box.width()
-            )  # never half a number
+            if text_width(text.split()[0] + ("…" if " " in text else ""), 11) > box.width():
+                text = ""  # never half a number
         elif not self.reading and text_width(text, 11) > box.width() < 110:
             text = ""  # too little would be left to mean anything
         size = 13 if text_width(text, 13) <= box.width() else 11
@@ -66,34 +65,15 @@ class Caption(Canvas):
         self._fit()
 
     def draw(self, painter: QPainter) -> None:
-        draw_paragraph(
-            painter,
-            self.box.adjusted(3, 0, -3, 0),
-            self.text,
-            self._size,
-            theme().error if self._warns else None,
-            self._centred,
-        )
-
-
-def paint_legend(painter: QPainter, box: QRectF, scale: Scale, never_negative: bool = False) -> None:
-    size = 12
-    cut = never_negative and scale.low < 0 < scale.high
-    low = 0 if cut else scale.low
-    low_text = "≤ " * (scale.clips and not cut) + show(low, 3)
-    left = draw_text(painter, box, low_text, size, theme().muted)
-    right = draw_text(painter, box, "≥ " * scale.clips + show(scale.high, 3), size, theme().muted, "right")
-    bar = QRectF(box.left() + left + 5, box.center().y() - 3.5, box.width() - left - right - 10, 7)
-    if bar.width() > 0:
-        paint_ramp(painter, bar, scale, low)
+        colour = theme().error if self._warns else None
+        draw_paragraph(painter, self.box.adjusted(3, 0, -3, 0), self.text, self._size, colour, self._centred)
 
 
 class Legend(Canvas):
     def __init__(self) -> None:
         super().__init__("Legend", height=18)
-        self.setToolTip(
-            "Colour is only for the eye; the arithmetic uses the numbers. View › Colours changes it."
-        )
+        tip = "Colour is only for the eye; the arithmetic uses the numbers. View › Colours changes it."
+        self.setToolTip(tip)
         self.scale = Scale(-1, 1, signed=True)
         self._never_negative = self._secret = False
 
@@ -103,5 +83,15 @@ class Legend(Canvas):
         self.update_if_changed(scale, never_negative, secret)
 
     def draw(self, painter: QPainter) -> None:
-        if not self._secret:
-            paint_legend(painter, self.box.adjusted(3, 0, -3, 0), self.scale, self._never_negative)
+        if self._secret:
+            return
+        box, scale = self.box.adjusted(3, 0, -3, 0), self.scale
+        cut = self._never_negative and scale.low < 0 < scale.high
+        low = 0 if cut else scale.low
+        least = f"≤ {show(low, 3)}" if scale.clips and not cut else show(low, 3)
+        most = f"≥ {show(scale.high, 3)}" if scale.clips else show(scale.high, 3)
+        left = draw_text(painter, box, least, 12, theme().muted)
+        right = draw_text(painter, box, most, 12, theme().muted, "right")
+        bar = QRectF(box.left() + left + 5, box.center().y() - 3.5, box.width() - left - right - 10, 7)
+        if bar.width() > 0:
+            paint_ramp(painter, bar, scale, low)

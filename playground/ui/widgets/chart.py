@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QVBoxLayout
 
 from playground.ui.drawing.theme import font, qcolour, theme
 from playground.ui.widgets.canvas import Canvas
+from playground.ui.widgets.controls import fill_layout
 
 Points = tuple[Sequence[float], Sequence[float]]
 
@@ -34,9 +35,7 @@ class Chart(Canvas):
         for item in (*self.curves.values(), self.marker):
             self._plot.addItem(item)
         self._theme: object = None
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.view)
+        fill_layout(QVBoxLayout(self), self.view)
 
     def show_curves(
         self, curves: dict[str, Points], right: float, top: float, marker: float | None = None
@@ -65,11 +64,8 @@ class Chart(Canvas):
             axis.setTickDensity(1.6)
         self.marker.setPen(colours.muted)
         for name, (colour, dashed) in self._styles.items():
-            pen = QPen(
-                qcolour(getattr(colours, colour)),
-                2,
-                Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine,
-            )
+            style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
+            pen = QPen(qcolour(getattr(colours, colour)), 2, style)
             pen.setCosmetic(True)
             self.curves[name].setPen(pen)
 

@@ -8,6 +8,7 @@ from math import ceil
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QAction, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
+    QBoxLayout,
     QDialog,
     QDialogButtonBox,
     QFormLayout,
@@ -24,9 +25,9 @@ from PySide6.QtWidgets import (
 
 from playground.errors import PlaygroundError
 from playground.ui.drawing.text import draw_text, text_width
-from playground.ui.drawing.theme import qcolour, theme
+from playground.ui.drawing.theme import fill_with, theme
 from playground.ui.widgets.notice import attempt
-from playground.ui.widgets.number_field import Key, claims, finish_typing
+from playground.ui.widgets.number_field import ENTER, Key, claims, finish_typing
 
 Command = Callable[[], object]
 
@@ -56,7 +57,7 @@ class Button(QPushButton):
         return claims(event, Key.Key_Space) or super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        if event.key() in ENTER:
             self.click()
         else:
             super().keyPressEvent(event)
@@ -146,14 +147,12 @@ class Dropdown(Button):
         super().paintEvent(event)
         colour = theme().text if self.isEnabled() else theme().bar
         with QPainter(self) as painter:
-            draw_text(
-                painter, QRectF(self.rect()).adjusted(9, 0, -9 - self._arrow_room, 0), self.choice, 13, colour
-            )
+            box = QRectF(self.rect()).adjusted(9, 0, -9 - self._arrow_room, 0)
+            draw_text(painter, box, self.choice, 13, colour)
             if self._arrow_room:
                 x, y = self.width() - 13, self.height() / 2
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                painter.setPen(Qt.PenStyle.NoPen)
-                painter.setBrush(qcolour(colour))
+                fill_with(painter, colour)
                 painter.drawPolygon([QPointF(x - 3.5, y - 1.5), QPointF(x + 3.5, y - 1.5), QPointF(x, y + 3)])
 
 
@@ -164,10 +163,8 @@ def label(text: str, flag: str = "muted") -> QLabel:
     return made
 
 
-def row(*items: QWidget | str | None, spacing: int = 5) -> QWidget:
-    """Widgets side by side. A string is a label, and None is stretch."""
-    holder = QWidget()
-    layout = QHBoxLayout(holder)
+def fill_layout(layout: QBoxLayout, *items: QWidget | str | None, spacing: int = 5) -> None:
+    """With no margins. A string is a label, and None is stretch."""
     layout.setContentsMargins(0, 0, 0, 0)
     layout.setSpacing(spacing)
     for item in items:
@@ -175,6 +172,11 @@ def row(*items: QWidget | str | None, spacing: int = 5) -> QWidget:
             layout.addStretch()
         else:
             layout.addWidget(label(item) if isinstance(item, str) else item)
+
+
+def row(*items: QWidget | str | None, spacing: int = 5) -> QWidget:
+    holder = QWidget()
+    fill_layout(QHBoxLayout(holder), *items, spacing=spacing)
     return holder
 
 

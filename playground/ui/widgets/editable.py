@@ -12,7 +12,7 @@ from playground.nn.arrays import Array, Cell
 from playground.ui.drawing.theme import font
 from playground.ui.widgets.canvas import Canvas
 from playground.ui.widgets.notice import attempt
-from playground.ui.widgets.number_field import NumberField, Wheel, stepped
+from playground.ui.widgets.number_field import ENTER, NumberField, Wheel, stepped
 
 _PIXELS_A_STEP = 3
 
@@ -101,7 +101,7 @@ class EditableCanvas(Canvas):
             self.editor.open_on(cell, text)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_F2):
+        if event.key() in (*ENTER, Qt.Key.Key_F2):
             self.start_typing()
         else:
             event.ignore()
@@ -121,9 +121,8 @@ class EditableCanvas(Canvas):
         if self._drag:
             rise = self._drag.start_y - event.position().y()
             if self._dragged_to is not None or abs(rise) > 4:
-                self._dragged_to = stepped(
-                    self._drag.start_value, round(rise / _PIXELS_A_STEP) * self._drag.step
-                )
+                change = round(rise / _PIXELS_A_STEP) * self._drag.step
+                self._dragged_to = stepped(self._drag.start_value, change)
                 self._scrub_burst.request()
         elif self.scrubs:
             on_cell = self.editable_at(event.position()) is not None
@@ -162,9 +161,8 @@ class CellEditor(NumberField):
     """Sits on one cell. Only that cell is written, and only if its text was changed."""
 
     def __init__(self, canvas: EditableCanvas) -> None:
-        super().__init__(
-            f"{canvas.accessibleName()} cell", "Enter keeps it, Tab moves on, Esc cancels", self._write
-        )
+        tip = "Enter keeps it, Tab moves on, Esc cancels"
+        super().__init__(f"{canvas.accessibleName()} cell", tip, self._write)
         self.setParent(canvas)
         self.setProperty("cell", True)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
@@ -220,7 +218,6 @@ class CellEditor(NumberField):
 
     def wants(self, event: QKeyEvent) -> bool:
         """A whole grid on the clipboard is for the window's Paste, not for this one cell."""
-        text = (
-            QApplication.clipboard().text().strip() if event.matches(QKeySequence.StandardKey.Paste) else ""
-        )
+        is_paste = event.matches(QKeySequence.StandardKey.Paste)
+        text = QApplication.clipboard().text().strip() if is_paste else ""
         return super().wants(event) and not any(mark in text for mark in "\n\t[")

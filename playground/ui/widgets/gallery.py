@@ -3,17 +3,17 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 
 from playground.nn.arrays import Array, Pair
 from playground.ui.drawing.grid import Grid, paint_thumbnail
 from playground.ui.drawing.scales import picture_scale
 from playground.ui.drawing.text import draw_paragraph, draw_text
-from playground.ui.drawing.theme import qpen, theme
-from playground.ui.widgets.canvas import Canvas
+from playground.ui.drawing.theme import outline_with, theme
+from playground.ui.widgets.canvas import Canvas, key_at
 from playground.ui.widgets.notice import attempt
-from playground.ui.widgets.number_field import Wheel
+from playground.ui.widgets.number_field import ENTER, Wheel
 
 Shelf = tuple[str, Sequence[tuple[Array, float]]]
 """A label, and pictures as (values, white)."""
@@ -51,15 +51,11 @@ class Gallery(Canvas):
         return _LABEL if any(label for label, _ in self.shelves) else 0
 
     def slots(self) -> dict[Pair, QRectF]:
+        tile, indent = self._tile, self._indent
         return {
-            (shelf, index): QRectF(
-                self._indent + (index - indices.start) * self._tile + 3,
-                line * self._tile + 2,
-                self._tile - 4,
-                self._tile - 4,
-            )
+            (shelf, index): QRectF(indent + column * tile + 3, line * tile + 2, tile - 4, tile - 4)
             for line, (shelf, indices) in enumerate(self._lines())
-            for index in indices
+            for column, index in enumerate(indices)
         }
 
     def draw(self, painter: QPainter) -> None:
@@ -68,31 +64,24 @@ class Gallery(Canvas):
         painter.setClipRect(self.rect())
         for line, (shelf, indices) in enumerate(self._lines()):
             if not indices.start:
-                draw_text(
-                    painter, QRectF(3, line * self._tile, _LABEL - 6, self._tile), self.shelves[shelf][0], 12
-                )
+                box = QRectF(3, line * self._tile, _LABEL - 6, self._tile)
+                draw_text(painter, box, self.shelves[shelf][0], 12)
         for (shelf, index), slot in self.slots().items():
             values, white = self.shelves[shelf][1][index]
-            paint_thumbnail(
-                painter, Grid(values if len(values) == 3 else values[0], picture_scale(values, white)), slot
-            )
+            paint_thumbnail(painter, Grid.of_picture(values, picture_scale(values, white)), slot)
             if (shelf, index) == self.chosen:
-                painter.setPen(qpen(theme().window, 2.5))
-                painter.setBrush(Qt.BrushStyle.NoBrush)
+                outline_with(painter, theme().window, 2.5)
                 painter.drawRect(slot)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        for place, slot in self.slots().items():
-            if slot.contains(event.position()):
-                attempt(self, partial(self._choose, *place))
+        if place := key_at(self.slots(), event.position()):
+            attempt(self, partial(self._choose, *place))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         places = list(self.slots())
-        if places and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            attempt(
-                self,
-                partial(self._choose, *next((p for p in places if p > (self.chosen or (-1, -1))), places[0])),
-            )
+        if places and event.key() in ENTER:
+            following = next((place for place in places if place > (self.chosen or (-1, -1))), places[0])
+            attempt(self, partial(self._choose, *following))
         else:
             event.ignore()
 

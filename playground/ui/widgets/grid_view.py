@@ -18,9 +18,8 @@ _MARGIN = 3  # room for an outline around the outermost cells
 
 @lru_cache(maxsize=64)
 def _place(region: Region, width: int, height: int, largest_cell: int) -> Placement:
-    return Placement.fit(
-        region, QRectF(_MARGIN, _MARGIN, width - 2 * _MARGIN, height - 2 * _MARGIN), largest_cell
-    )
+    box = QRectF(_MARGIN, _MARGIN, width - 2 * _MARGIN, height - 2 * _MARGIN)
+    return Placement.fit(region, box, largest_cell)
 
 
 class GridView(EditableCanvas):
@@ -84,13 +83,13 @@ class GridView(EditableCanvas):
             return ""
         if cell not in self.grid.inside:
             return "padding: 0"
-        values = self.grid.values[..., cell[0], cell[1]].ravel().tolist()
-        text = ", ".join(show(value, 4, self.grid.fractions) for value in values)
-        unused = any(cell[axis] in self.grid.unused[axis] for axis in (0, 1))
-        return (
-            f"row {cell[0]}, col {cell[1]}: {text if self.grid.is_revealed(cell) else '?'}"
-            + " (unused)" * unused
-        )
+        row, column = cell
+        values = self.grid.values[..., row, column].ravel().tolist()
+        numbers = ", ".join(show(value, 4, self.grid.fractions) for value in values)
+        text = numbers if self.grid.is_revealed(cell) else "?"
+        if any(cell[axis] in self.grid.unused[axis] for axis in (0, 1)):
+            return f"row {row}, col {column}: {text} (unused)"
+        return f"row {row}, col {column}: {text}"
 
     def numbers(self) -> Array | None:
         return self.grid.values if self.grid and not self.grid.hidden else None
@@ -105,10 +104,8 @@ class GridView(EditableCanvas):
     def neighbour(self, cell: Cell | None, down: int, onward: int) -> Cell | None:
         if not self.grid or not self.takes_typing:
             return None
-        rows, columns = (
-            range(max(self.region[i].start, 0), min(self.region[i].stop, len(self.grid.inside[i])))
-            for i in (0, 1)
-        )
+        shown = self.grid.cells_in(self.region)
+        rows, columns = shown.rows, shown.columns
         if not rows or not columns:
             return None
         if cell is None:

@@ -34,11 +34,9 @@ class Notice(QLabel):
         width = min(int(text_width(text, 14)) + 40, 520, window.width() - 16)
         self.resize(width, self.heightForWidth(width))
         below = anchor.mapTo(window, QPoint(anchor.width() // 2, anchor.height() + 6))
-        top = (
-            below.y()
-            if below.y() + self.height() < window.height()
-            else below.y() - anchor.height() - self.height() - 12
-        )
+        top = below.y()
+        if top + self.height() >= window.height():
+            top -= anchor.height() + self.height() + 12
         if anchor is window or top < 0:
             top = window.height() - self.height() - 24
         self.move(min(max(below.x() - width // 2, 8), window.width() - width - 8), top)

@@ -1,6 +1,7 @@
 """The one field for typing a number. Qt's spin boxes change what was typed, and depend on the locale."""
 
 from collections.abc import Callable
+from typing import TypeGuard
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QMouseEvent, QWheelEvent
@@ -10,19 +11,20 @@ from playground.scene.numbers import parse_number, show, show_exactly
 from playground.ui.widgets.notice import attempt, dismiss_notice, set_flag
 
 Key = Qt.Key
+ENTER = Key.Key_Return, Key.Key_Enter
+
+
+def is_shortcut(event: QEvent) -> TypeGuard[QKeyEvent]:
+    """Qt offers a key to the focused widget first. If that accepts it, no shortcut of the window's runs."""
+    return isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride
 
 
 def claims(event: QEvent, *keys: Key) -> bool:
     """For a widget's `event`: keep these keys from the window's shortcuts."""
-    claimed = (
-        isinstance(event, QKeyEvent)
-        and event.type() == QEvent.Type.ShortcutOverride
-        and event.key() in keys
-        and not event.modifiers() & Qt.KeyboardModifier.AltModifier
-    )
-    if claimed:
+    if is_shortcut(event) and event.key() in keys and not event.modifiers() & Qt.KeyboardModifier.AltModifier:
         event.accept()
-    return claimed
+        return True
+    return False
 
 
 def stepped(value: float, by: float) -> float:
@@ -108,8 +110,7 @@ class NumberField(QLineEdit):
 
     def leave(self) -> None:
         """Hand the arrow keys back to the window."""
-        parent = self.parentWidget()
-        if parent:
+        if parent := self.parentWidget():
             parent.setFocus()
 
     def _clear_refusal(self) -> None:
@@ -133,17 +134,13 @@ class NumberField(QLineEdit):
     def event(self, event: QEvent) -> bool:
         if claims(event, Key.Key_Up, Key.Key_Down, Key.Key_Escape):
             return True
-        if (
-            isinstance(event, QKeyEvent)
-            and event.type() == QEvent.Type.ShortcutOverride
-            and not self.wants(event)
-        ):
+        if is_shortcut(event) and not self.wants(event):
             event.ignore()
             return True
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Key.Key_Return, Key.Key_Enter):
+        if event.key() in ENTER:
             if self.submit():
                 self.leave()
         elif event.key() == Key.Key_Escape:

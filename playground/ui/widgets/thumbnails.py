@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from functools import lru_cache
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QRegion, QWheelEvent
 
 from playground.ui.drawing.grid import Grid, paint_thumbnail
 from playground.ui.drawing.text import draw_text
-from playground.ui.drawing.theme import qpen, theme
-from playground.ui.widgets.canvas import Canvas
+from playground.ui.drawing.theme import outline_with, theme
+from playground.ui.widgets.canvas import Canvas, key_at
 from playground.ui.widgets.number_field import Wheel
 
 _SMALLEST, _ARROW = 28, 11
@@ -83,19 +83,15 @@ class Thumbnails(Canvas):
                 continue
             paint_thumbnail(painter, self._grids[index], slot.adjusted(_INSET, _INSET, -_INSET, -_INSET))
             if index == self.chosen:
-                painter.setPen(qpen(theme().text, 2))
-                painter.setBrush(Qt.BrushStyle.NoBrush)
+                outline_with(painter, theme().text, 2)
                 painter.drawRoundedRect(slot.adjusted(1, 1, -1, -1), 6, 6)
         if min(slots) > 0:
             draw_text(painter, self.box, "‹", 20, theme().muted)
         if max(slots) < self.count - 1:
             draw_text(painter, self.box, "›", 20, theme().muted, "right")
 
-    def _index_at(self, point: QPointF) -> int | None:
-        return next((index for index, slot in self.slots().items() if slot.contains(point)), None)
-
     def readout(self) -> str:
-        index = self._index_at(self.pointer) if self.pointer is not None else None
+        index = key_at(self.slots(), self.pointer)
         return "" if index is None else self._name_of(index)
 
     def _go(self, index: int) -> None:
@@ -103,8 +99,8 @@ class Thumbnails(Canvas):
             self._choose(index)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        index, slots = self._index_at(event.position()), self.slots()
-        if index is not None:
+        slots = self.slots()
+        if (index := key_at(slots, event.position())) is not None:
             self._go(index)
         elif event.position().x() < _ARROW + 4:
             self._go(min(slots) - 1)

@@ -9,7 +9,8 @@ from playground.lessons.questions import cell_question
 from playground.scene.view.quiz import is_asking, step, toggle_asking
 from playground.ui.state.session import Session
 from playground.ui.widgets.answer_field import AnswerField
-from playground.ui.widgets.controls import Button
+from playground.ui.widgets.canvas import ChangeDetector
+from playground.ui.widgets.controls import Button, fill_layout
 from playground.ui.widgets.notice import dismiss_notice, say
 
 
@@ -17,18 +18,14 @@ class Guess(QWidget):
     def __init__(self, session: Session, strip: QWidget) -> None:
         super().__init__()
         self._session, self._strip = session, strip
-        self._asked: object = None
+        self._is_new = ChangeDetector()
         self.answer = AnswerField(self._go_on)
         self.go = Button("Check", "Mark the answer, or go on to the next cell (Enter)", self._go_on)
-        self.stop = Button(
-            "Stop", "Show every cell again (Q)", partial(session.navigate, toggle_asking), "Stop predicting"
-        )
-        layout = QHBoxLayout(self)
+        stop = partial(session.navigate, toggle_asking)
+        self.stop = Button("Stop", "Show every cell again (Q)", stop, "Stop predicting")
+        fill_layout(layout := QHBoxLayout(self), self.answer, self.go, self.stop, spacing=6)
         layout.setContentsMargins(0, 0, 12, 0)
-        layout.setSpacing(6)
         self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)
-        for widget in (self.answer, self.go, self.stop):
-            layout.addWidget(widget)
 
     def _go_on(self) -> None:
         session, selection = self._session, self._session.selection
@@ -49,7 +46,6 @@ class Guess(QWidget):
         self.setVisible(shown)
         self.go.setText("Check" if asking else "Next cell")
         self.answer.setReadOnly(not asking)
-        before, self._asked = self._asked, asking and shown and (selection.layer, selection.cell)
-        if self._asked and self._asked != before:
+        if self._is_new(asking and shown, selection.layer, selection.cell) and asking and shown:
             dismiss_notice(self)
             self.answer.start()

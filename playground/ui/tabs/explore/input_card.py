@@ -30,24 +30,14 @@ class InputCard(Card):
         self.view = InputView(session, "Input")
         # Shown beside the input when the network does not get the picture as it is.
         self.source = PictureView(session, "Your picture")
-        self.zoom = Button(
-            "",
-            "Zoom in to the window's numbers, or back out (Z). Scroll to zoom freely.",
-            self.toggle_zoom,
-            "Zoom",
-        )
+        tip = "Zoom in to the window's numbers, or back out (Z). Scroll to zoom freely."
+        self.zoom = Button("", tip, self.toggle_zoom, "Zoom")
         self.planes = Thumbnails("Channels", "Choose a channel (C)", self._choose_plane)
         self.caption = Caption(lines=None)
         self.legend = Legend()
         self.controls = PaintControls(session)
-        self.stack(
-            row(self.heading, self.zoom),
-            row(self.source, self.view, spacing=0),
-            self.caption,
-            self.planes,
-            self.legend,
-            *self.controls.rows,
-        )
+        top, views = row(self.heading, self.zoom), row(self.source, self.view, spacing=0)
+        self.stack(top, views, self.caption, self.planes, self.legend, *self.controls.rows)
 
     @property
     def _first_plane(self) -> int:
@@ -81,10 +71,7 @@ class InputCard(Card):
         first = self._first_plane
 
         def plane(index: int) -> Grid:
-            return Grid(
-                values[index - first] if index >= first else values if len(values) == 3 else values[0],
-                scale,
-            )
+            return Grid(values[index - first], scale) if index >= first else Grid.of_picture(values, scale)
 
         def name(index: int) -> str:
             return channel_name(trace, source, index - first) if index >= first else "red, green and blue"
@@ -100,37 +87,32 @@ class InputCard(Card):
             self.source.show_picture()
         self.legend.show_scale(scale)
 
-        detail = times(values.shape[1:], " ")
+        size = values.shape[1:]
+        heading_has_key = is_picture and len(values) == 1 and max(size) <= 12
         if len(values) > 1:
-            detail = (
-                f"{times((*values.shape[1:], len(values)))}, {name(chosen) if chosen >= first else 'R G B'}"
-            )
-        elif is_picture and max(values.shape[1:]) <= 12:
-            detail += f"    {show(scale.low)} is black, {show(scale.high)} is white"
+            detail = f"{times((*size, len(values)))}, {name(chosen) if chosen >= first else 'R G B'}"
+        elif heading_has_key:
+            detail = f"{times(size, ' ')}    {show(scale.low)} is black, {show(scale.high)} is white"
+        else:
+            detail = times(size, " ")
         self.heading.show_text(self.title, detail)
-        session = self.session
-        if not self.is_new(
-            is_picture,
-            trace.prepared.steps,
-            window,
-            values.shape,
-            session.scene.picture.size,
-            selection.zoom,
-            session.brush,
-        ):
+        preparation = trace.prepared.steps, self.session.scene.picture.size
+        if not self.is_new(is_picture, preparation, window, values.shape, selection.zoom, self.session.brush):
             return
         self.view.takes_typing = is_picture and not trace.is_prepared
         self.planes.setVisible(len(values) > 1)
         self.legend.setVisible(not is_picture)
-        notes = [preparation_in_words(trace)] * (not self.source.isHidden())
-        notes += ["Hatched cells are padding: zeros, not picture."] * any(window.padding)
-        notes += ["Struck-out cells are never read."] * any(unused)
-        if self.figure and is_picture and "black" not in detail:
+        notes = [] if self.source.isHidden() else [preparation_in_words(trace)]
+        if any(window.padding):
+            notes.append("Hatched cells are padding: zeros, not picture.")
+        if any(unused):
+            notes.append("Struck-out cells are never read.")
+        if self.figure and is_picture and not heading_has_key:
             notes.append(f"{show(scale.low)} is black and {show(scale.high)} is white.")
         self.caption.show_text(" ".join(notes))
         self.caption.setVisible(bool(notes))
         self.zoom.setText("Zoom out" if selection.zoom > 1 else "Zoom to numbers")
-        self.zoom.setVisible(not self.figure and (selection.zoom > 1 or max(values.shape[1:]) > 12))
+        self.zoom.setVisible(not self.figure and (selection.zoom > 1 or max(size) > 12))
         for controls in self.controls.rows:
             controls.setVisible(is_picture and not self.figure)
         self.controls.refresh()

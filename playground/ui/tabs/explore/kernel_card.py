@@ -12,9 +12,11 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 from playground.files.pictures import picture_from_text
 from playground.insight.inspection import kernel_tile
 from playground.nn.arrays import Array, Cell, times
+from playground.nn.layer import STRIDE
 from playground.nn.layers.conv import Conv
 from playground.scene import kernels
 from playground.scene.edits import filter_edits, layer_edits
+from playground.scene.edits.filter_edits import set_kernel, set_weight
 from playground.scene.explain.labels import channel_name
 from playground.scene.numbers import show, whole_number
 from playground.scene.picture import Picture
@@ -25,20 +27,20 @@ from playground.ui.drawing.grid import Grid
 from playground.ui.drawing.scales import Scale, weight_scale
 from playground.ui.state.session import Session
 from playground.ui.widgets.captions import Caption
-from playground.ui.widgets.controls import Dropdown, Menu, ask, row
+from playground.ui.widgets.controls import Dropdown, Menu, ask, fill_layout, row
 from playground.ui.widgets.editable import weight_step
 from playground.ui.widgets.grid_view import GridView
 from playground.ui.widgets.notice import say
 from playground.ui.widgets.number_field import NumberField
 from playground.ui.widgets.thumbnails import Thumbnails
 
-TRANSFORMS: dict[str, tuple[Callable[[Array], Array], str]] = {
-    "Rotate": (kernels.rotate, "A quarter turn clockwise"),
-    "Flip left to right": (kernels.flip_left_right, ""),
-    "Flip top to bottom": (kernels.flip_up_down, ""),
-    "Negate": (kernels.negate, "Change every weight's sign"),
-    "Normalise": (kernels.normalise, "Make the weights add up to 1; if they cancel, the positive ones"),
-}
+_TRANSFORMS: list[tuple[Callable[[Array], Array], str, str]] = [
+    (kernels.rotate, "Rotate", "A quarter turn clockwise"),
+    (kernels.flip_left_right, "Flip left to right", ""),
+    (kernels.flip_up_down, "Flip top to bottom", ""),
+    (kernels.negate, "Negate", "Change every weight's sign"),
+    (kernels.normalise, "Normalise", "Make the weights add up to 1; if they cancel, the positive ones"),
+]
 
 
 def _side_effects(before: Conv, after: Conv) -> Iterator[str]:
@@ -60,18 +62,14 @@ class KernelView(GridView):
     largest_cell = 84
 
     def __init__(self, session: Session) -> None:
-        super().__init__(
-            "Kernel", "Click a weight and type (-1, 0.5, 1/9), scroll over it, or drag it up or down"
-        )
+        tip = "Click a weight and type (-1, 0.5, 1/9), scroll over it, or drag it up or down"
+        super().__init__("Kernel", tip)
         self.session = session
         self.channel = 0
 
     def write(self, cell: Cell, value: float, gesture: object = None) -> None:
-        selection = self.session.selection
-        where = (selection.filter, self.channel, *cell)
-        self.session.edit(
-            "Change a weight", lambda s: filter_edits.set_weight(s, selection.conv, where, value), gesture
-        )
+        conv, where = self.session.selection.conv, (self.session.selection.filter, self.channel, *cell)
+        self.session.edit("Change a weight", lambda s: set_weight(s, conv, where, value), gesture)
 
     def step(self) -> float:
         return weight_step(self.session.conv.weight[self.session.selection.filter])
@@ -82,9 +80,7 @@ class KernelView(GridView):
     def take(self, table: Picture, slices: tuple[int, ...] = ()) -> None:
         selection, before = self.session.selection, self.session.conv
         where = (selection.filter,) if table.is_colour else (selection.filter, *slices)
-        self.session.edit(
-            "Set the kernel", lambda s: filter_edits.set_kernel(s, selection.conv, where, table.values)
-        )
+        self.session.edit("Set the kernel", lambda s: set_kernel(s, selection.conv, where, table.values))
         if note := " ".join(filter(None, [table.note, *_side_effects(before, self.session.conv)])):
             say(self, note)
 
@@ -102,43 +98,30 @@ class KernelCard(Card):
         super().__init__(session, figure)
         self._random = np.random.default_rng()
         self.preset = Dropdown("Kernel preset", "Choose a well-known kernel", self._fill_presets, widest=125)
-        self.more = Dropdown(
-            "More kernel edits", "Rotate, flip, size, add or remove filters", self._fill_more, "…"
-        )
+        tip = "Rotate, flip, size, add or remove filters"
+        self.more = Dropdown("More kernel edits", tip, self._fill_more, "…")
         self.slices = [KernelView(session) for _ in range(3)]
         self.slice_names = [Caption(centred=True) for _ in range(3)]
         self.bias = NumberField("Bias", "Added to every sum", self._set_bias, 52)
         self.filters = Thumbnails("Filters", "Choose a filter (F)", partial(session.navigate, select_filter))
-        self.stride = NumberField("Stride", "How many cells the window moves each step", self._set_stride, 28)
-        self.padding = NumberField(
-            "Padding", "How many rings of zeros go around the input", self._set_padding, 28
-        )
+        self.stride = NumberField("Stride", STRIDE.tip, self._set_stride, 28)
+        tip = "How many rings of zeros go around the input"
+        self.padding = NumberField("Padding", tip, self._set_padding, 28)
         self.name, self.settings = Caption(centred=True), Caption(lines=2, centred=True)
         self.remark = Caption(lines=2, centred=True)
         self._slice_rows = [row(*pair, spacing=0) for pair in zip(self.slice_names, self.slices, strict=True)]
         for name in self.slice_names:
             name.setFixedSize(46, 50)
         middle = QWidget()
-        layout = QVBoxLayout(middle)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(3)
+        above = self.control(row(None, self.preset, None, spacing=0)), self.figure_only(self.name)
+        below = self.control(row(None, "Bias", self.bias, None)), self.figure_only(self.settings), self.remark
+        fill_layout(layout := QVBoxLayout(middle), *above, *self._slice_rows, *below, spacing=3)
+        for holder in self._slice_rows:
+            layout.setStretchFactor(holder, 100)
+        layout.insertStretch(0, 1)
         layout.addStretch(1)
-        for widget in (
-            self.control(row(None, self.preset, None, spacing=0)),
-            self.figure_only(self.name),
-            *self._slice_rows,
-            self.control(row(None, "Bias", self.bias, None)),
-            self.figure_only(self.settings),
-            self.remark,
-        ):
-            layout.addWidget(widget, 100 * (widget in self._slice_rows))
-        layout.addStretch(1)
-        self.stack(
-            row(self.heading, self.control(self.more)),
-            middle,
-            self.filters,
-            self.control(row("Stride", self.stride, None, "Pad", self.padding, spacing=4)),
-        )
+        sliding = self.control(row("Stride", self.stride, None, "Pad", self.padding, spacing=4))
+        self.stack(row(self.heading, self.control(self.more)), middle, self.filters, sliding)
         self.column.setStretchFactor(middle, 1)
 
     def resizeEvent(self, event: object) -> None:
@@ -173,8 +156,8 @@ class KernelCard(Card):
 
         name_of = partial(kernels.filter_name, conv)
         self.filters.show_choices(len(conv.weight), selection.filter, thumbnail, name_of)
-        off = selection.filter in conv.switched_off
-        self.heading.show_text(self.title, f"{selection.filter + 1} of {len(conv.weight)}" + ", off" * off)
+        place = "{} of {}, off" if selection.filter in conv.switched_off else "{} of {}"
+        self.heading.show_text(self.title, place.format(selection.filter + 1, len(conv.weight)))
         self.preset.show_choice(name_of(selection.filter))
         self.name.show_text(name_of(selection.filter))
         bias = float(conv.bias[selection.filter])
@@ -182,16 +165,14 @@ class KernelCard(Card):
         self.bias.step = weight_step(kernel)
         self.stride.show_value(conv.stride[0])
         self.padding.show_value(conv.padding[0])
-        dilation = f", dilation {conv.dilation[0]}" * (conv.dilation != (1, 1))
-        remark = (
-            f"slice {channels[0] + 1} of {len(kernel)}, for {name}" * (len(kernel) > len(channels))
-            + dilation * (not self.figure)
-        ).removeprefix(", ")
-        self.remark.show_text(remark)
-        self.remark.setVisible(bool(remark))
-        self.settings.show_text(
-            f"bias {show(bias, fractions=True)}, stride {conv.stride[0]}, padding {conv.padding[0]}{dilation}"
-        )
+        settings = [f"bias {show(bias, fractions=True)}, stride {conv.stride[0]}, padding {conv.padding[0]}"]
+        has_more_slices = len(kernel) > len(channels)
+        remarks = [f"slice {channels[0] + 1} of {len(kernel)}, for {name}"] if has_more_slices else []
+        if conv.dilation != (1, 1):
+            (settings if self.figure else remarks).append(f"dilation {conv.dilation[0]}")
+        self.remark.show_text(", ".join(remarks))
+        self.remark.setVisible(bool(remarks))
+        self.settings.show_text(", ".join(settings))
 
     def _edit(self, label: str, change: Callable[..., Scene], *arguments: object, **settings: object) -> None:
         """Apply an edit of the form change(scene, layer, ...) to this convolution."""
@@ -202,14 +183,12 @@ class KernelCard(Card):
         self._edit("Change the bias", filter_edits.set_bias, self.session.selection.filter, value)
 
     def _set_stride(self, value: float) -> None:
-        self._edit(
-            "Change the stride", layer_edits.configure, stride=2 * (whole_number(value, "The stride", 1, 32),)
-        )
+        stride = whole_number(value, "The stride", 1, 32)
+        self._edit("Change the stride", layer_edits.configure, stride=(stride, stride))
 
     def _set_padding(self, value: float) -> None:
-        self._edit(
-            "Change the padding", layer_edits.configure, padding=4 * (whole_number(value, "Padding", 0, 32),)
-        )
+        padding = whole_number(value, "Padding", 0, 32)
+        self._edit("Change the padding", layer_edits.configure, padding=4 * (padding,))
 
     def _random_kernel(self, like: Array) -> Array:
         return kernels.random_kernel(like.shape, self._random)
@@ -218,19 +197,14 @@ class KernelCard(Card):
         which = self.session.selection.filter
         current = self.session.conv.weight[which]
         for name, preset in kernels.presets(self.session.conv.window.size).items():
-            menu.add(
-                name,
-                partial(self._edit, name, filter_edits.set_weight, (which,), preset),
-                bool((current == preset).all()),
-            )
-        menu.add(
-            "Random",
-            partial(self._edit, "Random kernel", filter_edits.transform_kernel, which, self._random_kernel),
-        )
+            use = partial(self._edit, name, set_weight, (which,), preset)
+            menu.add(name, use, bool((current == preset).all()))
+        use = partial(self._edit, "Random kernel", filter_edits.transform_kernel, which, self._random_kernel)
+        menu.add("Random", use)
 
     def _fill_more(self, menu: Menu) -> None:
         conv, which = self.session.conv, self.session.selection.filter
-        for name, (change, tip) in TRANSFORMS.items():
+        for change, name, tip in _TRANSFORMS:
             menu.add(name, partial(self._edit, name, filter_edits.transform_kernel, which, change), tip=tip)
         menu.addSeparator()
         sizes, dilations = menu.submenu("Kernel size"), menu.submenu("Dilation")
@@ -243,11 +217,10 @@ class KernelCard(Card):
         menu.addSeparator()
         menu.add("Add a filter", self._add_filter)
         menu.add("Rename this filter…", self._rename)
-        switch = "Switch this filter " + ("on" if which in conv.switched_off else "off")
+        switch = "Switch this filter on" if which in conv.switched_off else "Switch this filter off"
         menu.add(switch, partial(self._edit, switch, filter_edits.switch_filter, which))
-        menu.add(
-            "Remove this filter", partial(self._edit, "Remove a filter", filter_edits.remove_filter, which)
-        )
+        remove = partial(self._edit, "Remove a filter", filter_edits.remove_filter, which)
+        menu.add("Remove this filter", remove)
 
     def _add_filter(self) -> None:
         self._edit("Add a filter", filter_edits.add_filter, self._random_kernel(self.session.conv.weight[0]))

@@ -20,15 +20,20 @@ from playground.ui.widgets.captions import Caption, Legend
 from playground.ui.widgets.controls import Dropdown, Menu, row
 from playground.ui.widgets.thumbnails import Thumbnails
 
+_POOLS: dict[PoolMode, tuple[str, str]] = {
+    "max": ("Max pool", "Max {}"),
+    "average": ("Avg pool", "Average {}"),
+}
+"""The card's title, and the menu's entry for a size of block."""
+
 
 class MapCard(Card):
     def __init__(self, session: Session, figure: bool = False) -> None:
         super().__init__(session, figure)
-        self.view = MapView(session, self.title, "Click a cell to see its arithmetic. Scroll to zoom.")
+        self.view = MapView(session, self.title)
         self.caption = Caption(lines=2, centred=True)
-        self.filters = Thumbnails(
-            f"{self.title} of each filter", "Choose a filter (F)", partial(session.navigate, select_filter)
-        )
+        choose = partial(session.navigate, select_filter)
+        self.filters = Thumbnails(f"{self.title} of each filter", "Choose a filter (F)", choose)
         self.legend = Legend()
         self.stack(self.heading, self.view, self.caption, self.filters, self.legend)
 
@@ -37,7 +42,7 @@ class MapCard(Card):
         maps, scale_of = trace.outputs[layer], partial(filter_scale, trace, stage.conv, selection.colours)
         unseen, pooled = hidden(selection, trace, layer), pool_cell(selection, trace, stage)
         marks: list[Mark] = []
-        asked = "?" * (layer == selection.layer and is_asking(selection, trace))
+        asked = "?" if layer == selection.layer and is_asking(selection, trace) else ""
         unused: tuple[tuple[int, ...], tuple[int, ...]] = ((), ())
         if layer == stage.pool:
             marks = [Mark.cell(pooled, "block", text=asked)] if pooled else []
@@ -45,28 +50,22 @@ class MapCard(Card):
             if layer == stage.before_pool and stage.pool is not None:
                 window = window_of(trace, stage.pool)
                 unused = window.unused(*maps.shape[1:])
-                marks = (
-                    [Mark(window.taps(0, pooled[0]), window.taps(1, pooled[1]), "block")] if pooled else []
-                )
+                if pooled:
+                    marks.append(Mark(window.taps(0, pooled[0]), window.taps(1, pooled[1]), "block"))
             if selection.layer != stage.pool or self._pool_has_a_winner():
                 marks.append(Mark.cell(selection.position, "window", text=asked))
         self.view.layer = layer
         self.view.marked = (pooled or (0, 0)) if layer == stage.pool else selection.position
         grid = Grid(maps[selection.filter], scale_of(selection.filter), unused=unused, hidden=unseen)
         self.view.show_grid(grid, marks, output_region(selection, trace, layer))
-        dropped = any(unused) and max(maps.shape[1:]) <= 64
-        self.caption.show_text(remark or "Struck-out cells fill no block, so pooling drops them." * dropped)
+        if not remark and any(unused) and max(maps.shape[1:]) <= 64:
+            remark = "Struck-out cells fill no block, so pooling drops them."
+        self.caption.show_text(remark)
+        name_of = partial(filter_name, self.session.conv)
         self.filters.show_choices(
-            len(maps),
-            selection.filter,
-            lambda index: Grid(maps[index], scale_of(index), hidden=unseen),
-            partial(filter_name, self.session.conv),
+            len(maps), selection.filter, lambda i: Grid(maps[i], scale_of(i), hidden=unseen), name_of
         )
-        self.legend.show_scale(
-            grid.scale,
-            never_negative=never_negative(trace.network, layer),
-            secret=is_asking(selection, trace),
-        )
+        self.legend.show_scale(grid.scale, never_negative(trace.network, layer), is_asking(selection, trace))
 
     def ask_for(self, cell: Pair, whole_map: bool) -> None:
         selection, trace = self.session.selection, self.session.trace
@@ -74,16 +73,13 @@ class MapCard(Card):
         self.session.select(ask_for(chosen, trace, whole_map))
 
     def _pool_has_a_winner(self) -> bool:
-        cell = self.session.trace.explain(self.session.selection.layer, self.session.selection.cell)
-        return (
-            isinstance(cell, Pooled)
-            and cell.mode == "max"
-            and not is_asking(self.session.selection, self.session.trace)
-        )
+        selection, trace = self.session.selection, self.session.trace
+        cell = trace.explain(selection.layer, selection.cell)
+        return isinstance(cell, Pooled) and cell.mode == "max" and not is_asking(selection, trace)
 
     def size_of(self, layer: int) -> str:
         size = self.session.trace.outputs[layer].shape[1:]
-        return times(size, " " * (max(size) < 100))
+        return times(size, " " if max(size) < 100 else "")
 
 
 class FeatureMapCard(MapCard):
@@ -104,9 +100,8 @@ class ReluCard(MapCard):
     def refresh(self) -> None:
         assert self.session.stage.relu is not None
         layer = self.session.scene.network.layers[self.session.stage.relu]
-        self.heading.show_text(
-            layer.title, "negatives become 0" if layer.signs == "never negative" else "cell by cell"
-        )
+        detail = "negatives become 0" if layer.signs == "never negative" else "cell by cell"
+        self.heading.show_text(layer.title, detail)
         self.show_layer(self.session.stage.relu)
 
 
@@ -115,9 +110,8 @@ class PoolCard(MapCard):
 
     def __init__(self, session: Session, figure: bool = False) -> None:
         super().__init__(session, figure)
-        self.choice = Dropdown(
-            "Pooling", "Max or average, the block's size, or no pooling", self._fill_choices
-        )
+        tip = "Max or average, the block's size, or no pooling"
+        self.choice = Dropdown("Pooling", tip, self._fill_choices)
         self.absent = Caption(lines=4, centred=True)
         self.absent.show_text("No pooling: the map goes on at full size.")
         self.absent.setMaximumHeight(10_000)
@@ -141,31 +135,27 @@ class PoolCard(MapCard):
             self.choice.show_choice("None")
             return
         block = window_of(self.session.trace, index).size
-        self.heading.show_text("Max pool" if pool.mode == "max" else "Avg pool", self.size_of(index))
-        self.choice.show_choice(f"{pool.mode.capitalize()} {times(block, ' ')}")
-        too_small = f"The map is too small for {times(pool.size)}." * (block != pool.size)
-        unusual = f", stride {pool.stride[0]}, padding {pool.padding[0]}" * (
-            pool.stride != pool.size or any(pool.padding)
-        )
-        self.show_layer(
-            index, too_small or f"blocks of {times(block)}{unusual}" * (self.figure or bool(unusual))
-        )
+        title, choice = _POOLS[pool.mode]
+        self.heading.show_text(title, self.size_of(index))
+        self.choice.show_choice(choice.format(times(block, " ")))
+        if block != pool.size:
+            remark = f"The map is too small for {times(pool.size)}."
+        elif pool.stride != pool.size or any(pool.padding):
+            remark = f"blocks of {times(block)}, stride {pool.stride[0]}, padding {pool.padding[0]}"
+        else:
+            remark = f"blocks of {times(block)}" if self.figure else ""
+        self.show_layer(index, remark)
 
     def _set(self, mode: PoolMode | None, size: int = 2) -> None:
-        self.session.edit(
-            "Change the pooling", lambda scene: layer_edits.set_pool(scene, self.session.stage, mode, size)
-        )
+        stage = self.session.stage
+        self.session.edit("Change the pooling", lambda scene: layer_edits.set_pool(scene, stage, mode, size))
 
     def _fill_choices(self, menu: Menu) -> None:
         pool = self._pool
-        modes: tuple[PoolMode, ...] = ("max", "average")
-        for mode in modes:
-            for size in (2, 3, 4):
-                chosen = pool is not None and (pool.mode, pool.size, pool.stride) == (
-                    mode,
-                    (size, size),
-                    (size, size),
-                )
-                menu.add(f"{mode.capitalize()} {size} × {size}", partial(self._set, mode, size), chosen)
+        current = pool and (pool.mode, pool.size, pool.stride)
+        for mode, (_, choice) in _POOLS.items():
+            for block in ((2, 2), (3, 3), (4, 4)):
+                text = choice.format(times(block, " "))
+                menu.add(text, partial(self._set, mode, block[0]), current == (mode, block, block))
             menu.addSeparator()
         menu.add("None", partial(self._set, None), pool is None)

@@ -9,7 +9,7 @@ from playground.scene.stages import stages
 from playground.scene.view.selection import select_stage
 from playground.ui.cards.panel import Panel
 from playground.ui.state.session import Session
-from playground.ui.widgets.controls import Button, Dropdown, Menu, label
+from playground.ui.widgets.controls import Button, Dropdown, Menu, fill_layout
 
 _MOST_BUTTONS = 6
 
@@ -19,23 +19,15 @@ class StagePicker(Panel):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.buttons = [
-            Button(
-                str(n + 1),
-                f"Show stage {n + 1} (S goes to the next)",
-                partial(session.navigate, select_stage, n),
-                f"Stage {n + 1}",
-            )
-            for n in range(_MOST_BUTTONS)
-        ]
+        self.buttons = [self._button(number) for number in range(1, _MOST_BUTTONS + 1)]
         self.many = Dropdown("Stage", "Choose which convolution to explore (S goes to the next)", self._fill)
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(3)
-        for widget in (label("Stage "), *self.buttons, self.many):
-            layout.addWidget(widget)
-        for button in self.buttons:
-            button.setCheckable(True)
+        fill_layout(QHBoxLayout(self), "Stage ", *self.buttons, self.many, spacing=3)
+
+    def _button(self, number: int) -> Button:
+        choose = partial(self.session.navigate, select_stage, number - 1)
+        button = Button(str(number), f"Show stage {number} (S goes to the next)", choose, f"Stage {number}")
+        button.setCheckable(True)
+        return button
 
     def refresh(self) -> None:
         every = stages(self.session.scene.network)

@@ -35,19 +35,14 @@ class ArithmeticStrip(Card):
         self.arithmetic = Arithmetic(session)
         self.restart_button = Button("Restart", "Back to the first position (Home)", self.restart)
         self.back_button = Button("‹ Back", "One position back (Page Up)", partial(self.step, -1), "Back")
-        self.step_button = Button(
-            "Step ›",
-            "One position on (Page Down). The arrow keys move freely.",
-            partial(self.step, 1),
-            "Step",
-        )
+        tip = "One position on (Page Down). The arrow keys move freely."
+        self.step_button = Button("Step ›", tip, partial(self.step, 1), "Step")
         self.step_button.setProperty("primary", True)
         self.play_button = Button("Play", "Step on by itself (Space)", self.toggle_play)
         self.play_button.setFixedWidth(58)
         self.speed_button = Dropdown("Speed", "How fast Play steps", self._fill_speeds)
-        self.reveal_button = Button(
-            "Reveal as I go", "Fill the maps only as far as the window has come (R)", self.toggle_reveal
-        )
+        tip = "Fill the maps only as far as the window has come (R)"
+        self.reveal_button = Button("Reveal as I go", tip, self.toggle_reveal)
         self.reveal_button.setCheckable(True)
         buttons = self.restart_button, self.back_button, self.step_button, self.play_button
         controls = self.control(row(*buttons, "Speed", self.speed_button, self.reveal_button, spacing=6))
@@ -73,9 +68,8 @@ class ArithmeticStrip(Card):
         place, count = progress(selection, self.session.trace)
         detail = f"position {place + 1:,} of {count:,}; rows and columns count from 0"
         if len(selection.cell) == 1:
-            detail = "click a boxed weight to change it" * (
-                bool(self.arithmetic.fields()) and not self.figure
-            )
+            can_edit = self.arithmetic.fields() and not self.figure
+            detail = "click a boxed weight to change it" if can_edit else ""
         self.heading.show_text(self.arithmetic.heading, detail)
         self.reveal_button.setChecked(selection.reveal)
         if not self.figure and (selection.quiz != "off" or "guess" in vars(self)):

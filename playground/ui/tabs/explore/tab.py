@@ -7,8 +7,7 @@ from PySide6.QtWidgets import QHBoxLayout
 from playground.scene.view import selection, viewport
 from playground.ui.cards.panel import Card, Tab
 from playground.ui.cards.softmax_card import SoftmaxCard
-from playground.ui.drawing.text import draw_text
-from playground.ui.drawing.theme import theme
+from playground.ui.drawing.text import draw_label
 from playground.ui.state.session import Session
 from playground.ui.tabs.explore.input_card import InputCard
 from playground.ui.tabs.explore.kernel_card import KernelCard
@@ -36,14 +35,7 @@ class ExploreTab(Tab):
         self.pool = PoolCard(session, figure)
         self.softmax = SoftmaxCard(session, figure)
         self.strip = ArithmeticStrip(session, figure)
-        self.chain: list[Card] = [
-            self.input,
-            self.kernel,
-            self.feature_map,
-            self.relu,
-            self.pool,
-            self.softmax,
-        ]
+        self.chain = self.input, self.kernel, self.feature_map, self.relu, self.pool, self.softmax
         self._cards = cards = QHBoxLayout()
         cards.setSpacing(_GAP)
         for card in self.chain:
@@ -71,10 +63,8 @@ class ExploreTab(Tab):
         self.strip.toggle_play()
 
     def refresh(self) -> None:
-        widths = [
-            width * card.applies_to(self.session)
-            for width, card in zip(self._widths(), self.chain, strict=True)
-        ]
+        wanted = zip(self._widths(), self.chain, strict=True)
+        widths = [width if card.applies_to(self.session) else 0 for width, card in wanted]
         if self.is_new(widths):
             for index, card in enumerate(self.chain):
                 self._cards.setStretch(index, widths[index])
@@ -93,7 +83,7 @@ class ExploreTab(Tab):
         super().draw(painter)
         for card in [card for card in self.chain if not card.isHidden()][1:]:
             gap = QRectF(card.x() - _GAP, card.y(), _GAP, card.height())
-            draw_text(painter, gap, "›", 18, theme().muted, "centre")
+            draw_label(painter, gap, "›", 18)
 
 
 class CloseUp(ExploreTab):
@@ -112,9 +102,8 @@ class CloseUp(ExploreTab):
     @classmethod
     def shows(cls, session: Session, card: str) -> bool:
         """Whether the card with this id is among them."""
-        return card not in [
-            each.id for each, width in zip(_CHAIN, _close_widths(session), strict=True) if not width
-        ]
+        widths = zip(_CHAIN, _close_widths(session), strict=True)
+        return all(width for each, width in widths if each.id == card)
 
     def _widths(self) -> tuple[int, ...]:
         return _close_widths(self.session)

@@ -20,23 +20,20 @@ from playground.ui.widgets.captions import Caption, Heading
 from playground.ui.widgets.controls import Button, row
 from playground.ui.widgets.number_field import NumberField
 
-_DETAILS: dict[Detail, str] = {
-    "arithmetic": "How the selected cell was worked out",
-    "evidence": "What speaks for a class, and what against",
-    "detects": "What the selected filter detects, in pictures",
-    "table": "Each layer's shape, parameters, work and receptive field",
+_DETAILS: dict[Detail, tuple[str, str]] = {
+    "arithmetic": ("Arithmetic", "How the selected cell was worked out"),
+    "evidence": ("Evidence", "What speaks for a class, and what against"),
+    "detects": ("Detects", "What the selected filter detects, in pictures"),
+    "table": ("Table", "Each layer's shape, parameters, work and receptive field"),
 }
-_COMPARED = {"Width": 100_000, "Height": 100_000, "Channels": 1000, "Neurons": 10_000_000}
+_COMPARED = ("Width", 100_000), ("Height", 100_000), ("Channels", 1000), ("Neurons", 10_000_000)
 
 
 def detail_shown(session: Session) -> Detail:
     """There is evidence only while a class or a neuron is selected."""
     selection = session.selection
-    return (
-        "arithmetic"
-        if selection.detail == "evidence" and dense_in_play(selection, session.trace) is None
-        else selection.detail
-    )
+    has_nothing = selection.detail == "evidence" and dense_in_play(selection, session.trace) is None
+    return "arithmetic" if has_nothing else selection.detail
 
 
 class DetailCard(Card):
@@ -46,9 +43,7 @@ class DetailCard(Card):
 
     def __init__(self, session: Session, figure: bool = False) -> None:
         super().__init__(session, figure)
-        self.buttons = {
-            name: Button(name.capitalize(), tip, partial(self._show, name)) for name, tip in _DETAILS.items()
-        }
+        self.buttons = {name: Button(*words, partial(self._show, name)) for name, words in _DETAILS.items()}
         for button in self.buttons.values():
             button.setCheckable(True)
         self.arithmetic = Arithmetic(session)
@@ -56,7 +51,7 @@ class DetailCard(Card):
         self.table = LayerTable(session, figure)
         self.compared = [
             NumberField(name, f"{name} for the comparison", partial(self._compare, index), 56)
-            for index, name in enumerate(_COMPARED)
+            for index, (name, _) in enumerate(_COMPARED)
         ]
         self.comparison = Caption(lines=9, size=14)
         heading = Heading()
@@ -72,31 +67,23 @@ class DetailCard(Card):
         column.addWidget(self.comparison)
         column.addStretch()
         self._table_row = row(self.table, side)
-        self.stack(
-            row(self.heading, self.control(row(self.source, *self.buttons.values()))),
-            self.arithmetic,
-            self.detects,
-            self._table_row,
-        )
+        top = row(self.heading, self.control(row(self.source, *self.buttons.values())))
+        self.stack(top, self.arithmetic, self.detects, self._table_row)
 
     def _show(self, detail: Detail) -> None:
         session = self.session
         if detail == "evidence" and dense_in_play(session.selection, session.trace) is None:
             last = dense_layers(session.trace)[-1]
-            session.navigate(
-                select_layer,
-                last + (session.trace.probabilities.size > 0 and last == len(session.trace.outputs) - 2),
-            )
+            gives_scores = last == session.trace.network.scores_layer
+            session.navigate(select_layer, len(session.trace.outputs) - 1 if gives_scores else last)
         session.select(replace(session.selection, detail=detail))
         self.refresh()
 
     def _compare(self, index: int, value: float) -> None:
-        name, most = list(_COMPARED.items())[index]
-        numbers = list(self.session.selection.comparison)
+        (name, most), numbers = _COMPARED[index], list(self.session.selection.comparison)
         numbers[index] = whole_number(value, name, 1, most)
-        self.session.select(
-            replace(self.session.selection, comparison=(numbers[0], numbers[1], numbers[2], numbers[3]))
-        )
+        columns, rows, channels, neurons = numbers
+        self.session.select(replace(self.session.selection, comparison=(columns, rows, channels, neurons)))
 
     def refresh(self) -> None:
         selection, trace, detail = self.session.selection, self.session.trace, detail_shown(self.session)
@@ -108,6 +95,7 @@ class DetailCard(Card):
             widget.setVisible(detail == "detects")
         self._table_row.setVisible(detail == "table")
         dense = dense_in_play(selection, trace)
+        is_untrained = dense is not None and trace.network.untrained
         if detail == "table":
             self.heading.show_text("What each layer costs")
             self.table.refresh()
@@ -121,9 +109,7 @@ class DetailCard(Card):
             found = evidence(trace, dense, selection.cell[0])
             self.arithmetic.show_pieces(evidence_pieces(found))
             hint = "Dots are the map, colour is the weight: dots on orange count for, on blue against."
-            self.heading.show_text(f"Evidence: {found.name}", "untrained. " * trace.network.untrained + hint)
+            self.heading.show_text(f"Evidence: {found.name}", f"untrained. {hint}" if is_untrained else hint)
         else:
             self.arithmetic.refresh()
-            self.heading.show_text(
-                self.arithmetic.heading, "untrained" * (dense is not None and trace.network.untrained)
-            )
+            self.heading.show_text(self.arithmetic.heading, "untrained" if is_untrained else "")

@@ -2,7 +2,7 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QPointF, QRect, QRectF, Qt
+from PySide6.QtCore import QPointF, QRect, QRectF
 from PySide6.QtGui import QPainter, QPainterPath
 
 from playground.nn.arrays import Array, times
@@ -13,51 +13,42 @@ from playground.scene.explain.labels import channel_name, layer_name
 from playground.scene.numbers import show
 from playground.ui.drawing.grid import Mark, paint_marks, paint_ramp
 from playground.ui.drawing.maps import READABLE_CELL, MapsPainter, placement
-from playground.ui.drawing.text import draw_paragraph, draw_text, text_width
-from playground.ui.drawing.theme import qcolour, qpen, theme
+from playground.ui.drawing.text import draw_label, draw_paragraph, draw_text, text_width
+from playground.ui.drawing.theme import fill_with, outline_with, theme
 from playground.ui.tabs.network.layout import HEADER, MOST_OPENED, SKIPS, Column
 
 
 def paint_header(painter: QPainter, trace: Trace, column: Column, top: int, selected: bool) -> None:
     box = QRectF(column.left + 1, top, column.width - 2, HEADER - 2)
     if selected:
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(qcolour(theme().text))
+        fill_with(painter, theme().text)
         painter.drawRoundedRect(box, 6, 6)
     if column.width < 40:
         initial = layer_name(trace.network, column.layer)[0]
         draw_text(painter, box, initial, 11, theme().card if selected else None, "centre", bold=True)
         return
-    count, *size = trace.output(column.layer).shape
-    if not size and column.hidden:
-        count_words = f"{len(column.slots)} of", f"{count:,}"
-    else:
-        count_words = f"{count:,}", "numbers"
     name = layer_name(trace.network, column.layer, short=column.width < 110)
-    lines = [name, *([f"{count} map{'s' * (count > 1)}", times(size)] if size else count_words)]
-    for row, text in enumerate(lines):
+    for row, text in enumerate((name, *_contents(trace, column))):
         colour = theme().card if selected else theme().muted if row else theme().text
-        draw_text(
-            painter,
-            QRectF(box.left(), top + 2 + 13.5 * row, box.width(), 14),
-            text,
-            11 if row else 12,
-            colour,
-            "centre",
-            not row,
-        )
+        line = QRectF(box.left(), top + 2 + 13.5 * row, box.width(), 14)
+        draw_text(painter, line, text, 11 if row else 12, colour, "centre", bold=not row)
+
+
+def _contents(trace: Trace, column: Column) -> tuple[str, str]:
+    """The two lines under a layer's name."""
+    count, *size = trace.output(column.layer).shape
+    if size:
+        return "1 map" if count == 1 else f"{count} maps", times(size)
+    return (f"{len(column.slots)} of", f"{count:,}") if column.hidden else (f"{count:,}", "numbers")
 
 
 def more_text(column: Column) -> str:
     """What stands under a column that does not show everything. A click on it opens or closes the layer."""
-    return (
-        "show fewer"
-        if column.is_open
-        else f"+{column.hidden:,}"
-        + (" weaker" if column.width > 90 else " more") * (column.hidden < 100 or column.width > 90)
-        if column.hidden
-        else ""
-    )
+    if not column.hidden:
+        return "show fewer" if column.is_open else ""
+    if column.width > 90:
+        return f"+{column.hidden:,} weaker"
+    return f"+{column.hidden} more" if column.hidden < 100 else f"+{column.hidden:,}"
 
 
 def can_open(column: Column) -> bool:
@@ -75,7 +66,7 @@ def paint_footer(painter: QPainter, trace: Trace, column: Column, maps: MapsPain
     paint_ramp(painter, bar, scale, low)
     ends = f"±{show(scale.high, 2)}" if low == -scale.high else f"{show(low, 2)} to {show(scale.high, 3)}"
     text = "to its largest" if maps.per_map else ends
-    draw_text(painter, QRectF(column.left, top + 22, column.width, 13), text, 10, theme().muted, "centre")
+    draw_label(painter, QRectF(column.left, top + 22, column.width, 13), text, 10)
 
 
 def paint_names(painter: QPainter, trace: Trace, column: Column) -> None:
@@ -91,11 +82,10 @@ def paint_names(painter: QPainter, trace: Trace, column: Column) -> None:
         name = channel_name(trace, column.layer, channel)
         if below >= 15:
             box = QRectF(column.left - 4, slot.bottom() + 2, column.width + 8, 12)
-            draw_text(painter, box, name, 11, theme().muted, "centre")
+            draw_label(painter, box, name, 11)
         elif max(text_width(word, 11) for word in name.split() or [""]) <= beside:
-            draw_paragraph(
-                painter, QRectF(slot.right() + 5, slot.top() - 1, beside, slot.height() + 2), name, 11
-            )
+            box = QRectF(slot.right() + 5, slot.top() - 1, beside, slot.height() + 2)
+            draw_paragraph(painter, box, name, 11)
 
 
 def feeders(trace: Trace, layer: int, channel: int, source: int) -> dict[int, float]:
@@ -110,7 +100,8 @@ def feeders(trace: Trace, layer: int, channel: int, source: int) -> dict[int, fl
     cell = np.array([channel]), *(np.array([0]) for _ in trace.output(layer).shape[1:])
     sources = network.sources(layer)
     reaches = network.layers[layer].reach_back(cell, *(trace.shapes[each] for each in sources))
-    return dict.fromkeys(reaches[sources.index(source)][0].tolist(), 0.0)
+    read_here = (reach[0] for each, reach in zip(sources, reaches, strict=True) if each == source)
+    return {int(index): 0.0 for channels in read_here for index in channels}
 
 
 def paint_feeders(
@@ -122,7 +113,6 @@ def paint_feeders(
     if columns[layer].is_open:  # lines would run behind the other maps
         slot.setLeft(min(other.left() for other in columns[layer].slots.values()))
     end = QPointF(slot.left() - 1, slot.center().y())
-    painter.setBrush(Qt.BrushStyle.NoBrush)
     for source in trace.network.sources(layer):
         strengths = feeders(trace, layer, channel, source)
         shown = sorted(columns[source].slots.keys() & strengths.keys(), key=lambda i: -abs(strengths[i]))
@@ -132,14 +122,13 @@ def paint_feeders(
             bend, path = QPointF((end.x() - start.x()) / 2, 0), QPainterPath(start)
             path.cubicTo(start + bend, end - bend, end)
             colour = theme().muted if not strength else theme().positive if strength > 0 else theme().negative
-            painter.setPen(qpen(colour, round(0.6 + 2.2 * abs(strength), 1) if strength else 1.5))
+            outline_with(painter, colour, round(0.6 + 2.2 * abs(strength), 1) if strength else 1.5)
             painter.drawPath(path)
 
 
 def paint_skips(painter: QPainter, trace: Trace, columns: dict[int, Column]) -> None:
     """An arrow, under the names, wherever a layer reads one that is not the one before it."""
-    painter.setBrush(Qt.BrushStyle.NoBrush)
-    painter.setPen(qpen(theme().block, 1.8))
+    outline_with(painter, theme().block, 1.8)
     for layer, column in columns.items():
         for source in trace.network.sources(layer) if layer != PICTURE else ():
             if source != layer - 1:
@@ -148,9 +137,8 @@ def paint_skips(painter: QPainter, trace: Trace, columns: dict[int, Column]) -> 
                 path = QPainterPath(QPointF(start + 3, low))
                 path.cubicTo(start + 3, high, end - 3, high, end - 3, low)
                 painter.drawPath(path)
-                painter.drawPolyline(
-                    [QPointF(end - 10, low - 2), QPointF(end - 3, low), QPointF(end - 1, low - 7)]
-                )
+                arrowhead = [QPointF(end - 10, low - 2), QPointF(end - 3, low), QPointF(end - 1, low - 7)]
+                painter.drawPolyline(arrowhead)
 
 
 def field_mark(reach: Reach) -> Mark:
@@ -158,9 +146,8 @@ def field_mark(reach: Reach) -> Mark:
 
     def cells(indices: NDArray[np.intp]) -> range:
         gaps = set(np.diff(indices).tolist())
-        return range(
-            int(indices[0]), int(indices[-1]) + 1, gaps.pop() if len(gaps) == 1 and len(indices) <= 7 else 1
-        )
+        step = gaps.pop() if len(gaps) == 1 and len(indices) <= 7 else 1
+        return range(int(indices[0]), int(indices[-1]) + 1, step)
 
     return Mark(cells(reach[1]), cells(reach[2]), "window")
 
@@ -181,7 +168,6 @@ def paint_field(painter: QPainter, values: Array, slots: dict[int, QRect], reach
         grow = max(0.0, 3.5 - min(box.width(), box.height()) / 2)
         box.adjust(-grow, -grow, grow, grow)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-    painter.setPen(qpen(theme().window, 2 if first.width() > 20 else 1))
-    painter.setBrush(Qt.BrushStyle.NoBrush)
+    outline_with(painter, theme().window, 2 if first.width() > 20 else 1)
     painter.drawRects([box.translated(slot.topLeft() - first.topLeft()) for slot in lit])
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, True)

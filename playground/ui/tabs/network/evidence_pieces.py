@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from playground.nn.prepare.resample import resize
@@ -13,8 +13,8 @@ from playground.scene.numbers import show, show_in_sum
 from playground.ui.drawing.grid import Grid, paint_thumbnail
 from playground.ui.drawing.pieces import Lines, Piece, Result, Sentence, Symbol
 from playground.ui.drawing.scales import Scale, signed_scale
-from playground.ui.drawing.text import draw_text
-from playground.ui.drawing.theme import qcolour, theme
+from playground.ui.drawing.text import draw_label, draw_text
+from playground.ui.drawing.theme import fill_with, theme
 
 _SIDE, _MOST_DOTS, _MOST_CLUES = 88, 16, 7
 
@@ -25,10 +25,7 @@ class CluePiece(Piece):
     scale: Scale
     strongest: float
     """The map value that gets the largest dot."""
-
-    @property
-    def body_width(self) -> float:
-        return 116
+    body_width = 116
 
     def paint_body(self, painter: QPainter, box: QRectF) -> None:
         clue, (rows, columns) = self.clue, self.clue.map.shape
@@ -36,42 +33,24 @@ class CluePiece(Piece):
         tile = QRectF(box.center().x() - cell * columns / 2, box.top() + 22, cell * columns, cell * rows)
         paint_thumbnail(painter, Grid(np.broadcast_to(clue.weights, clue.map.shape), self.scale), tile)
         shrink = min(1, _MOST_DOTS / max(rows, columns))
-        dots = resize(
-            np.abs(clue.map)[None], (max(1, round(rows * shrink)), max(1, round(columns * shrink)))
-        )[0]
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(qcolour(theme().text))
+        size = max(1, round(rows * shrink)), max(1, round(columns * shrink))
+        dots = resize(np.abs(clue.map)[None], size)[0]
+        fill_with(painter, theme().text)
         pitch = tile.width() / dots.shape[1], tile.height() / dots.shape[0]
         for row, column in np.argwhere(dots > 0).tolist():
             radius = min(0.32 * min(pitch), 14) * min(1, float(dots[row, column]) / self.strongest) ** 0.5
-            painter.drawEllipse(
-                tile.topLeft() + QPointF((column + 0.5) * pitch[0], (row + 0.5) * pitch[1]), radius, radius
-            )
+            middle = tile.topLeft() + QPointF((column + 0.5) * pitch[0], (row + 0.5) * pitch[1])
+            painter.drawEllipse(middle, radius, radius)
         verdict = f"for +{show(clue.amount, 3)}" if clue.amount > 0 else f"against {show(clue.amount, 3)}"
         colour = theme().positive if clue.amount > 0 else theme().negative
-        draw_text(
-            painter, QRectF(box.left(), box.top(), box.width(), 18), verdict, 14, colour, "centre", bold=True
-        )
-        draw_text(
-            painter,
-            QRectF(box.left() - 5, box.bottom() - 12, box.width() + 10, 16),
-            clue.name,
-            12,
-            align="centre",
-        )
-        weights = (
-            f"{show(clue.amount / clue.weights.item(), 3)} × weight {show(clue.weights.item(), 3)}"
-            if clue.weights.size == 1
-            else f"weights to ±{show(float(np.abs(clue.weights).max()), 2)}"
-        )
-        draw_text(
-            painter,
-            QRectF(box.left() - 6, box.bottom() + 4, box.width() + 12, 16),
-            weights,
-            11,
-            theme().muted,
-            "centre",
-        )
+        left, width, bottom = box.left(), box.width(), box.bottom()
+        draw_text(painter, QRectF(left, box.top(), width, 18), verdict, 14, colour, "centre", bold=True)
+        draw_text(painter, QRectF(left - 5, bottom - 12, width + 10, 16), clue.name, 12, align="centre")
+        if clue.weights.size == 1:
+            weights = f"{show(clue.amount / clue.weights.item(), 3)} × weight {show(clue.weights.item(), 3)}"
+        else:
+            weights = f"weights to ±{show(float(np.abs(clue.weights).max()), 2)}"
+        draw_label(painter, QRectF(left - 6, bottom + 4, width + 12, 16), weights, 11)
 
 
 def evidence_pieces(found: Evidence) -> list[Piece]:
@@ -82,15 +61,13 @@ def evidence_pieces(found: Evidence) -> list[Piece]:
     strongest = max((float(np.abs(clue.map).max()) for clue in shown), default=0) or 1
     amounts = [clue.amount for clue in speaking]
     parts = [sum(a for a in amounts if a > 0), sum(a for a in amounts if a < 0)]
-    unseen = f" ({len(found.clues) - len(shown)} not shown)" * (len(speaking) > len(shown))
+    caption = "all for + all against"
+    if len(speaking) > len(shown):
+        caption = f"all for + all against ({len(found.clues) - len(shown)} not shown)"
     clues: list[Piece] = [CluePiece(clue, scale, strongest) for clue in shown]
     return [
         *(clues or [Sentence("Nothing speaks for it or against it.")]),
         Symbol("›"),
-        Lines(
-            [total_line(parts, found.sum.bias, found.sum.result)],
-            16,
-            caption=f"all for + all against{unseen}",
-        ),
+        Lines([total_line(parts, found.sum.bias, found.sum.result)], 16, caption=caption),
         Result(show_in_sum(found.sum.result), "text", 22, caption="score"),
     ]

@@ -1,7 +1,7 @@
 """The controls for the selected layer: its settings, its place, and removing it."""
 
 import csv
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
@@ -13,59 +13,47 @@ from playground.nn.layers import KINDS
 from playground.scene.edits import building, filter_edits, layer_edits
 from playground.scene.explain.labels import layer_name
 from playground.scene.numbers import whole_number
+from playground.scene.scene import Scene
 from playground.scene.view.selection import select_layer
 from playground.ui.state.session import Session
-from playground.ui.widgets.controls import Button, Dropdown, Menu, ask, label, row
+from playground.ui.widgets.canvas import ChangeDetector
+from playground.ui.widgets.controls import Button, Dropdown, Menu, ask, fill_layout, label, row
 from playground.ui.widgets.number_field import NumberField
 
 _SETTINGS = {name: setting for kind in KINDS.values() for name, setting in kind.settings.items()}
 
 
 def switch_selected_filter(session: Session) -> None:
-    selection = session.selection
-    session.edit(
-        "Switch a filter", lambda scene: filter_edits.switch_filter(scene, selection.conv, selection.filter)
-    )
+    conv, which = session.selection.conv, session.selection.filter
+    session.edit("Switch a filter", lambda scene: filter_edits.switch_filter(scene, conv, which))
 
 
 class LayerBar(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._shown: object = None
+        self._is_new = ChangeDetector()
         self.name = label("", "strong")
         self.name.setMinimumWidth(1)  # in a narrow window it gives way, and `resizeEvent` hides it
-        self.fields = {
-            key: NumberField(
-                setting.name, setting.tip, partial(self._set, key), 40 if setting.most > 99 else 28
-            )
-            for key, setting in _SETTINGS.items()
-        }
-        self._holders = {
-            key: row(_SETTINGS[key].name, field, spacing=3) for key, field in self.fields.items()
-        }
+        self.fields: dict[str, NumberField] = {}
+        self._holders: dict[str, QWidget] = {}
+        for key, setting in _SETTINGS.items():
+            width = 40 if setting.most > 99 else 28
+            self.fields[key] = NumberField(setting.name, setting.tip, partial(self._set, key), width)
+            self._holders[key] = holder = row(setting.name, self.fields[key], spacing=3)
+            holder.setContentsMargins(6, 0, 0, 0)
+            holder.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.variant = Dropdown("Kind", "Change what kind of layer it is", self._fill_variants)
         self.classes = Button("Classes…", "Rename, add or remove classes", self._ask_classes)
-        self.switch = Button(
-            "",
-            "Silence the selected filter and watch the answer (O)",
-            partial(switch_selected_filter, session),
-            "Switch filter",
-        )
+        tip = "Silence the selected filter and watch the answer (O)"
+        self.switch = Button("", tip, partial(switch_selected_filter, session), "Switch filter")
         self.earlier = Button("←", "Move this layer earlier", partial(self._move, -1), "Move earlier")
         self.later = Button("→", "Move this layer later", partial(self._move, 1), "Move later")
         self.remove = Button("Remove", "Remove this layer", self._remove)
-        for holder in self._holders.values():
-            holder.setContentsMargins(6, 0, 0, 0)
-            holder.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
-        layout = QHBoxLayout(self)
+        left = self.name, self.variant, *self._holders.values(), self.classes
+        right = self.switch, self.earlier, self.later, self.remove
+        fill_layout(layout := QHBoxLayout(self), *left, None, *right, spacing=6)
         layout.setContentsMargins(3, 3, 0, 0)
-        layout.setSpacing(6)
-        for widget in (self.name, self.variant, *self._holders.values(), self.classes):
-            layout.addWidget(widget)
-        layout.addStretch()
-        for widget in (self.switch, self.earlier, self.later, self.remove):
-            layout.addWidget(widget)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.name.setVisible(self.width() > 740)
@@ -74,11 +62,15 @@ class LayerBar(QWidget):
     def _index(self) -> int:
         return self._session.selection.layer
 
+    @property
+    def _layer(self) -> Layer:
+        return self._session.scene.network.layers[self._index]
+
     def refresh(self) -> None:
         network, selection = self._session.scene.network, self._session.selection
-        if self._shown == (shown := (network, selection.layer, selection.filter)):
+        if not self._is_new(network, selection.layer, selection.filter):
             return
-        self._shown, layer = shown, network.layers[self._index]
+        layer = self._layer
         names_classes = layer.gives_answer or self._index == network.scores_layer
         self.name.setText(layer_name(network, self._index))
         for key, field in self.fields.items():
@@ -89,47 +81,41 @@ class LayerBar(QWidget):
         self.variant.show_choice(layer.title)
         self.classes.setVisible(names_classes)
         self.switch.setVisible(self._index in self._session.stage)
-        self.switch.setText(
-            "Filter " + ("on" if selection.filter in self._session.conv.switched_off else "off")
-        )
+        is_off = selection.filter in self._session.conv.switched_off
+        self.switch.setText("Filter on" if is_off else "Filter off")
+
+    def _edit(self, label: str, change: Callable[..., Scene], *arguments: object) -> int:
+        """Apply change(scene, layer, ...) to the selected layer. Gives the index that it had."""
+        index = self._index
+        self._session.edit(label, lambda scene: change(scene, index, *arguments))
+        return index
 
     def _set(self, key: str, value: float) -> None:
-        index = self._index
-        if setting := self._session.scene.network.layers[index].settings.get(key):
+        if setting := self._layer.settings.get(key):
             number = whole_number(value, setting.name, setting.least, setting.most)
-            self._session.edit(
-                f"Change {setting.name.lower()}",
-                lambda scene: building.change_setting(scene, index, setting, number),
-            )
+            self._edit(f"Change {setting.name.lower()}", building.change_setting, setting, number)
 
     def _fill_variants(self, menu: Menu) -> None:
-        layer = self._session.scene.network.layers[self._index]
         for variant in building.variants(self._session.scene, self._index):
-            menu.add(variant.title, partial(self._swap, variant), variant.title == layer.title)
+            menu.add(variant.title, partial(self._swap, variant), variant.title == self._layer.title)
 
     def _swap(self, layer: Layer) -> None:
-        index = self._index
-        if layer.title != self._session.scene.network.layers[index].title:
-            self._session.edit(layer.title, lambda scene: building.swap(scene, index, layer))
+        if layer.title != self._layer.title:
+            index = self._edit(layer.title, building.swap, layer)
             self._session.navigate(select_layer, index)
 
     def _move(self, direction: int) -> None:
-        index = self._index
-        self._session.edit("Move a layer", lambda scene: building.move(scene, index, direction))
+        index = self._edit("Move a layer", building.move, direction)
         self._session.navigate(select_layer, index + direction)
 
     def _remove(self) -> None:
-        index = self._index
-        self._session.edit("Remove a layer", lambda scene: layer_edits.remove(scene, index))
+        index = self._edit("Remove a layer", layer_edits.remove)
         self._session.navigate(select_layer, max(index - 1, 0))
 
     def _ask_classes(self) -> None:
         def accept(texts: Sequence[str]) -> None:
-            names = next(csv.reader(texts, skipinitialspace=True), [])
-            self._session.edit(
-                "Change the classes",
-                lambda scene: building.set_classes(scene, names, np.random.default_rng()),
-            )
+            names, rng = next(csv.reader(texts, skipinitialspace=True), []), np.random.default_rng()
+            self._session.edit("Change the classes", lambda scene: building.set_classes(scene, names, rng))
 
         names = (f'"{name}"' if "," in name else name for name in self._session.scene.network.classes)
         ask(self, "Classes", {"Names, with commas between": ", ".join(names)}, accept)

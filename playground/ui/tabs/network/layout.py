@@ -80,15 +80,12 @@ def lay_out(trace: Trace, selection: Selection, width: int, height: int, zoom: f
         shape = trace.output(layer).shape
         is_open = layer == selection.opened and room < shape[0] <= MOST_OPENED
         shown = list(range(shape[0])) if is_open else channels[layer]
-        rows = (
-            max(min(room, 4), round(sqrt(len(shown) * body / (0.62 * width * max(zoom, 1)))))
-            if is_open
-            else len(shown)
-        )
+        rows = len(shown)
+        if is_open:
+            rows = max(min(room, 4), round(sqrt(len(shown) * body / (0.62 * width * max(zoom, 1)))))
         across, step = ceil(len(shown) / rows), min(body // rows, int(pitch * 0.84) + 15)
-        side = max(
-            2, min(step - (15 if step > 56 and not is_open else _GAP if step > 14 else 1), int(pitch * 0.84))
-        )
+        gap = 15 if step > 56 and not is_open else _GAP if step > 14 else 1  # 15 has room for a name
+        side = max(2, min(step - gap, int(pitch * 0.84)))
         if len(shape) == 1:
             size = (side, side) if is_open else (min(int(pitch * 0.8), 64), min(side, 30))
         else:

@@ -5,17 +5,28 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheel
 
 from playground.nn.arrays import Array, Cell
 from playground.nn.layer import PICTURE, Reach
+from playground.nn.network import Trace
 from playground.scene.explain.labels import channel_name, layer_name
 from playground.scene.numbers import show
-from playground.scene.view.selection import open_in_explore, select, select_layer, toggle_opened
+from playground.scene.view.selection import open_in_explore, select, select_layer, toggle_opened, within
 from playground.ui.drawing.maps import MapsPainter, placement
-from playground.ui.drawing.theme import qcolour, qpen, theme
+from playground.ui.drawing.theme import outline_with, qcolour, theme
 from playground.ui.state.session import Session
 from playground.ui.tabs.network import drawing
 from playground.ui.tabs.network.layout import FOOTER, HEADER, Column, lay_out
-from playground.ui.widgets.canvas import Canvas
+from playground.ui.widgets.canvas import Canvas, ChangeDetector
+from playground.ui.widgets.number_field import ENTER
 
 _MOST_ZOOM = 16
+
+
+def _made_from(trace: Trace, source: int, channels: list[int]) -> str:
+    layer = layer_name(trace.network, source)
+    if 0 < len(channels) < 3:
+        return f"made from {' and '.join(channel_name(trace, source, i) for i in channels)} in {layer}"
+    if trace.output(source).ndim == 3:
+        return f"made from {len(channels):,} maps in {layer}"
+    return f"made from {len(channels):,} numbers in {layer}"
 
 
 class Overview(Canvas):
@@ -38,35 +49,29 @@ class Overview(Canvas):
         self._pressed: tuple[QPointF, QPoint] | None = None
         self._panned = False
         self._hovered: tuple[int, int] | None = None
-        self._followed: object = None
-        self._about: tuple[object, ...] = (None,)
+        self._has_new_classes, self._has_new_colours = ChangeDetector(), ChangeDetector()
 
     def refresh(self) -> None:
         trace, selection = self.session.trace, self.session.selection
-        if self._about[0] != trace.network.classes:  # another network altogether
+        if self._has_new_classes(trace.network.classes):  # another network altogether
             self.zoom, self.offset = 1, QPoint()
         self._lay_out()
-        about, self._about = (
-            self._about,
-            (trace.network.classes, selection.scale_per_map, trace.prepared.white),
-        )
+        if self._has_new_colours(trace.network.classes, selection.scale_per_map, trace.prepared.white):
+            self._painters = {}
         self._painters = {
             layer: maps
             for layer, maps in self._painters.items()
-            if about == self._about and layer in self.columns and maps.values is trace.output(layer)
+            if layer in self.columns and maps.values is trace.output(layer)
         }
         self.field = self.session.field
-        if self._followed != (followed := (selection.layer, selection.opened)):
-            self._followed = followed
+        if self.is_new(selection.layer, selection.opened):
             self._bring_into_view(selection.layer)
 
     @property
     def extent(self) -> QPoint:
         last = self.columns[max(self.columns)]
-        return QPoint(
-            last.left + last.width,
-            int((self.height() - HEADER - FOOTER) * max(self.zoom, 1)) + HEADER + FOOTER,
-        )
+        body = int((self.height() - HEADER - FOOTER) * max(self.zoom, 1))
+        return QPoint(last.left + last.width, HEADER + body + FOOTER)
 
     @property
     def fitting_zoom(self) -> float:
@@ -94,15 +99,12 @@ class Overview(Canvas):
 
     def zoom_by(self, factor: float, anchor: QPointF | None = None) -> None:
         if anchor is None:
-            selection = self.session.selection
-            known = (
-                selection.layer in self.columns and selection.cell[0] in self.columns[selection.layer].slots
-            )
-            anchor = (self.map_rect(selection.layer, selection.cell[0]) if known else self.box).center()
+            layer, channel = self.session.selection.layer, self.session.selection.cell[0]
+            is_shown = layer in self.columns and channel in self.columns[layer].slots
+            anchor = (self.map_rect(layer, channel) if is_shown else self.box).center()
         zoom = min(max(self.zoom * factor, self.fitting_zoom), _MOST_ZOOM)
-        zoom = (
-            1.0 if (zoom - 1) * (self.zoom - 1) < 0 else zoom
-        )  # stop at the natural size on the way through
+        if (zoom - 1) * (self.zoom - 1) < 0:  # stop at the natural size on the way through
+            zoom = 1.0
         before, point = self.extent, anchor + self.offset
         grows, self.zoom = max(zoom, 1) / max(self.zoom, 1), zoom
         self._lay_out()
@@ -114,22 +116,18 @@ class Overview(Canvas):
 
     def _maps(self, layer: int) -> MapsPainter:
         if layer not in self._painters:
-            self._painters[layer] = MapsPainter.of_layer(
-                self.session.trace, layer, self.session.selection.scale_per_map
-            )
+            per_map = self.session.selection.scale_per_map
+            self._painters[layer] = MapsPainter.of_layer(self.session.trace, layer, per_map)
         return self._painters[layer]
 
     def draw(self, painter: QPainter) -> None:
         trace, selection = self.session.trace, self.session.selection
         view = QRect(self.offset, self.size())
-        visible = [
-            c for c in self.columns.values() if c.left < view.right() and c.left + c.width > view.left()
-        ]
+        visible = [c for c in self.columns.values() if view.left() - c.width < c.left < view.right()]
         painter.setClipRect(self.rect())
         painter.translate(-self.offset)
-        chosen = (
-            selection.layer if selection.layer in self.columns else trace.network.sources(selection.layer)[0]
-        )
+        has_column = selection.layer in self.columns  # the softmax has none
+        chosen = selection.layer if has_column else trace.network.sources(selection.layer)[0]
         drawing.paint_feeders(painter, trace, self.columns, *(self._hovered or (chosen, selection.cell[0])))
         # A number that reads everything would light up as a wall of boxes, which says nothing.
         reads_maps = len(selection.cell) == 3 or trace.input(selection.layer).ndim == 3
@@ -141,11 +139,9 @@ class Overview(Canvas):
             if column.layer in lit:
                 drawing.paint_field(painter, trace.output(column.layer), column.slots, lit[column.layer])
         if self._hovered:
-            painter.setPen(qpen(theme().text, 1.5))
-            painter.setBrush(Qt.BrushStyle.NoBrush)
-            painter.drawRoundedRect(
-                self.columns[self._hovered[0]].slots[self._hovered[1]].adjusted(-2, -2, 2, 2), 2, 2
-            )
+            outline_with(painter, theme().text, 1.5)
+            layer, channel = self._hovered
+            painter.drawRoundedRect(self.columns[layer].slots[channel].adjusted(-2, -2, 2, 2), 2, 2)
         if self.zoom > 1:
             for top, height in ((view.top(), HEADER - 1), (view.bottom() + 2 - FOOTER, FOOTER)):
                 painter.fillRect(view.left(), top, view.width(), height, qcolour(theme().card))
@@ -155,53 +151,37 @@ class Overview(Canvas):
 
     def _column_at(self, point: QPointF) -> Column | None:
         x = point.x() + self.offset.x()
-        return next(
-            (column for column in self.columns.values() if column.left <= x < column.left + column.width),
-            None,
-        )
+        return next((c for c in self.columns.values() if c.left <= x < c.left + c.width), None)
 
     def _map_at(self, point: QPointF | None) -> tuple[int, int] | None:
-        if (
-            point is None
-            or not HEADER <= point.y() < self.height() - FOOTER
-            or not (column := self._column_at(point))
-        ):
+        if point is None or not HEADER <= point.y() < self.height() - FOOTER:
             return None
-        inside = point.toPoint() + self.offset
-        return next(
-            (
-                (column.layer, i)
-                for i, slot in column.slots.items()
-                if slot.adjusted(-1, -1, 1, 1).contains(inside)
-            ),
-            None,
-        )
+        if column := self._column_at(point):
+            inside = point.toPoint() + self.offset
+            for channel, slot in column.slots.items():
+                if slot.adjusted(-1, -1, 1, 1).contains(inside):
+                    return column.layer, channel
+        return None
 
     def _cell_at(self, point: QPointF, layer: int, channel: int) -> Cell:
         values = self.session.trace.output(layer)
         if values.ndim == 1:
             return (channel,)
         cell = placement(values[channel], self.columns[layer].slots[channel]).cell_at(point + self.offset)
-        return channel, *(
-            min(max(index, 0), size - 1) for index, size in zip(cell, values.shape[1:], strict=True)
-        )
+        return within((channel, *cell), values.shape)
 
     def readout(self) -> str:
         if self.pointer is None or not self._hovered:
             return ""
         trace, (layer, channel) = self.session.trace, self._hovered
         cell = self._cell_at(self.pointer, layer, channel)
-        place = f", row {cell[1]}, col {cell[2]}" if len(cell) == 3 else ""
-        text = f"{channel_name(trace, layer, channel)}{place}: {show(float(trace.output(layer)[cell]))}"
-        for source in trace.network.sources(layer) if layer != PICTURE else ():
-            read = drawing.feeders(trace, layer, channel, source)
-            if not read and len(trace.network.sources(layer)) > 1:
-                continue
-            names = [channel_name(trace, source, index) for index in list(read)[:3]]
-            kind = "maps" if trace.output(source).ndim == 3 else "numbers"
-            which = " and ".join(names) if 0 < len(read) < 3 else f"{len(read):,} {kind}"
-            text += f";  made from {which} in {layer_name(trace.network, source)}"
-        return text
+        name, value = channel_name(trace, layer, channel), show(float(trace.output(layer)[cell]))
+        parts = [f"{name}, row {cell[1]}, col {cell[2]}: {value}" if len(cell) == 3 else f"{name}: {value}"]
+        for source in dict.fromkeys(trace.network.sources(layer)) if layer != PICTURE else ():
+            read = list(drawing.feeders(trace, layer, channel, source))
+            if read or not trace.network.layers[layer].joins:
+                parts.append(_made_from(trace, source, read))
+        return ";  ".join(parts)
 
     def numbers(self) -> Array:
         layer, channel = self._hovered or (self.session.selection.layer, self.session.selection.cell[0])
@@ -230,13 +210,8 @@ class Overview(Canvas):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         pressed, self._pressed = self._pressed, None
         point, column = event.position(), self._column_at(event.position())
-        if (
-            not pressed
-            or self._panned
-            or event.button() != Qt.MouseButton.LeftButton
-            or not column
-            or column.layer == PICTURE
-        ):
+        is_click = pressed and not self._panned and event.button() == Qt.MouseButton.LeftButton
+        if not is_click or not column or column.layer == PICTURE:
             return
         if found := self._map_at(point):
             self.session.navigate(select, found[0], self._cell_at(point, *found))
@@ -247,11 +222,8 @@ class Overview(Canvas):
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         column = self._column_at(event.position())
-        if (
-            column
-            and column.layer == self.session.selection.layer
-            and event.position().y() < self.height() - FOOTER
-        ):
+        is_selected = column and column.layer == self.session.selection.layer
+        if is_selected and event.position().y() < self.height() - FOOTER:
             self.session.navigate(open_in_explore)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -262,7 +234,7 @@ class Overview(Canvas):
             self.zoom_by(1.3 ** (turn.y() / 120), event.position())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        if event.key() in ENTER:
             self.session.navigate(open_in_explore)
         else:
             event.ignore()

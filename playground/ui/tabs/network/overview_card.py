@@ -1,6 +1,5 @@
 """The overview, with the controls that build the network."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -10,18 +9,27 @@ from PySide6.QtWidgets import QScrollBar
 
 from playground.files.classes import load_classes
 from playground.nn.arrays import times
+from playground.nn.prepare.preparation import IMAGENET_MEAN, IMAGENET_SPREAD
 from playground.scene.edits import building
 from playground.scene.explain.summary import in_words
-from playground.scene.numbers import parse_whole
-from playground.scene.picture import MAX_SIDE
 from playground.scene.view.selection import select_layer, show_hierarchy
-from playground.ui.cards.painting import fill_drawing_choices
+from playground.ui.cards.painting import ask_size, fill_drawing_choices
 from playground.ui.cards.panel import Card
 from playground.ui.dialogs.file_dialogs import choose_file
 from playground.ui.state.session import Session
 from playground.ui.tabs.network.layer_bar import LayerBar
 from playground.ui.tabs.network.overview import Overview
-from playground.ui.widgets.controls import Button, Dropdown, Menu, ask, row
+from playground.ui.widgets.controls import Button, Dropdown, Menu, row
+
+_SCALINGS = (
+    ("Pixels as they are", None, (0, 0, 0), (1, 1, 1)),
+    ("Pixels from 0 to 1", 1, (0, 0, 0), (1, 1, 1)),
+    ("Pixels from 0 to 255", 255, (0, 0, 0), (1, 1, 1)),
+    ("Pixels from −1 to 1", 1, (0.5,) * 3, (0.5,) * 3),
+    ("Pixels as for ImageNet", 1, IMAGENET_MEAN, IMAGENET_SPREAD),
+    ("Pixels as for PyTorch's MNIST", 1, (0.1307,) * 3, (0.3081,) * 3),
+)
+"""The menu's entry, then what white becomes, the mean to take off, and the spread to divide by."""
 
 
 class OverviewCard(Card):
@@ -32,23 +40,13 @@ class OverviewCard(Card):
         super().__init__(session, figure)
         self.overview = Overview(session, figure)
         self.add = Dropdown("Add", "Add a layer after the selected one", self._fill_additions, "Add")
-        self.input = Dropdown(
-            "Network input",
-            "The size, colours and values that every picture is brought to, and the class names",
-            self._fill_inputs,
-            "Input",
-        )
-        self.colours = Dropdown(
-            "Colour scale",
-            "One scale for a layer, so its maps compare, or one for each map",
-            self._fill_scales,
-        )
+        tip = "The size, colours and values that every picture is brought to, and the class names"
+        self.input = Dropdown("Network input", tip, self._fill_inputs, "Input")
+        tip = "One scale for a layer, so its maps compare, or one for each map"
+        self.colours = Dropdown("Colour scale", tip, self._fill_scales)
         self.fit = Button("Fit", "Fit the whole network into the view, or go back (Z)", self.toggle_fit)
-        self.hierarchy = Button(
-            "Hierarchy",
-            "What filters detect, side by side by depth (H)",
-            partial(session.navigate, show_hierarchy),
-        )
+        tip = "What filters detect, side by side by depth (H)"
+        self.hierarchy = Button("Hierarchy", tip, partial(session.navigate, show_hierarchy))
         self.scroll_bar = QScrollBar(Qt.Orientation.Horizontal)
         self.scroll_bar.setAccessibleName("Scroll the layers")
         self.scroll_bar.valueChanged.connect(self._scrolled)
@@ -60,10 +58,8 @@ class OverviewCard(Card):
 
     def refresh(self) -> None:
         network = self.session.scene.network
-        self.heading.show_text(
-            self.title,
-            f"{len(network.layers)} layers, {in_words(network.parameter_count)} parameters. {network.note}",
-        )
+        size = f"{len(network.layers)} layers, {in_words(network.parameter_count)} parameters."
+        self.heading.show_text(self.title, f"{size} {network.note}")
         self.colours.show_choice("Per map" if self.session.selection.scale_per_map else "Per layer")
         self.overview.refresh()
         self.bar.refresh()
@@ -90,11 +86,8 @@ class OverviewCard(Card):
     def _fill_scales(self, menu: Menu) -> None:
         selection = self.session.selection
         for text, per_map in (("Scale per layer", False), ("Scale per map", True)):
-            menu.add(
-                text,
-                partial(self.session.select, replace(selection, scale_per_map=per_map)),
-                per_map == selection.scale_per_map,
-            )
+            choose = partial(self.session.select, replace(selection, scale_per_map=per_map))
+            menu.add(text, choose, per_map == selection.scale_per_map)
 
     def _fill_additions(self, menu: Menu) -> None:
         for offer, text in building.additions(self.session.scene).items():
@@ -102,9 +95,8 @@ class OverviewCard(Card):
 
     def _add(self, offer: str) -> None:
         index = building.place_for(self.session.scene, offer, self.session.selection.layer)
-        self.session.edit(
-            "Add a layer", lambda scene: building.add(scene, offer, index, np.random.default_rng())
-        )
+        rng = np.random.default_rng()
+        self.session.edit("Add a layer", lambda scene: building.add(scene, offer, index, rng))
         self.session.navigate(select_layer, index)
 
     def _set_input(self, **settings: object) -> None:
@@ -113,21 +105,21 @@ class OverviewCard(Card):
     def _fill_inputs(self, menu: Menu) -> None:
         scene = self.session.scene
         preparation = scene.network.preparation
-        menu.add("Any size", partial(self._set_input, size=None), preparation.size is None)
+
+        def offer(text: str, **settings: object) -> None:
+            holds = all(getattr(preparation, name) == value for name, value in settings.items())
+            menu.add(text, partial(self._set_input, **settings), holds)
+
+        offer("Any size", size=None)
         for size in dict.fromkeys([preparation.size or scene.picture.size, scene.picture.size]):
-            menu.add(
-                f"Always {times(size, ' ')}", partial(self._set_input, size=size), size == preparation.size
-            )
+            offer(f"Always {times(size, ' ')}", size=size)
         menu.add("Other size…", self._ask_size)
         menu.addSeparator()
         for text, channels in (("Grey or colour", None), ("Always grey", 1), ("Always colour", 3)):
-            menu.add(text, partial(self._set_input, channels=channels), channels == preparation.channels)
+            offer(text, channels=channels)
         menu.addSeparator()
-        for text, scaling in building.SCALINGS.items():
-            settings = building.UNSHIFTED | scaling
-            menu.add(
-                text, partial(self._set_input, **settings), replace(preparation, **settings) == preparation
-            )
+        for text, white, mean, spread in _SCALINGS:
+            offer(text, white=white, mean=mean, spread=spread)
         if scene.network.classes:
             menu.addSeparator()
             menu.add("Open class names…", self._open_classes, tip="A text file with one name on each line")
@@ -136,22 +128,11 @@ class OverviewCard(Card):
             fill_drawing_choices(menu, self.session)
 
     def _open_classes(self) -> None:
-        if path := choose_file(
-            self, "Class names, one on each line", ["Text (*.txt *.json *.csv)", "All files (*)"]
-        ):
+        kinds = ["Text (*.txt *.json *.csv)", "All files (*)"]
+        if path := choose_file(self, "Class names, one on each line", kinds):
             names = load_classes(path, len(self.session.scene.network.classes))
-            self.session.edit(
-                "Name the classes", lambda scene: scene.with_network(replace(scene.network, classes=names))
-            )
+            self.session.edit("Name the classes", lambda s: s.with_network(replace(s.network, classes=names)))
 
     def _ask_size(self) -> None:
-        def accept(texts: Sequence[str]) -> None:
-            self._set_input(
-                size=(
-                    parse_whole(texts[0], "Rows", 1, MAX_SIDE),
-                    parse_whole(texts[1], "Columns", 1, MAX_SIDE),
-                )
-            )
-
-        _, rows, columns = self.session.scene.input_shape
-        ask(self, "The network's input", {"Rows": str(rows), "Columns": str(columns)}, accept)
+        size = self.session.scene.input_shape[1:]
+        ask_size(self, "The network's input", size, 1, lambda new: self._set_input(size=new))

@@ -60,6 +60,5 @@ class NetworkTab(Tab):
         self.layers.toggle_fit()
 
     def next_layer(self, direction: int) -> None:
-        self.session.navigate(
-            select_layer, (self.session.selection.layer + direction) % len(self.session.trace.outputs)
-        )
+        layer = (self.session.selection.layer + direction) % len(self.session.trace.outputs)
+        self.session.navigate(select_layer, layer)

@@ -1,5 +1,6 @@
 """The table of layers."""
 
+from dataclasses import replace
 from itertools import accumulate
 
 from PySide6.QtCore import QRectF
@@ -23,17 +24,17 @@ class LayerTable(Canvas):
         self._session, self._figure = session, figure
         self.rows: list[LayerSummary] = []
         self._first, self._selected = 0, -2
-        self._summarised: object = None
         self._wheel = Wheel()
 
     def refresh(self) -> None:
         scene, selected = self._session.scene, self._session.selection.layer
-        if self._summarised != (summarised := (scene.network, scene.input_shape)):
-            self._summarised, self.rows = summarised, summarise(scene.network, scene.input_shape)
+        if self.is_new(scene.network, scene.input_shape):
+            self.rows = summarise(scene.network, scene.input_shape)
+            self.update()
         if selected != self._selected:
             self._selected = selected
             self._first = min(max(self._first, selected + 2 - self._room), selected + 1)
-        self.update_if_changed(summarised, selected)
+            self.update()
 
     @property
     def _room(self) -> int:
@@ -45,9 +46,7 @@ class LayerTable(Canvas):
         self._first = min(max(self._first, 0), max(len(layers) - self._room, 0))
         shown = [*layers[self._first : self._first + self._room], total]
         height = min(26, self.height() / (len(shown) + 1))
-        return [
-            (summary, QRectF(0, height * row, self.width(), height)) for row, summary in enumerate(shown, 1)
-        ]
+        return [(each, QRectF(0, height * row, self.width(), height)) for row, each in enumerate(shown, 1)]
 
     def draw(self, painter: QPainter) -> None:
         if not self.rows:
@@ -56,18 +55,16 @@ class LayerTable(Canvas):
         size = max(4, min(14, int(rects[0][1].height() * 0.76)))
 
         # Each column gets what its longest text needs, and the type shrinks if they would not all fit.
-        table = [_HEADINGS, *((s.name, s.output, s.parameters, s.multiply_adds, s.field) for s, _ in rects)]
-        needs = [
-            max(text_width(text, 100, True) for text in column) + 100 for column in zip(*table, strict=True)
-        ]
+        table = [_HEADINGS, *(summary.texts for summary, _ in rects)]
+        columns = zip(*table, strict=True)
+        needs = [max(text_width(text, 100, True) for text in column) + 100 for column in columns]
         size = min(size, max(9, int(100 * self.width() / sum(needs))))
         edges = [edge / sum(needs) for edge in accumulate(needs, initial=0)]
 
         def write(texts: tuple[str, ...], box: QRectF, colour: str | None, bold: bool) -> None:
             for text, left, right in zip(texts, edges, edges[1:], strict=False):
-                cell = QRectF(
-                    box.width() * left + 5, box.top(), box.width() * (right - left) - 8, box.height()
-                )
+                x, width = box.width() * left + 5, box.width() * (right - left) - 8
+                cell = QRectF(x, box.top(), width, box.height())
                 draw_text(painter, cell, text, size, colour, bold=bold)
 
         write(_HEADINGS, rects[0][1].translated(0, -rects[0][1].height()), theme().muted, False)
@@ -77,13 +74,9 @@ class LayerTable(Canvas):
             painter.fillRect(QRectF(0, int(box.top()), box.width(), 1), qcolour(theme().border))
             is_total = summary is self.rows[-1]
             unseen = len(self.rows) - len(rects)
-            output = f"({unseen} more: scroll)" if is_total and unseen else summary.output
-            write(
-                (summary.name, output, summary.parameters, summary.multiply_adds, summary.field),
-                box,
-                None,
-                is_total,
-            )
+            if is_total and unseen:
+                summary = replace(summary, output=f"({unseen} more: scroll)")
+            write(summary.texts, box, None, is_total)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         for summary, box in self.row_rects()[:-1]:

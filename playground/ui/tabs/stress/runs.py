@@ -11,7 +11,7 @@ from playground.errors import PlaygroundError
 from playground.nn.arrays import times
 from playground.nn.network import Trace
 from playground.scene.explain.labels import layer_name
-from playground.scene.explain.remarks import NOTHING_DRAWN, doubt
+from playground.scene.explain.remarks import is_nothing_drawn
 from playground.scene.numbers import show
 from playground.scene.picture import Picture
 from playground.scene.stages import stages
@@ -77,7 +77,7 @@ class RunView(Canvas):
             top += side + 16
         if trace.probabilities.size:
             bars = QRectF(0, top + 2, box.width(), box.height() - top - 2)
-            known = doubt(trace) != NOTHING_DRAWN
+            known = not is_nothing_drawn(trace)
             paint_bars(painter, bars, trace.network.classes, trace.probabilities, None, known, most=5)
 
 
