@@ -39,10 +39,8 @@ def split_for(network: Network, data: DataSet) -> DataSet:
 def remembering(sides: Sides, data: DataSet) -> Sides:
     if data.origins is None:
         return sides
-    marks = data.origins.fingerprints
-    return sides.adding(
-        (marks[i] for i in data.training.tolist()), (marks[i] for i in data.held_out.tolist())
-    )
+    marks = np.array(data.origins.fingerprints, object)
+    return sides.adding(marks[data.training], marks[data.held_out])
 
 
 def _sides(origins: Origins, labels: Labels, sides: Sides) -> tuple[Flags, Flags]:

@@ -4,6 +4,7 @@ import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from errno import ENOENT
 from pathlib import Path
 from typing import BinaryIO
 
@@ -80,9 +81,7 @@ def writing(path: PathLike, most_bytes: int = MAX_FILE_BYTES) -> Iterator[Binary
             draft.chmod(stat.S_IMODE(target.stat().st_mode))
         draft.replace(target)
     except OSError as error:
-        cause = (
-            "Its folder does not exist" if isinstance(error, FileNotFoundError) else error.strerror or error
-        )
+        cause = "Its folder does not exist" if error.errno == ENOENT else error.strerror or error
         raise PlaygroundError(
             f"Cannot write {path}. {cause}. Nothing was changed; choose another place or name."
         ) from None

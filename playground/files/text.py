@@ -6,6 +6,7 @@ from typing import BinaryIO, TextIO
 
 from playground.files.workbooks import is_workbook, workbook_as_text
 
+_NOT_TEXT = re.compile(rb"[\0-\x08\x0e-\x19]")
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # what Notepad, Excel and PowerShell save, likeliest first
 
 
@@ -13,7 +14,8 @@ def is_table(file: BinaryIO) -> bool:
     """Text or a workbook."""
     head = file.read(4096)
     file.seek(0)
-    return _is_text(head) or is_workbook(file)
+    is_utf_16 = head.startswith((b"\xff\xfe", b"\xfe\xff"))
+    return is_utf_16 or not _NOT_TEXT.search(head.rstrip(b"\0") or head) or is_workbook(file)
 
 
 def open_table(file: BinaryIO) -> TextIO:
@@ -26,12 +28,6 @@ def separator_of(line: str) -> str:
     """For a table of known form. A tab or a semicolon counts first, since a comma may be a decimal one."""
     bare = re.sub(r'"[^"]*"', "", line).rstrip(",;\r\n")
     return next((mark for mark in "\t;," if mark in bare), " ")
-
-
-def _is_text(head: bytes) -> bool:
-    return head.startswith((b"\xff\xfe", b"\xfe\xff")) or not re.search(
-        rb"[\0-\x08\x0e-\x19]", head.rstrip(b"\0") or head
-    )
 
 
 def open_text(data: bytes) -> TextIO:

@@ -89,6 +89,7 @@ REFUSED = [
     (f"{K}\nk = cv2.filter2D(img, -1, k)", "would have to be run"),
     (f"{K}\nout = cv2.filter2D(img, -1, k) / 10", "would have to be run"),
     (f"{K}\nout = cv2.filter2D(img, -1, cv2.flip(k, -1))", "not understood with these arguments"),
+    (f"{K}\nsoft = gaussian_filter(k, sigma)", "would have to be run"),
     (f"{K}\ncv2.normalize(k, k)", "would have to be run"),
     (f"{K}\nwide = convolve2d(k, k, mode='full')", "would have to be run"),
     (f"{K}\nwide = convolve2d(k, np.ones((2, 2)))", "would have to be run"),

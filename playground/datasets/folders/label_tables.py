@@ -50,15 +50,12 @@ def _read_table(
 
     def picture_in(cell: str) -> Place | None:
         *folders, name = cell.replace("\\", "/").split("/")
-        return max(
-            by_name.get(name, ()),
-            key=lambda place: (
-                len(set(folders) & set(place[:-1])),
-                place[: len(table) - 1] == table[:-1],
-                (sides[place] or "training") == (table_side or "training"),
-            ),
-            default=None,
-        )
+
+        def closeness(place: Place) -> tuple[int, bool, bool]:
+            is_same_side = (sides[place] or "training") == (table_side or "training")
+            return len(set(folders) & set(place[:-1])), place[: len(table) - 1] == table[:-1], is_same_side
+
+        return max(by_name.get(name, ()), key=closeness, default=None)
 
     rows = _rows(source, table)
     if len(rows) < 2:

@@ -62,9 +62,8 @@ def understand(source: Source) -> tuple[list[Entry], Omissions]:
         raise no_classes(source, omitted)
     _count_as_used(set(tables), omitted)
     omitted[Reason.NO_CLASS] = [place for place in placed if place not in tables]
-    held = _held(
-        {table: next(filter(None, map(names.side_named, reversed(table))), None) for table in tables}
-    )
+    sides = {table: next(filter(None, map(names.side_named, reversed(table))), None) for table in tables}
+    held = _held(sides)
     return [Entry(table, None, table in held) for table in sorted(tables)], omitted
 
 
@@ -94,9 +93,8 @@ def _sides(folders: set[Place]) -> dict[Place, _Placed]:
         sides = [_side_of(folder[:depth], name, children) for depth, name in enumerate(folder)]
         kept = [names.without_side(name) if side else name for name, side in zip(folder, sides, strict=True)]
         inside = max((depth + 1 for depth, side in enumerate(sides) if side), default=0)
-        placed[folder] = _Placed(
-            tuple(filter(None, kept)), folder[inside:], sides[inside - 1] if inside else None
-        )
+        last_side = sides[inside - 1] if inside else None
+        placed[folder] = _Placed(tuple(filter(None, kept)), folder[inside:], last_side)
     return placed
 
 
@@ -203,9 +201,8 @@ def _by_file_names(sides: _Sides) -> dict[Place, str]:
     named = {place: label for place in sides if (label := names.class_in_file_name(place[-1]))}
     spellings = {label.casefold(): label for label in named.values()}
     counts, held = Counter(label.casefold() for label in named.values()), _held(sides)
-    labels = {
-        place: spellings[label.casefold()] for place, label in named.items() if counts[label.casefold()] > 2
-    }
+    common = {key: spelling for key, spelling in spellings.items() if counts[key] > 2}
+    labels = {place: common[label.casefold()] for place, label in named.items() if label.casefold() in common}
     taught = [label for place, label in labels.items() if place not in held]
     return labels if len(set(taught)) > 1 and len(taught) >= 0.8 * (len(sides) - len(held)) else {}
 

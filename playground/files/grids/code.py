@@ -11,16 +11,7 @@ from playground.files.grids import operations
 from playground.files.grids.expressions import Expressions, stack
 from playground.files.grids.operations import Value, reshaped, size_in_type
 from playground.files.grids.table import NO_GRID, Floats, Table, check_title, quoted, several_grids, table_of
-from playground.files.grids.tokens import (
-    CLOSERS,
-    Language,
-    Token,
-    fault,
-    language_of,
-    outermost,
-    statements,
-    written,
-)
+from playground.files.grids.tokens import CLOSERS, Token, fault, language_of, outermost, statements, written
 from playground.files.grids.uses import kernels_used
 
 _UPDATES = ("*=", "/=", ".*=", "./=", "+=", "-=")
@@ -45,7 +36,7 @@ class _Definition:
 
 
 def parse_code(text: str) -> Table:
-    program = _Program(language_of(text))
+    program = _Program(text)
     with np.errstate(all="ignore"):
         for count, tokens in enumerate(statements(text)):
             if count > _MOST_STATEMENTS:
@@ -57,12 +48,12 @@ def parse_code(text: str) -> Table:
 def parse_factor(text: str) -> float:
     with np.errstate(all="ignore"):
         tokens = [token for statement in statements(text) for token in statement]
-        return float(_Program("unknown").evaluate(tokens).array)
+        return float(_Program(text).evaluate(tokens).array)
 
 
 class _Program:
-    def __init__(self, language: Language) -> None:
-        self._language = language
+    def __init__(self, text: str) -> None:
+        self._language = language_of(text)
         self._definitions: list[_Definition] = []
         self._named: dict[str, _Definition] = {}
         self._last_words: list[Token] | None = None
@@ -86,9 +77,8 @@ class _Program:
         except PlaygroundError as error:
             raise fault(tokens[0], str(error)) from None
         except (ValueError, IndexError, TypeError, OverflowError, RecursionError):
-            raise fault(
-                tokens[0], f"{quoted(written(tokens))} cannot be worked out. Write the numbers themselves."
-            ) from None
+            problem = f"{quoted(written(tokens))} cannot be worked out. Write the numbers themselves."
+            raise fault(tokens[0], problem) from None
 
     def _is_title(self, tokens: list[Token]) -> bool:
         """Words, such as Sobel kernel (3×3):. A declaration with no numbers yet also tells a size."""
@@ -145,10 +135,8 @@ class _Program:
         size = size or (self._sizes.get(name, ()) if sign == "<<" else ())
         is_fraction = "/" in written(source)
         is_declared = (is_declared and sign != ":") or sign == "<<"
-        definition = _Definition(
-            name, start, _sized(value, size), is_declared, is_measure and not is_fraction
-        )
-        self._add(definition, is_fraction)
+        is_used = is_measure and not is_fraction
+        self._add(_Definition(name, start, _sized(value, size), is_declared, is_used), is_fraction)
 
     def evaluate(self, tokens: list[Token], is_flat: bool = False) -> Value:
         parser = Expressions(tokens, self._look_up, self._language)
@@ -185,9 +173,8 @@ class _Program:
         if not new.value.array.ndim and not (new.name or new.is_used or is_fraction):
             raise PlaygroundError("A number stands by itself. If it is a factor, write * after it.")
         if last and not (last.name or last.is_used or last.value.array.ndim or new.name):
-            new.value = operations.combine(
-                last.value, "*", new.value, self._language
-            )  # 1/16 on the line above
+            # Such as 1/16 on the line above.
+            new.value = operations.combine(last.value, "*", new.value, self._language)
             last.is_used = True
         self._definitions.append(new)
         if new.name:
@@ -208,16 +195,11 @@ class _Program:
             rivals = [entry for entry in grids if entry is final[-1] or _is_rival(entry, final[-1], array)]
         if len(rivals) > 1:
             raise several_grids([entry.place for entry in rivals])
-        for entry in self._definitions:
-            if entry.value.array.ndim or entry.is_used:
-                continue
+        for entry in (entry for entry in self._definitions if not entry.value.array.ndim):
             is_a_size = entry.value.array in array.shape and not _FACTOR_NAME.search(entry.name)
-            if entry.value.array not in (0, 1) and not is_a_size:
-                raise fault(
-                    entry.start,
-                    f"{quoted(entry.name or 'the number')} is never applied to the grid. "
-                    "Multiply or divide the grid by it, or remove it.",
-                )
+            if not (entry.is_used or is_a_size or entry.value.array in (0, 1)):
+                problem = f"{quoted(entry.name or 'the number')} is never applied to the grid."
+                raise fault(entry.start, f"{problem} Multiply or divide the grid by it, or remove it.")
         return table_of(np.atleast_2d(array), notes)
 
 

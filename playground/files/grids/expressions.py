@@ -110,18 +110,17 @@ class Expressions:
         if left.array.ndim:
             is_column = left.array.shape[1:] == (1,) and not self._spaces_separate
             return self.next.text == "x" or (is_column and self.next.text in ("[", "("))
-        return self.next.text in CLOSERS or (
-            self.next.kind in ("name", "numbers") and self.next.text != "for"
-        )
+        is_name_or_list = self.next.kind in ("name", "numbers") and self.next.text != "for"
+        return is_name_or_list or self.next.text in CLOSERS
 
     def _combine(self, left: Value | str, sign: str, right: Value | str) -> Value:
         a, b = _numbers(left), _numbers(right)
+        is_in_python_list = self._language == "python" and self._inside
         for items, count in ((a, b.array), (b, a.array)):
             # In Python, [1/9] * 3 repeats the list. Beside a whole grid, * 3 is meant as a factor.
-            repeats = items.brackets == "[" and (
-                (self._language == "python" and self._inside) or (len(items.array) == 1 and items is a)
-            )
-            if repeats and sign == "*" and not count.ndim and count > 1 and float(count).is_integer():
+            is_repeated = is_in_python_list or (items is a and items.array.shape[:1] == (1,))
+            is_count = not count.ndim and count > 1 and float(count).is_integer()
+            if sign == "*" and items.brackets == "[" and is_repeated and is_count:
                 check_size(items.array.size, int(count))
                 repeated = np.repeat(items.array[None], int(count), 0)
                 return Value(repeated.reshape(-1, *items.array.shape[1:]), "[")

@@ -68,7 +68,8 @@ def size_in_type(name: str) -> tuple[int, ...]:
 
 
 def combine(left: Value, sign: str, right: Value, language: Language) -> Value:
-    a, b, is_matrix = left.array, right.array, left.is_matrix or right.is_matrix
+    a, b = left.array, right.array
+    is_matrix, has_commas = left.is_matrix or right.is_matrix, left.has_commas or right.has_commas
     if sign == "%o%":
         return Value(_outer(a, b))
     if left.is_matrix and sign == "**":
@@ -82,10 +83,9 @@ def combine(left: Value, sign: str, right: Value, language: Language) -> Value:
         if language == "python":
             is_unclear = bool(left.brackets and right.brackets)
         else:
-            is_turned = (left.has_commas or right.has_commas) and (
-                left.has_commas != right.has_commas or a.shape != b.shape
-            )
-            is_unclear = sign in ("*", "/", "^") or is_turned
+            # MATLAB and Julia agree on lists with commas only if both are such lists, and lie the same way.
+            is_alike = left.has_commas == right.has_commas and a.shape == b.shape
+            is_unclear = sign in ("*", "/", "^") or (has_commas and not is_alike)
         if is_unclear:
             raise PlaygroundError(
                 f"{sign} between two grids means different things in different languages. Write the result."
@@ -97,7 +97,7 @@ def combine(left: Value, sign: str, right: Value, language: Language) -> Value:
         raise PlaygroundError("It divides by zero.")
     work = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "^": np.power, "**": np.power}
     result = np.asarray(work[sign.lstrip(".")](a, b))
-    return Value(result, "", left.per_line or right.per_line, is_matrix, left.has_commas or right.has_commas)
+    return Value(result, "", left.per_line or right.per_line, is_matrix, has_commas)
 
 
 def reshaped(array: Floats, sides: tuple[int, ...], by_column: bool = False) -> Floats:
@@ -182,6 +182,7 @@ _WRAPPERS = (
     "convert_to_tensor devicearray dataframe matrix mat asmatrix matrixform tensor2d arr2 vec float32array "
     "to cuda cpu numpy clone detach copy contiguous tolist astype cast type finished print disp"
 )
+_GIVE_PLAIN_ARRAYS = ("array", "asarray", "outer", "tensor")
 _LISTS = "c vec2 vec3 vec4 rbind arrayof listof intarrayof floatarrayof doublearrayof"
 _CALLS: dict[str, Callable[..., Any]] = {
     **dict.fromkeys(_WRAPPERS.split(), _same),
@@ -236,11 +237,8 @@ def call(name: str, given: list[Value | str], settings: dict[str, Value | str], 
         if isinstance(word, str) and not TYPE.fullmatch(word) and word != "all":
             raise no_value(word)
     values = [value for value in given if isinstance(value, Value)]
-    named = {
-        key: value.array if isinstance(value, Value) else value
-        for key, value in settings.items()
-        if key not in IDLE_SETTINGS and key != "dtype"
-    }
+    wanted = {key: value for key, value in settings.items() if key not in (*IDLE_SETTINGS, "dtype")}
+    named = {key: value.array if isinstance(value, Value) else value for key, value in wanted.items()}
     work = _meaning(name, last, values, named, language)
     reads_in_order = work in (_same, _reshape, _r_matrix) or last in ("reshape", "kernel", "array", "mat")
     result = np.asarray(work(*(v.array if reads_in_order else v.laid_out() for v in values), **named), float)
@@ -252,12 +250,7 @@ def call(name: str, given: list[Value | str], settings: dict[str, Value | str], 
         return Value(grid[:, None] if is_column else np.atleast_2d(grid), is_matrix=True)
     if not values or not result.ndim:
         return Value(result)
-    is_matrix = any(value.is_matrix for value in values) and last not in (
-        "array",
-        "asarray",
-        "outer",
-        "tensor",
-    )
+    is_matrix = any(value.is_matrix for value in values) and last not in _GIVE_PLAIN_ARRAYS
     return Value(result, "", values[0].per_line if work is _same else (), is_matrix, values[0].has_commas)
 
 

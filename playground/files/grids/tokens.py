@@ -72,7 +72,7 @@ def outermost(tokens: list[Token]) -> list[Token]:
 def language_of(text: str) -> Language:
     if re.search(r"\b(?:np|numpy|torch|tf|jnp|cv2)\.|\bimport\s", text[:20_000]):
         return "python"
-    return "r" if re.search(r"<-|\bc\(|%[*o]%", text[:20_000]) else "unknown"
+    return "r" if re.search(r"(?m)^[\w. ]+<-|\bc\(|%[*o]%", text[:20_000]) else "unknown"
 
 
 def statements(text: str) -> Iterator[list[Token]]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container
+from itertools import dropwhile, groupby
 
 from playground.files.grids.operations import is_known
 from playground.files.grids.tokens import Token, outermost, written
@@ -10,7 +11,9 @@ _LOADS_OR_SHOWS = re.compile(
     r"plt\..*|Image\.open|(?:.*[.:])?(?:im(?:read|show|write|save|agesc)|cv2_imshow|cvtColor|rgb2gray|im2double"
     r"|waitKey|destroyAllWindows|figure|subplot|title|show|size|len)"
 )
-_FILTERS = re.compile(r"convol|conv(?:[2n]|$)|correlat|filter|apply|erode|dilate|morphology", re.I)
+_FILTERS = re.compile(
+    r"convol|conv(?:[2n]|$)|correlat|filter|apply_?(?:kernel|mask)|erode|dilate|morphology", re.I
+)
 _KERNEL_KEYWORD = re.compile(r"kernel|weights?|filters?|in2|k")
 _READS_SHAPE = re.compile(r"[\w.]+\.(?:shape|size|ndim|dtype)(?:\[\d\]|\(\))?")
 
@@ -29,9 +32,10 @@ def kernels_used(source: list[Token], grids: Container[str]) -> list[list[Token]
         return []
     arguments = _arguments(source[len(callee) + 1 : -1])
     kernels = [each for each in arguments if _holds_a_grid(each, grids)]
-    # conv2(a, b) with no picture makes a new kernel, which is more than a use.
-    has_picture = name.endswith(".filter") or any(_names_a_picture(a) for a in arguments if a not in kernels)
-    if name in ("print", "disp") or (_FILTERS.search(callee[-1].text) and has_picture and len(kernels) == 1):
+    # conv2(a, b) and gaussian_filter(k, sigma) make new kernels. A use has the picture before the kernel.
+    before = arguments[: arguments.index(kernels[0])] if len(kernels) == 1 else []
+    has_picture = name.endswith((".filter", "filter2")) or any(map(_names_a_picture, before))
+    if name in ("print", "disp") or (_FILTERS.search(callee[-1].text) and has_picture):
         return [each for each in kernels if len(each) > 1 or each[0].kind != "name"]
     return None
 
@@ -39,14 +43,11 @@ def kernels_used(source: list[Token], grids: Container[str]) -> list[list[Token]
 def _arguments(inside: list[Token]) -> list[list[Token]]:
     """Without settings such as padding=(1, 1)."""
     commas = {id(token) for token in outermost(inside) if token.text == ","}
-    arguments: list[list[Token]] = [[]]
-    for token in inside:
-        if id(token) in commas:
-            arguments.append([])
-        elif arguments[-1] or token.kind != "newline":
-            arguments[-1].append(token)
     plain = []
-    for argument in filter(None, arguments):
+    for is_comma, tokens in groupby(inside, lambda token: id(token) in commas):
+        argument = list(dropwhile(lambda token: token.kind == "newline", tokens))
+        if is_comma or not argument:
+            continue
         while argument[-1].kind == "newline":
             argument.pop()
         if len(argument) < 3 or argument[1].text != "=":

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -29,9 +30,8 @@ def _window(size: Sizes, on: Sizes, strides: Sizes, pads: Sizes, dilations: Size
         raise PlaygroundError(f"it is {len(size)}-D, and only 2-D is supported.")
     window = Window((size[0], size[1]), (strides[0], strides[1]), dilation=(dilations[0], dilations[1]))
     if auto_pad.startswith("SAME"):
-        totals = [
-            max(0, (-(-n // s) - 1) * s + k - n) for n, s, k in zip(on[1:], strides, window.span, strict=True)
-        ]
+        axes = zip(on[1:], strides, window.span, strict=True)
+        totals = [max(0, (ceil(cells / stride) - 1) * stride + span - cells) for cells, stride, span in axes]
         first = [total // 2 if auto_pad == "SAME_UPPER" else total - total // 2 for total in totals]
         pads = *first, totals[0] - first[0], totals[1] - first[1]
     return window if auto_pad == "VALID" else replace(window, padding=(pads[0], pads[1], pads[2], pads[3]))

@@ -141,9 +141,8 @@ def _input(value: onnx.ValueInfoProto) -> tuple[Graph, Tensor]:
             f"Its input has {len(sizes)} axes. A picture model has 4: batch, channels, rows and columns."
         )
     channels_last = len(sizes) == 4 and sizes[3] in (1, 3) and sizes[1] not in (1, 3)
-    channels, rows, columns = (
-        (1, *sizes[1:]) if len(sizes) == 3 else (sizes[3], *sizes[1:3]) if channels_last else sizes[1:]
-    )
+    one_picture = [1, *sizes[1:]] if len(sizes) == 3 else sizes[1:]
+    channels, rows, columns = (sizes[3], *sizes[1:3]) if channels_last else one_picture
     shape = channels or 3, rows or _USUAL_SIDE, columns or _USUAL_SIDE
     if max(shape) > MAX_SIDE or prod(shape) > 3 * MAX_SIDE**2:
         raise PlaygroundError(f"Its input is larger than the limit of {MAX_SIDE} rows and columns.")
