@@ -9,14 +9,13 @@ from PySide6.QtWidgets import QBoxLayout
 from playground.files.lessons import Lesson
 from playground.lessons.steps import built_in_lessons, check_lesson
 from playground.ui.cards.panel import Panel
-from playground.ui.dialogs.downloads import with_weights
 from playground.ui.shell.desk import Desk
 from playground.ui.tabs.practice.worksheets import ask_for_worksheets
 from playground.ui.teaching.editor import LessonEditor
 from playground.ui.teaching.lesson_panel import WIDTH, LessonPanel
 from playground.ui.teaching.player import Player
 from playground.ui.teaching.presentation import Presentation
-from playground.ui.widgets.controls import Command
+from playground.ui.widgets.controls import Button
 from playground.ui.widgets.notice import dismiss_notice
 
 
@@ -25,12 +24,12 @@ class Classroom(QObject):
         super().__init__(window)
         self._window, self._panel_shown = window, panel_shown
         self.player = Player(window, window.session)
-        extras: dict[str, Command] = {
-            "Practice": partial(window.session.show_tab, "practice"),
-            "Worksheets…": self.make_worksheets,
-            "Open a lesson…": window.documents.choose_and_open,
-            "Make a lesson…": self.edit,
-        }
+        extras = [
+            Button("Practice", "Endless questions", partial(window.session.show_tab, "practice")),
+            Button("Worksheets…", "Print questions for a class", self.make_worksheets),
+            Button("Open a lesson…", "One that a teacher made", window.documents.choose_and_open),
+            Button("Make a lesson…", "From scenes of your own", self.edit),
+        ]
         self.panel = LessonPanel(self.player, extras)
         self.panel.hide()
         window.body.addWidget(self.panel)
@@ -60,12 +59,9 @@ class Classroom(QObject):
             self.panel.lay_out(as_band)
 
     def play(self, lesson: Lesson, index: int | None = None) -> None:
-        def start() -> None:
-            check_lesson(lesson)
-            self.show_panel(True)
-            self.player.start(lesson, index, is_trial=index is not None)
-
-        with_weights(self._window, "This lesson", start)
+        check_lesson(lesson)
+        self.show_panel(True)
+        self.player.start(lesson, index, is_trial=index is not None)
 
     def play_first(self) -> None:
         self.play(built_in_lessons()[0])
@@ -99,9 +95,8 @@ class Classroom(QObject):
             window.setWindowState(self._before)
         else:
             self._before = window.windowState()
-            window.show_presentation(
-                made := Presentation(window.session, self.player, self.toggle_presenting)
-            )
+            made = Presentation(window.session, self.player, self.toggle_presenting)
+            window.show_presentation(made)
             if kind:
                 made.choose(kind)
             window.setWindowState(self._before | Qt.WindowState.WindowFullScreen)

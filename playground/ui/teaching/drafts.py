@@ -6,25 +6,28 @@ from datetime import datetime
 from functools import partial
 from os import urandom
 from pathlib import Path
-from zlib import crc32
 
-import msgspec
 from PySide6.QtCore import QLockFile
 from PySide6.QtWidgets import QWidget
 
 from playground.errors import PlaygroundError
 from playground.files.lessons import SUFFIX, Lesson, load_lesson, save_lesson
 from playground.ui.dialogs.autosave import Autosave, claim, remove
+from playground.ui.dialogs.jobs import Job
 from playground.ui.settings import data_folder, settings
 
 
-def _checksum(lesson: Lesson) -> str:
-    return str(crc32(msgspec.msgpack.encode(lesson)))
+def _first_readable(paths: list[Path]) -> tuple[Path, Lesson]:
+    """One that cannot be read stays where it is: a newer version may read it."""
+    for path in paths[:-1]:
+        with suppress(PlaygroundError):
+            return path, load_lesson(path)
+    return paths[-1], load_lesson(paths[-1])
 
 
 class Drafts:
     def __init__(self, editor: QWidget) -> None:
-        self.lesson: Lesson = Lesson()
+        self.lesson = Lesson()
         self._path = data_folder() / f"draft-{urandom(4).hex()}{SUFFIX}"
         self._lock: QLockFile | None = None
         self._autosave = Autosave(editor, self._writer)
@@ -38,28 +41,21 @@ class Drafts:
                     written[path] = datetime.fromtimestamp(path.stat().st_mtime)
         return dict(sorted(written.items(), key=lambda each: each[1], reverse=True))
 
-    def resume(self) -> None:
-        """Go on with the newest that can be read. One that cannot stays: a newer version may read it."""
-        refusal = None
-        for path in self.others():
-            try:
-                return self.take_up(path)
-            except PlaygroundError as error:
-                refusal = refusal or error
-        if refusal:
-            raise refusal
+    def take_up(self, paths: list[Path], window: QWidget, done: Callable[[], object]) -> None:
+        """Go on with the first that can be read. The draft in hand stays on disk, among the others."""
 
-    def take_up(self, path: Path) -> None:
-        """The draft in hand stays on disk, among the others."""
-        lock = claim(path)
-        if not lock:
-            raise PlaygroundError("Another window is now working on that draft.")
-        lesson = load_lesson(path)
-        if self.flush():
-            self.lesson, self._path, self._lock = lesson, path, lock
+        def opened(found: tuple[Path, Lesson]) -> None:
+            if not (lock := claim(found[0])):
+                raise PlaygroundError("Another window is now working on that draft.")
+            if self.flush():
+                (self._path, self.lesson), self._lock = found, lock
+                done()
+
+        Job(window, "Opening the draft…", partial(_first_readable, paths), opened)
 
     def change(self, lesson: Lesson) -> None:
         self.lesson = lesson
+        settings().remove(self._saved_key)
         self._autosave.changed()
 
     def flush(self) -> bool:
@@ -71,11 +67,11 @@ class Drafts:
 
     @property
     def is_unsaved(self) -> bool:
-        return bool(self.lesson.steps) and settings().value(self._saved_key) != _checksum(self.lesson)
+        return bool(self.lesson.steps) and settings().value(self._saved_key) != "saved"
 
     def mark_saved(self) -> None:
         """A file of the user's holds the lesson as it is now."""
-        settings().setValue(self._saved_key, _checksum(self.lesson))
+        settings().setValue(self._saved_key, "saved")
 
     @property
     def _saved_key(self) -> str:

@@ -1,15 +1,12 @@
 """Making a lesson. The draft is written to disk as it changes, so closing loses nothing."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from msgspec import structs
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import (
     QDialog,
     QFormLayout,
@@ -21,60 +18,52 @@ from PySide6.QtWidgets import (
 )
 
 from playground.errors import PlaygroundError
-from playground.files.lessons import (
-    SUFFIX,
-    Lesson,
-    Step,
-    load_lesson,
-    packed,
-    save_lesson,
-    unpacked,
-)
+from playground.files import lessons
+from playground.files.lessons import SUFFIX, Lesson, Step
 from playground.files.opening import OpenedScene
-from playground.files.pretrained import MissingWeights
 from playground.lessons.steps import check_lesson
 from playground.scene.view.quiz import is_asking
 from playground.ui.cards.panel import Tab
 from playground.ui.cards.titles import TITLES
 from playground.ui.dialogs.downloads import with_weights
 from playground.ui.dialogs.file_dialogs import choose_file, file_name
+from playground.ui.dialogs.jobs import Job
 from playground.ui.settings import remember
 from playground.ui.state.session import Session
 from playground.ui.teaching.drafts import Drafts
 from playground.ui.widgets.asking import may_discard
 from playground.ui.widgets.controls import Button, Dropdown, Menu, label, row
-from playground.ui.widgets.notice import attempt, say
+from playground.ui.widgets.notice import say
 
 _KINDS = [f"Lessons (*{SUFFIX})"]
 
 
 class LessonEditor(QDialog):
     def __init__(
-        self,
-        window: QWidget,
-        session: Session,
-        tab: Callable[[], Tab],
-        play: Callable[[Lesson, int], object],
+        self, window: QWidget, session: Session, tab: Callable[[], Tab], play: Callable[[Lesson, int], object]
     ) -> None:
         super().__init__(window)
         self.setWindowTitle("Make a lesson")
         self._session, self._tab, self._play = session, tab, play
         self.drafts = Drafts(self)
-        self._earlier: list[Lesson] = []
+        self._earlier: list[tuple[Step, ...]] = []
+        """For Undo. They share their packed scenes, so each costs next to nothing."""
         self._filling = False
         self._typing_in: object = None
         self._build()
-        attempt(window, self.drafts.resume)
         self._fill(0)
+        if left := list(self.drafts.others()):
+            self.drafts.take_up(left, window, self._start_afresh)
         self.resize(400, min(640, window.height() - 110))
         self.move(window.geometry().right() - 408, window.geometry().top() + 76)
 
     def _build(self) -> None:
         self.title = QLineEdit(placeholderText="The lesson's title", maxLength=80)
-        self.title.textEdited.connect(lambda text: self._change(structs.replace(self.lesson, title=text)))
+        self.title.textEdited.connect(lambda text: self._change(title=text))
         self.steps = QListWidget()
         self.steps.currentRowChanged.connect(self._show_fields)
-        self.add = Button("Add this scene as a step", "What the main window shows now", self._add)
+        add = partial(self._pack_scene, self._add)
+        self.add = Button("Add this scene as a step", "What the main window shows now", add)
         self.add.setProperty("primary", True)
         self.up = Button("↑", "Move the step earlier", partial(self._move, -1), "Move earlier")
         self.down = Button("↓", "Move the step later", partial(self._move, 1), "Move later")
@@ -84,18 +73,18 @@ class LessonEditor(QDialog):
         self.points_at = Dropdown("Points at", "The panel that gets a blue ring", self._fill_cards)
         self.note, self.wrong = QPlainTextEdit(tabChangesFocus=True), QPlainTextEdit(tabChangesFocus=True)
         self.ask, self.answer, self.why = QLineEdit(), QLineEdit(), QLineEdit()
-        fields: dict[str, tuple[QLineEdit | QPlainTextEdit, str]] = {
-            "Note": (self.note, "Three sentences at most read best"),
-            "Question": (self.ask, "Optional"),
-            "Answer": (self.answer, "A number, or the right choice"),
-            "Wrong choices": (self.wrong, "One a line. With none, the answer is typed as a number."),
-            "Afterwards": (self.why, "Said once it is answered"),
-        }
+        fields: list[tuple[QLineEdit | QPlainTextEdit, str, str]] = [
+            (self.note, "Note", "Three sentences at most read best"),
+            (self.ask, "Question", "Optional"),
+            (self.answer, "Answer", "A number, or the right choice"),
+            (self.wrong, "Wrong choices", "One a line. With none, the answer is typed as a number."),
+            (self.why, "Afterwards", "Said once it is answered"),
+        ]
         self._fields = QWidget()
         form = QFormLayout(self._fields)
         form.setContentsMargins(0, 0, 0, 0)
         form.addRow("Points at", row(self.points_at, None, self.scene))
-        for name, (field, hint) in fields.items():
+        for field, name, hint in fields:
             field.setPlaceholderText(hint)
             field.setAccessibleName(name)
             field.setMaximumHeight(58)
@@ -159,12 +148,12 @@ class LessonEditor(QDialog):
         self.down.setEnabled(index < len(self.lesson.steps) - 1)
         self.undo.setEnabled(bool(self._earlier))
 
-    def _change(self, lesson: Lesson) -> None:
-        self.drafts.change(lesson)
+    def _change(self, **fields: Any) -> None:
+        self.drafts.change(structs.replace(self.lesson, **fields))
 
     def _set_steps(self, steps: list[Step], index: int) -> None:
-        self._earlier.append(self.lesson)
-        self._change(structs.replace(self.lesson, steps=tuple(steps)))
+        self._earlier.append(self.lesson.steps)
+        self._change(steps=tuple(steps))
         self._fill(index)
 
     def _with(self, **changes: Any) -> list[Step]:
@@ -187,21 +176,22 @@ class LessonEditor(QDialog):
             why=self.why.text(),
         )
         if self._typing_in != (place := (self._index, self.sender())):  # each field's typing is one undo step
-            self._earlier.append(self.lesson)
+            self._earlier.append(self.lesson.steps)
             self._typing_in = place
             self.undo.setEnabled(True)
-        self._change(structs.replace(self.lesson, steps=tuple(steps)))
+        self._change(steps=tuple(steps))
         self.steps.currentItem().setText(self._summary(self._index, steps[self._index]))
 
-    def _packed_scene(self) -> bytes:
+    def _pack_scene(self, use: Callable[[bytes], object]) -> None:
         session = self._session
         if session.selection.tab == "practice":
             raise PlaygroundError("Practice has no scene. Go to another tab first.")
         asking = is_asking(session.selection, session.trace)
-        return packed(session.scene, replace(session.selection, quiz="asking" if asking else "off"))
+        selection = replace(session.selection, quiz="asking" if asking else "off")
+        Job(self, "Packing the scene…", partial(lessons.packed, session.scene, selection), use)
 
-    def _add(self) -> None:
-        self._set_steps([*self.lesson.steps, Step(self._packed_scene())], len(self.lesson.steps))
+    def _add(self, scene: bytes) -> None:
+        self._set_steps([*self.lesson.steps, Step(scene)], len(self.lesson.steps))
         self.note.setFocus()
 
     def _move(self, by: int) -> None:
@@ -213,7 +203,7 @@ class LessonEditor(QDialog):
         self._set_steps([step for i, step in enumerate(self.lesson.steps) if i != self._index], self._index)
 
     def _undo(self) -> None:
-        self._change(structs.replace(self._earlier.pop(), title=self.title.text()))
+        self._change(steps=self._earlier.pop())
         self._fill(self._index)
 
     def _set(self, **changes: Any) -> None:
@@ -221,10 +211,7 @@ class LessonEditor(QDialog):
 
     def _fill_cards(self, menu: Menu) -> None:
         step = self.lesson.steps[self._index]
-        tab = None
-        with suppress(MissingWeights):  # showing the scene offers them
-            tab = unpacked(step)[1].tab
-        if tab != self._session.selection.tab:
+        if lessons.selection_of(step).tab != self._session.selection.tab:
             menu.add("Show this step's scene, to list its panels", self._show_scene)
             return
         for card in ("", *(card.id for card in self._tab().cards())):
@@ -232,53 +219,56 @@ class LessonEditor(QDialog):
 
     def _show_scene(self) -> None:
         step = self.lesson.steps[self._index]
-        with_weights(self, "This step", lambda: self._session.open(OpenedScene(*unpacked(step))))
+        with_weights(self, "This step", lambda: self._session.open(OpenedScene(*lessons.unpacked(step))))
 
     def _fill_scene(self, menu: Menu) -> None:
         menu.add("Show it in the main window", self._show_scene)
-        menu.add("Replace it with what shows now", lambda: self._set(scene=self._packed_scene()))
+        menu.add("Replace it with what shows now", lambda: self._pack_scene(lambda new: self._set(scene=new)))
 
     def _fill_file(self, menu: Menu) -> None:
         menu.add("New lesson", partial(self._begin, Lesson()))
         menu.add("Edit a saved lesson…", self._open)
         for draft, written in self.drafts.others().items():
-            menu.add(f"Go on with the draft from {written:%d %B, %H:%M}", partial(self._take_up, draft))
+            take_up = partial(self.drafts.take_up, [draft], self, self._start_afresh)
+            menu.add(f"Go on with the draft from {written:%d %B, %H:%M}", take_up)
 
     def _open(self) -> None:
         if path := choose_file(self, "Edit a lesson", _KINDS):
-            self._begin(load_lesson(path))
+            Job(self, f"Opening {path.name}…", partial(lessons.load_lesson, path), self._begin)
 
     def may_give_up(self) -> bool:
-        return not self.drafts.is_unsaved or may_discard(self, "Save this lesson first?", self._save)
+        save = partial(self._save, at_once=True)
+        return not self.drafts.is_unsaved or may_discard(self, "Save this lesson first?", save)
 
     def _begin(self, lesson: Lesson) -> None:
-        if not self.may_give_up():
-            return
-        self._earlier.clear()
-        self._change(lesson)
-        self.drafts.mark_saved()
-        self._fill(0)
+        if self.may_give_up():
+            self.drafts.change(lesson)
+            self.drafts.mark_saved()
+            self._start_afresh()
 
-    def _take_up(self, draft: Path) -> None:
-        self.drafts.take_up(draft)
+    def _start_afresh(self) -> None:
         self._earlier.clear()
         self._fill(0)
 
     def _try(self) -> None:
-        with suppress(MissingWeights):  # playing offers them
-            check_lesson(self.lesson)
+        check_lesson(self.lesson)
         self.hide()
         self._play(self.lesson, self._index)
 
-    def _save(self) -> bool:
-        with suppress(MissingWeights):
-            check_lesson(self.lesson)
-        if path := choose_file(self, "Save the lesson", _KINDS, file_name(self.lesson.title, SUFFIX)):
-            save_lesson(path, self.lesson)
-            remember(path)
-            self.drafts.mark_saved()
-            say(self.save, f"Saved {path.name}. Students open it like any other file.")
-        return path is not None
+    def _save(self, at_once: bool = False) -> bool:
+        check_lesson(lesson := self.lesson)
+        if not (path := choose_file(self, "Save the lesson", _KINDS, file_name(lesson.title, SUFFIX))):
+            return False
 
-    def hideEvent(self, event: QHideEvent) -> None:
-        self.drafts.flush()
+        def saved(_: None) -> None:
+            remember(path)
+            if self.lesson is lesson:
+                self.drafts.mark_saved()
+            say(self.save, f"Saved {path.name}. Students open it like any other file.")
+
+        write = partial(lessons.save_lesson, path, lesson)
+        if at_once:
+            saved(write())
+        else:
+            Job(self, f"Saving {path.name}…", write, saved)
+        return True

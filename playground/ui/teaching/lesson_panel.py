@@ -1,6 +1,5 @@
 """The side panel: the list of lessons, or the step in hand."""
 
-from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -16,7 +15,7 @@ _BAND_HEIGHT = 178
 
 
 class LessonPanel(QFrame):
-    def __init__(self, player: Player, extras: dict[str, Callable[[], object]]) -> None:
+    def __init__(self, player: Player, extras: list[Button]) -> None:
         super().__init__()
         self.setObjectName("lessons")
         self._player = player
@@ -25,7 +24,7 @@ class LessonPanel(QFrame):
             WrappingButton("Your own scene is kept for you", partial(player.start, lesson))
             for lesson in built_in_lessons()
         ]
-        self.extras = {text: Button(text, text.rstrip("…"), command) for text, command in extras.items()}
+        self.extras = extras
         self._list = QWidget()
         self._grid = QGridLayout(self._list)
         self._grid.setContentsMargins(0, 0, 0, 0)
@@ -45,9 +44,9 @@ class LessonPanel(QFrame):
         self.setMinimumSize(*((0, _BAND_HEIGHT) if as_band else (WIDTH, 0)))
         self.setMaximumSize(*((100_000, _BAND_HEIGHT) if as_band else (WIDTH, 100_000)))
         self.step.lay_out(as_band, 14 if as_band else 15)
-        for number, button in enumerate((*self.lessons, *self.extras.values())):
-            gap = not as_band and number >= len(self.lessons)
-            self._grid.addWidget(button, *((number + gap, 0) if not as_band else divmod(number, 4)))
+        for number, button in enumerate((*self.lessons, *self.extras)):
+            in_column = number + (button in self.extras), 0  # an empty row sets the extras apart
+            self._grid.addWidget(button, *(divmod(number, 4) if as_band else in_column))
         self._grid.setRowMinimumHeight(len(self.lessons), 0 if as_band else 18)
 
     def _fill_exits(self, menu: Menu) -> None:
@@ -62,6 +61,8 @@ class LessonPanel(QFrame):
         self._list.setVisible(not playing)
         self.leave.setVisible(playing)
         for number, (lesson, button) in enumerate(zip(built_in_lessons(), self.lessons, strict=True), 1):
-            at, steps = 0 if playing else reached(lesson), len(lesson.steps)
-            state = "\xa0✓" if at == steps else f" (at\xa0step\xa0{at + 1})" * bool(at)
-            button.show_words(f"{number}. {lesson.title}{state}")
+            at, title = 0 if playing else reached(lesson), f"{number}. {lesson.title}"
+            if at == len(lesson.steps):
+                button.show_words(f"{title}\xa0✓")
+            else:
+                button.show_words(f"{title} (at\xa0step\xa0{at + 1})" if at else title)

@@ -63,9 +63,9 @@ class Visit(Bookmark):
         """What going back will need. A recipe's scene is small, and may have had another network put in."""
         self.selection = selection
         is_worked_on = self.history.neighbour(-1) or self.history.neighbour(1) or self.history.unsaved
-        return (
-            self if is_worked_on or self.staged.step.setup else Bookmark(selection, self.done, self.feedback)
-        )
+        if is_worked_on or self.staged.step.setup:
+            return self
+        return Bookmark(selection, self.done, self.feedback)
 
     @property
     def asks(self) -> Asks:
@@ -195,7 +195,7 @@ class Player(QObject):
         elif self.index + by <= len(self.lesson.steps) or lesson_after(self.lesson):
             self.move(by)
 
-    def use_better_network(self) -> None:
+    def use_resnet(self) -> None:
         fetch_resnet18(self._window, self.restart_step)
 
     def leave(self) -> None:

@@ -19,7 +19,7 @@ from playground.ui.teaching.step_view import StepView
 from playground.ui.widgets.controls import Button, Command, Dropdown, Menu, label, row
 from playground.ui.widgets.grid_view import GridView
 
-_PARTS = {"Convolution": "conv", "ReLU and pool": "pool", "Answer": "answer"}
+_PART_TITLES = {"conv": "Convolution", "pool": "ReLU and pool", "answer": "Answer"}
 _BAR_MS = 3000
 
 
@@ -48,11 +48,8 @@ class Projection(QGraphicsView):
 
     def fit(self) -> None:
         if self.panel:
-            room, usual, least = (
-                QSizeF(self.size()),
-                self.panel.projected_size or self.panel.figure_size,
-                self.panel.minimumSizeHint(),
-            )
+            room, least = QSizeF(self.size()), self.panel.minimumSizeHint()
+            usual = self.panel.projected_size or self.panel.figure_size
             fitting = min(room.width() / usual.width(), room.height() / usual.height())
             unshrunk = min(1, room.width() / max(least.width(), 1), room.height() / max(least.height(), 1))
             zoom = max(fitting, unshrunk, 0.1)
@@ -73,8 +70,8 @@ class Presentation(QFrame):
         self.projection, self.step = Projection(), StepView(player, presents=True)
         self.step.setContentsMargins(20, 10, 20, 10)
         self.parts = {
-            text: Button(text, "A close-up of this part (L goes to the next)", partial(self._close_in, part))
-            for text, part in _PARTS.items()
+            part: Button(title, "A close-up of this part (L goes to the next)", partial(self._close_in, part))
+            for part, title in _PART_TITLES.items()
         }
         self.panels = Dropdown("Show", "The whole tab, or one panel (V)", self._fill_panels)
         self.leave = Button("Leave", "Back to the window (Esc)", leave)
@@ -113,9 +110,8 @@ class Presentation(QFrame):
 
     def next_panel(self) -> None:
         kinds = panel_kinds(self._session)
-        self.choose(
-            kinds[(kinds.index(type(self.panel)) + 1) % len(kinds) if type(self.panel) in kinds else 0]
-        )
+        shown = kinds.index(type(self.panel)) if type(self.panel) in kinds else -1
+        self.choose(kinds[(shown + 1) % len(kinds)])
 
     def _fill_panels(self, menu: Menu) -> None:
         for kind in panel_kinds(self._session):
@@ -131,9 +127,7 @@ class Presentation(QFrame):
         if (self._about and about != self._about) or (self._chosen and not self._chosen.applies_to(session)):
             self._chosen = None
         if about != self._about and (now := self._player.now) and now.staged.step.fills_screen:
-            self._chosen = next(
-                (kind for kind in panel_kinds(session) if kind.id == session.loan.points_at), None
-            )
+            self._chosen = {kind.id: kind for kind in panel_kinds(session)}.get(session.loan.points_at)
         self._about, explores = about, session.selection.tab == "explore"
         close_up = explores and CloseUp.shows(session, session.loan.points_at)
         kind = self._chosen or (CloseUp if close_up else tab_class(session.selection.tab))

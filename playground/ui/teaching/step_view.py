@@ -57,15 +57,12 @@ class StepView(QWidget):
         ]
         self.answer = AnswerField(self._entered)
         self.check = Button("Check", "Mark the answer (Enter)", self._entered)
-        self.better = Button(
-            "Show it with ResNet-18", "A real network shows this better", player.use_better_network
-        )
+        self.better = Button("Show it with ResNet-18", "A real network shows this better", player.use_resnet)
         self.restart = Button("Redo step", "Set this step's scene again", player.restart_step)
         self.show_me = Button("Show me", "Give the answer, or do the task (Alt+Down)", player.show_me)
-        self.back = Button(
-            "‹ Previous", "The step before (Alt+Left)", partial(player.move, -1), "Previous step"
-        )
-        self.next = Button("", "The next step (Alt+Right)", partial(player.move, 1), "Next step")
+        back, on = partial(player.move, -1), partial(player.move, 1)
+        self.back = Button("‹ Previous", "The step before (Alt+Left)", back, "Previous step")
+        self.next = Button("", "The next step (Alt+Right)", on, "Next step")
         self._answer_row = row(self.answer, self.check, None)
         self._choices = QGridLayout(choices := QWidget())
         self._choices.setContentsMargins(0, 0, 0, 0)
@@ -102,7 +99,8 @@ class StepView(QWidget):
         return self._halves.heightForWidth(self.contentsRect().width()) + margins.top() + margins.bottom() + 4
 
     def _choose(self, number: int) -> None:
-        self._player.answer(self.choices[number].accessibleName())
+        if now := self._player.now:
+            self._player.answer(now.staged.step.choices[number])
 
     def _entered(self) -> None:
         self._player.answer(self.answer.text())
@@ -112,12 +110,10 @@ class StepView(QWidget):
         if not now or not lesson:
             return
         step, is_open, is_over = now.staged.step, not now.done, player.index == len(lesson.steps)
-        self.place.setText(
-            lesson.title + f": step\xa0{player.index + 1}\xa0of\xa0{len(lesson.steps)}" * (not is_over)
-        )
-        self.next.setText(
-            "Skip ›" if is_open else "Finish" if is_over and not lesson_after(lesson) else "Next ›"
-        )
+        place = f"{lesson.title}: step\xa0{player.index + 1}\xa0of\xa0{len(lesson.steps)}"
+        self.place.setText(lesson.title if is_over else place)
+        onward = "Finish" if is_over and not lesson_after(lesson) else "Next ›"
+        self.next.setText("Skip ›" if is_open else onward)
         set_flag(self.next, "primary", now.done)
         if self.isAncestorOf(self.window().focusWidget() or self.window()) and (now.done or self._presents):
             # Before what had the keyboard is hidden, so that Enter or the clicker goes on.
@@ -132,7 +128,8 @@ class StepView(QWidget):
         for number, button in enumerate(self.choices):
             self._choices.addWidget(button, *divmod(number, across))
             button.setVisible(number < len(step.choices))
-            button.show_words("".join(step.choices[number : number + 1]))
+        for button, choice in zip(self.choices, step.choices, strict=False):
+            button.show_words(choice)
         self._choice_holder.setVisible(bool(step.choices) and is_open)
         self._answer_row.setVisible(now.asks == "number" and is_open)
         self.altered.setVisible(player.is_altered and not now.staged.hides_cell)
