@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from math import tan
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -22,7 +23,7 @@ from playground.scene.explain.sums import products_line
 from playground.scene.numbers import show
 from playground.scene.picture import Picture
 
-MIXED = "All topics"
+MIXED = "all"
 MOST_STUDENTS = 200
 
 
@@ -35,11 +36,8 @@ def _one_of(rng: Generator, *choices: int) -> int:
 
 
 def _filtered(rng: Generator, channels: int, side: int, kernel: int) -> tuple[Trace, Conv]:
-    weight, bias = (
-        _numbers(rng, -2, 2, 1, channels, kernel, kernel),
-        [_one_of(rng, -5, -3, -2, -1, 1, 2, 3, 4)],
-    )
-    conv = Conv(weight=weight, bias=np.array(bias, np.float32))
+    weight = _numbers(rng, -2, 2, 1, channels, kernel, kernel)
+    conv = Conv(weight=weight, bias=np.array([_one_of(rng, -5, -3, -2, -1, 1, 2, 3, 4)], np.float32))
     return Network((conv, ReLU())).run(Picture(_numbers(rng, 0, 5, channels, side, side))), conv
 
 
@@ -76,10 +74,8 @@ def _relu(rng: Generator) -> Question:
 
 def _colour(rng: Generator) -> Question:
     trace, conv = _filtered(rng, 3, 2, 2)
-    question, planes = (
-        cell_question(trace, 0, (0, 0, 0)),
-        list(zip(PLANES, trace.prepared.values, conv.weight[0], strict=True)),
-    )
+    question = cell_question(trace, 0, (0, 0, 0))
+    planes = list(zip(PLANES, trace.prepared.values, conv.weight[0], strict=True))
     parts = [f"{name}: {products_line(w.ravel().tolist(), x.ravel().tolist())}" for name, x, w in planes]
     return replace(
         question,
@@ -92,16 +88,17 @@ def _colour(rng: Generator) -> Question:
 
 def _pooling(rng: Generator) -> Question:
     pool = Pool(mode="max" if rng.random() < 0.7 else "average")
-    trace, (row, column) = (
-        Network((pool,)).run(Picture(_numbers(rng, 0, 9, 1, 4, 6))),
-        rng.integers(0, (2, 3)).tolist(),
-    )
+    trace = Network((pool,)).run(Picture(_numbers(rng, 0, 9, 1, 4, 6)))
+    row, column = rng.integers(0, (2, 3)).tolist()
+    setting = {
+        "max": "This map goes through max pooling in 2×2 blocks, with stride 2.",
+        "average": "This map goes through average pooling in 2×2 blocks, with stride 2.",
+    }[pool.mode]
     cell = trace.explain(0, (0, row, column))
     assert isinstance(cell, Pooled)
     return replace(
         cell_question(trace, 0, (0, row, column)),
-        text=f"This map goes through {pool.mode} pooling in 2×2 blocks, with stride 2. "
-        f"What is in row {row}, column {column} of the result? Count from 0.",
+        text=f"{setting} What is in row {row}, column {column} of the result? Count from 0.",
         grids=(Given("map", trace.prepared.values[0], (cell.rows, cell.columns)),),
     )
 
@@ -118,9 +115,12 @@ def _output_size(rng: Generator) -> Question:
         (answer - 1, "You counted the window's moves. Add 1 for its first position."),
         (filters, "That is the number of maps. Each map's size does not depend on it."),
     ]
-    slips += [(rows(stride, 0), "Count the padding, on both sides.")] * (pad >= stride)
-    slips += [(rows(1, pad), "You forgot the stride.")] * (stride > 1)
-    slips += [(answer + 1, "Round down: the window cannot hang over the edge.")] * bool(room % stride)
+    if pad >= stride:
+        slips.append((rows(stride, 0), "Count the padding, on both sides."))
+    if stride > 1:
+        slips.append((rows(1, pad), "You forgot the stride."))
+    if room % stride:
+        slips.append((answer + 1, "Round down: the window cannot hang over the edge."))
     return Question(
         f"A {times((side, side))} picture goes through {filters} filters of {times((size, size))}, "
         f"with stride {stride} and padding {pad}. How many rows does each feature map have?",
@@ -135,21 +135,16 @@ def _output_size(rng: Generator) -> Question:
 
 
 def _parameters(rng: Generator) -> Question:
-    filters, channels, size = (
-        _one_of(rng, 4, 6, 10, 12, 16, 32, 64),
-        _one_of(rng, 3, 3, 5, 8),
-        _one_of(rng, 3, 3, 5),
-    )
+    filters = _one_of(rng, 4, 6, 10, 12, 16, 32, 64)
+    channels, size = _one_of(rng, 3, 3, 5, 8), _one_of(rng, 3, 3, 5)
     conv, side = Conv.blank(filters, channels, size), _one_of(rng, 28, 50, 224)
-    reads = (
-        f"a {times((side, side))} colour picture"
-        if channels == 3
-        else f"{channels} maps of {times((side, side))}"
-    )
+    if channels == 3:
+        setting = f"A layer of {filters} filters, each {size}×{size}, reads a {side}×{side} colour picture."
+    else:
+        setting = f"A layer of {filters} filters, each {size}×{size}, reads {channels} maps of {side}×{side}."
     flat = "You forgot the channels. Each filter has a slice for every one."
     return Question(
-        f"A layer of {filters} filters, each {times((size, size))}, reads {reads}. "
-        "How many parameters (weights and biases) does it have?",
+        f"{setting} How many parameters (weights and biases) does it have?",
         conv.parameter_count,
         (
             (conv.weight.size, "Those are the weights. You forgot the biases: one a filter."),
@@ -207,8 +202,8 @@ def _pixels(rng: Generator) -> Question:
     answer, slope = camera.pixels(height, distance), camera.width / 2 / camera.focal_length
     return Question(
         f"A camera is {camera.width} pixels wide and sees {camera.field_of_view}° across; tan {half:g}° is "
-        f"{slope:.3f}. "
-        f"How many pixels tall is a {height}\xa0m {thing} at {distance}\xa0m, to the nearest pixel?",
+        f"{slope:.3f}. How many pixels tall is a {height}\xa0m {thing} at {distance}\xa0m, "
+        "to the nearest pixel?",
         round(answer),
         (
             (2 * answer, "Half the angle goes with half the width."),
@@ -223,22 +218,27 @@ def _pixels(rng: Generator) -> Question:
     )
 
 
-TOPICS: dict[str, Callable[[Generator], Question]] = {
-    "Convolution": _convolution,
-    "ReLU": _relu,
-    "Colour": _colour,
-    "Pooling": _pooling,
-    "Output size": _output_size,
-    "Parameters": _parameters,
-    "Receptive field": _receptive_field,
-    "Pixels at a distance": _pixels,
+class Topic(NamedTuple):
+    title: str
+    make: Callable[[Generator], Question]
+
+
+TOPICS = {
+    "convolution": Topic("Convolution", _convolution),
+    "relu": Topic("ReLU", _relu),
+    "colour": Topic("Colour", _colour),
+    "pooling": Topic("Pooling", _pooling),
+    "output-size": Topic("Output size", _output_size),
+    "parameters": Topic("Parameters", _parameters),
+    "receptive-field": Topic("Receptive field", _receptive_field),
+    "pixels": Topic("Pixels at a distance", _pixels),
 }
 
 
 def make_question(topic: str, rng: Generator) -> Question:
     """One where the commonest slips are neither right by luck nor mistaken for each other."""
     while True:
-        question = TOPICS[topic](rng)
+        question = TOPICS[topic].make(rng)
         if all(question.diagnosis(value) == why for value, why in question.slips[:3]):
             return question
 
@@ -259,9 +259,8 @@ class Practice:
 
     def next(self) -> None:
         topics = list(TOPICS)
-        self.topic = (
-            topics[(topics.index(self.topic) + 1) % len(topics)] if self.chosen == MIXED else self.chosen
-        )
+        following = topics[(topics.index(self.topic) + 1) % len(topics)]
+        self.topic = following if self.chosen == MIXED else self.chosen
         self.question = make_question(self.topic, self._rng)
         self.verdict: tuple[bool | None, str] | None = None
         """Whether it was right, or None if it was only revealed; and what to say."""

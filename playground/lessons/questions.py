@@ -79,9 +79,8 @@ class Question:
         given = self.read(text)
         if self.is_right(given):
             return True, f"Right: {self.written}."
-        return False, " ".join(
-            f"Not {show(given, 7)}. {self.diagnosis(given)} The answer is {self.written}.".split()
-        )
+        sentences = f"Not {show(given, 7)}.", self.diagnosis(given), f"The answer is {self.written}."
+        return False, " ".join(filter(None, sentences))
 
     def diagnosis(self, given: float) -> str:
         """Empty for a right answer, and for a wrong one that matches no known slip."""
@@ -105,21 +104,16 @@ def cell_question(trace: Trace, layer: int, cell: Cell) -> Question:
 
 def _window_slips(cell: WindowSum, trace: Trace, layer: int, at: Cell) -> Slips:
     if cell.switched_off:
-        return (
-            (sums.window_total(cell), "That is the sum, but this filter is switched off, so it gives 0."),
-        )
+        why = "That is the sum, but this filter is switched off, so it gives 0."
+        return ((sums.window_total(cell), why),)
 
     def total(weights: Array) -> float:
         return float((cell.inputs.astype(np.float64) * weights).sum()) + cell.bias
 
     weights, maps = cell.weights, trace.outputs[layer]
-    slips = [
-        (cell.result - cell.bias, "You forgot to add the bias."),
-        (
-            total(weights[:, ::-1, ::-1]),
-            "That is with the kernel flipped. Lay it on the window as it is: top left on top left.",
-        ),
-    ]
+    slips = [(cell.result - cell.bias, "You forgot to add the bias.")]
+    why = "That is with the kernel flipped. Lay it on the window as it is: top left on top left."
+    slips.append((total(weights[:, ::-1, ::-1]), why))
     if weights.shape[1] == weights.shape[2]:
         why = "That is with the kernel's rows read as columns. Pair each weight with the cell under it."
         slips.append((total(weights.transpose(0, 2, 1)), why))
@@ -130,10 +124,8 @@ def _window_slips(cell: WindowSum, trace: Trace, layer: int, at: Cell) -> Slips:
     if at[2] < maps.shape[1] and at[1] < maps.shape[2]:
         why = f"That is row {at[2]}, column {at[1]}. Rows go down and columns across, both from 0."
         slips.append((float(maps[at[0], at[2], at[1]]), why))
-    slips.append(
-        (max(cell.result, 0), "That would be after ReLU. The feature map itself keeps negative numbers.")
-    )
-    return tuple(slips)
+    why = "That would be after ReLU. The feature map itself keeps negative numbers."
+    return (*slips, (max(cell.result, 0), why))
 
 
 def _relu_slips(value: float) -> Slips:
@@ -145,7 +137,7 @@ def _relu_slips(value: float) -> Slips:
 
 
 def _pool_slips(cell: Pooled) -> Slips:
-    block = cell.block.astype(np.float64)
+    block, size = cell.block.astype(np.float64), times(cell.block.shape)
     if cell.mode == "average":
         return (
             (block.max(), "That is the largest value. Average pooling adds the block up and divides."),
@@ -153,9 +145,6 @@ def _pool_slips(cell: Pooled) -> Slips:
         )
     return (
         (block.mean(), "That is the average. Max pooling keeps only the largest value."),
-        (
-            block.sum(),
-            f"That is the sum of the {times(block.shape)} block. Max pooling keeps only the largest.",
-        ),
+        (block.sum(), f"That is the sum of the {size} block. Max pooling keeps only the largest."),
         (block.min(), "That is the smallest value. Max pooling keeps the largest, and signs count."),
     )

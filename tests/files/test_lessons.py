@@ -1,10 +1,11 @@
+import json
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from playground import PlaygroundError
-from playground.files.lessons import VERSION, Lesson
+from playground.files.lessons import VERSION, Lesson, save_lesson
 from playground.files.opening import open_file
 from playground.lessons.steps import staged
 
@@ -48,3 +49,40 @@ def test_a_damaged_lesson_opens_or_is_refused(tmp_path):
         except PlaygroundError:
             refused += 1
     assert refused > 100
+
+
+@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize(
+    "extra",
+    [
+        {"setup": {}},
+        {"setup": {"network": "other.onnx", "picture": "nothing"}},
+        {"solution": {"run": "train", "select": [99]}, "better_with": "resnet18"},
+        {"goal": {"fact": "no-such-fact"}, "slips": {"x": "y"}, "within": 1e9},
+        {"goal": 3, "setup": [], "author": "me"},
+    ],
+)
+def test_a_file_brings_no_recipe_and_its_text_stays_as_written(tmp_path, version, extra):
+    stored = json.loads((SAVED / f"version-{version}.convlesson").read_text("utf-8"))
+    stored["steps"][0]["note"] = "{white} and {no such fact}"
+    (tmp_path / "plain").write_text(json.dumps(stored))
+    stored["steps"][0] |= extra
+    (tmp_path / "more").write_text(json.dumps(stored))
+    lesson = open_file(tmp_path / "more")
+    assert lesson == open_file(tmp_path / "plain")
+    assert staged(lesson.steps[0]).step.note == "{white} and {no such fact}"
+
+
+def test_a_step_with_no_scene_is_refused_not_built(tmp_path):
+    (tmp_path / "a").write_text('{"convlesson": 2, "steps": [{"note": "{white}", "setup": {}}]}')
+    with pytest.raises(PlaygroundError, match="damaged"):
+        staged(open_file(tmp_path / "a").steps[0])
+
+
+@pytest.mark.parametrize("count", [0, 1, 2])
+def test_what_is_saved_is_the_json_of_todays_format(tmp_path, count):
+    stored = json.loads((SAVED / f"version-{VERSION}.convlesson").read_text("utf-8"))
+    lesson = open_file(SAVED / f"version-{VERSION}.convlesson")
+    save_lesson(tmp_path / "a", Lesson('"100%" ü', lesson.steps[:count]))
+    expected = stored | {"title": '"100%" ü', "steps": stored["steps"][:count]}
+    assert json.loads((tmp_path / "a").read_text("utf-8")) == expected

@@ -29,21 +29,21 @@ def widest_patch(text):
 def worked_again(topic, question):
     n, grids = numbers(question.text), [given.values for given in question.grids]
     match topic:
-        case "Convolution":
+        case "convolution":
             return correlate2d(*grids, "valid")[int(n[2]), int(n[3])] + n[1]
-        case "ReLU":
+        case "relu":
             return max(0, (grids[0] * grids[1]).sum() + n[0])
-        case "Colour":
+        case "colour":
             return sum((x * w).sum() for x, w in zip(grids[::2], grids[1::2], strict=True)) + n[2]
-        case "Pooling":
+        case "pooling":
             block = grids[0].reshape(2, 2, 3, 2)[int(n[3]), :, int(n[4])]
             return block.max() if "max" in question.text else block.mean()
-        case "Output size":
+        case "output-size":
             side, _, _, size, _, stride, pad = map(int, n)
             return conv2d(np.ones((1, side, side)), np.ones((1, 1, size, size)), None, stride, pad).shape[1]
-        case "Parameters":
+        case "parameters":
             return n[0] * (n[1] * n[2] * (3 if "colour" in question.text else n[3]) + 1)
-        case "Receptive field":
+        case "receptive-field":
             return widest_patch(question.text)
     return round(n[0] / 2 / tan(radians(n[1] / 2)) * n[4] / n[5])
 
@@ -57,7 +57,7 @@ def test_every_answer_is_right_and_only_slips_are_diagnosed(topic):
         assert question.answer == answer
         assert question.judge(question.written) == (True, f"Right: {question.written}.")
         assert question.diagnosis(answer) == ""
-        assert question.written in question.working[-1] or topic == "Pooling"
+        assert question.written in question.working[-1] or topic == "pooling"
         for value, why in question.slips[:3]:
             assert question.judge(f"{value:.6f}")[0] is False
             assert question.diagnosis(value) == why
@@ -65,7 +65,7 @@ def test_every_answer_is_right_and_only_slips_are_diagnosed(topic):
 
 def test_slips_made_by_hand_are_named():
     rng = np.random.default_rng(1)
-    question = make_question("Convolution", rng)
+    question = make_question("convolution", rng)
     (picture, kernel), (_, bias, row, column, _) = (g.values for g in question.grids), numbers(question.text)
     for used, added, word in (
         (kernel[::-1, ::-1], bias, "flipped"),
@@ -73,7 +73,7 @@ def test_slips_made_by_hand_are_named():
         (kernel, 0, "bias"),
     ):
         assert word in question.diagnosis(correlate2d(picture, used, "valid")[int(row), int(column)] + added)
-    question = make_question("Colour", rng)
+    question = make_question("colour", rng)
     red = (question.grids[0].values * question.grids[1].values).sum() + numbers(question.text)[2]
     assert "one channel" in question.diagnosis(red)
 

@@ -15,6 +15,8 @@ from playground.cli import main
 from playground.files.opening import starting_scene
 from playground.files.scenes import save_scene
 from playground.lessons.practice import worksheet
+from playground.ui.drawing.theme import DARK
+from playground.ui.settings import settings
 
 SVG = "{http://www.w3.org/2000/svg}"
 pytestmark = pytest.mark.usefixtures("qapp")
@@ -76,7 +78,7 @@ def test_every_panel_of_every_tab_goes_through_the_dialog(user, tab):
     user.press(f"Ctrl+{tab}", "Ctrl+E")
     dialog = QApplication.activeModalWidget()
     for card in user.window.tab.cards():
-        user.choose(dialog.menus["Show"], card.title)
+        user.choose(dialog.kind, card.title)
         assert len(set(dialog.preview.image.constBits().tobytes()[::97])) > 2
         assert list(ElementTree.fromstring(dialog.figure.svg()).iter(f"{SVG}text"))
         assert dialog.figure.pdf().startswith(b"%PDF")
@@ -112,3 +114,16 @@ def test_worksheets_are_numbered_and_their_key_matches(tmp_path, paper, size):
         assert f"sheet{number}" in texts[number - 1]
         assert all("".join(each.text.split()) in texts[number - 1] for each in questions)
         assert f"{number}{''.join(each.written for each in questions)}" in texts[5]
+
+
+def test_the_dialog_starts_as_the_first_release_left_it_and_a_gif_is_never_clear(user):
+    for name, value in {"background": "Clear, for dark slides", "format": "SVG", "scale": 3}.items():
+        settings().setValue(name, value)
+    user.press("Ctrl+E")
+    dialog = QApplication.activeModalWidget()
+    menus = dialog.form, dialog.background, dialog.scale
+    assert [menu.choice for menu in menus] == ["SVG", "Clear, for dark slides", "3×"]
+    assert dialog.figure.theme.clear
+    user.choose(dialog.form, "GIF")
+    assert (dialog.background.choice, dialog.figure.theme) == ("Dark", DARK)
+    user.press("Escape")

@@ -64,7 +64,7 @@ def test_export_matches_the_command_line_and_has_no_buttons(user, tmp_path):
     user.point_at(user.explore.feature_map.view, (1, 1))
     user.choose(user.window.toolbar.export, "Save a figure")
     dialog = QApplication.activeModalWidget()
-    user.choose(dialog.menus["Scale"], "3×")
+    user.choose(dialog.scale, "3×")
     user.will_pick_file(tmp_path / "window.png")
     user.click(dialog.save)
     assert main(["export", "--scale", "3", "-o", str(tmp_path / "command.png")]) == 0

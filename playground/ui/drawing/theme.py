@@ -70,12 +70,6 @@ DARK = Theme(
     focus="#7aa7ff",
 )
 
-BACKGROUNDS = {
-    "Light": LIGHT,
-    "Dark": DARK,
-    "Clear": replace(LIGHT, clear=True),
-    "Clear, for dark slides": replace(DARK, clear=True),
-}
 PAPER = replace(
     LIGHT,
     **dict.fromkeys(("text", "muted", "outline", "window", "block"), "#000000"),  # type: ignore[arg-type]

@@ -1,9 +1,9 @@
 """Choosing a figure's content, format and background, with a preview."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from itertools import product
+from typing import Generic, TypeVar
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
@@ -15,19 +15,24 @@ from playground.nn.arrays import times
 from playground.scene.numbers import whole_number
 from playground.ui.cards.panel import Panel
 from playground.ui.dialogs.file_dialogs import choose_file, choose_folder, file_name
-from playground.ui.drawing.theme import BACKGROUNDS, qcolour, theme
+from playground.ui.drawing.theme import DARK, qcolour, theme
+from playground.ui.figures import still
 from playground.ui.figures.film import Film
-from playground.ui.figures.still import SCALES, Figure, panel_kinds, usual_background, usual_scale
-from playground.ui.settings import preference, settings
+from playground.ui.figures.still import BACKGROUNDS, SCALES, Figure
+from playground.ui.settings import settings
 from playground.ui.tabs.explore.tab import CloseUp
 from playground.ui.tabs.views import MOST_FRAMES, USUAL_FRAMES
 from playground.ui.widgets.canvas import Canvas
-from playground.ui.widgets.controls import Button, Dropdown, Menu, label, row
+from playground.ui.widgets.controls import Button, Command, Dropdown, Menu, label, row
 from playground.ui.widgets.notice import say
 from playground.ui.widgets.number_field import NumberField
 
-_STILLS, _FILMS = ("PNG", "SVG", "PDF"), ("GIF", "PNG frames")
-_CHECK = 12
+T = TypeVar("T")
+_STILLS, _FILMS = {"png": "PNG", "svg": "SVG", "pdf": "PDF"}, {"gif": "GIF", "frames": "PNG frames"}
+_OPAQUE = {"light": "Light", "dark": "Dark"}
+_CLEAR = {"clear": "Clear", "clear-for-dark-slides": "Clear, for dark slides"}
+_SCALES = {scale: f"{scale}×" for scale in SCALES}
+_CHECK = 12  # the side of a square in the chequerboard behind the preview
 
 
 class Preview(Canvas):
@@ -50,141 +55,123 @@ class Preview(Canvas):
         painter.drawRect(box)
 
 
+class Setting(Dropdown, Generic[T]):
+    """A labelled menu that holds one of several values."""
+
+    def __init__(self, name: str, tip: str, titles: dict[T, str], value: T, changed: Command) -> None:
+        super().__init__(name, tip, self._fill, titles[value])
+        self.titles, self.value, self._changed = titles, value, changed
+        self.with_label = row(name, self)
+
+    def _fill(self, menu: Menu) -> None:
+        for value, title in self.titles.items():
+            menu.add(title, partial(self.choose, value), value == self.value)
+
+    def choose(self, value: T) -> None:
+        self.value = value
+        self.show_choice(self.titles[value])
+        self._changed()
+
+
 class ExportDialog(QDialog):
     def __init__(self, window: QWidget, panel: Panel, form: str = "") -> None:
         super().__init__(window)
-        kind = type(panel)
         self.setWindowTitle("Save a figure")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._window, self._session = window, panel.session
-        self._slides = panel.session.selection.tab == "explore"
-        self._kinds = {each.title: each for each in (*panel_kinds(self._session), kind)}
-        self._frames = USUAL_FRAMES
-        self.chosen: dict[str, str] = {
-            "Show": (CloseUp if form in _FILMS else kind).title,
-            "Format": form or preference("format", _STILLS, "PNG"),
-            "Background": usual_background(),
-            "Scale": f"{1 if form in _FILMS else usual_scale()}×",
-        }
-        tips = {
-            "Show": "The whole tab, or one panel",
-            "Format": "SVG and PDF stay sharp at any size. A GIF shows the window sliding.",
-            "Background": "Clear lets the slide show through",
-            "Scale": "Pixels for each point",
-        }
-        self.menus = {name: Dropdown(name, tip, partial(self._fill, name)) for name, tip in tips.items()}
+        self._window, self._session, self._frames = window, panel.session, USUAL_FRAMES
+        kinds = {kind: kind.title for kind in (*still.panel_kinds(panel.session), type(panel))}
+        forms = _STILLS | _FILMS if panel.session.selection.tab == "explore" else _STILLS
+        kind, scale = (CloseUp, 1) if form in _FILMS else (type(panel), still.usual_scale())
+        form, background = form or still.last_used("format", _STILLS, "png"), still.usual_background()
+        self.kind = Setting("Show", "The whole tab, or one panel", kinds, kind, self._refresh)
+        tip = "SVG and PDF stay sharp at any size. A GIF shows the window sliding."
+        self.form = Setting("Format", tip, forms, form, self._refresh)
+        tip = "Clear lets the slide show through"
+        self.background = Setting("Background", tip, _OPAQUE | _CLEAR, background, self._refresh)
+        self.scale = Setting("Scale", "Pixels for each point", _SCALES, scale, self._refresh)
         self.frames = NumberField("Frames", "At most this many frames", self._set_frames, step=10)
-        self._rows = {name: row(name, menu) for name, menu in self.menus.items()}
         self._frames_row = row("Frames, at most", self.frames)
         self.preview, self.summary = Preview(), label("")
         self.copy = Button("Copy", "Copy it as a picture, to paste into a slide", self._copy)
         self.save = Button("Save…", "Choose where to save it (Enter)", self._save)
         self.save.setProperty("primary", True)
         self.save.setDefault(True)
+        close = Button("Close", "Leave (Esc)", self.reject)
         column = QVBoxLayout(self)
-        column.addWidget(row(*self._rows.values(), self._frames_row, None, spacing=14))
+        labelled = (each.with_label for each in (self.kind, self.form, self.background, self.scale))
+        column.addWidget(row(*labelled, self._frames_row, None, spacing=14))
         column.addWidget(self.preview, 1)
-        column.addWidget(
-            row(self.summary, None, Button("Close", "Leave (Esc)", self.reject), self.copy, self.save)
-        )
+        column.addWidget(row(self.summary, None, close, self.copy, self.save))
         self.resize(min(960, window.width() - 40), min(620, window.height() - 60))
         self.save.setFocus()
         self._refresh()
 
     @property
     def _is_film(self) -> bool:
-        return self.chosen["Format"] in _FILMS
+        return self.form.value in _FILMS
 
     @property
     def figure(self) -> Figure:
-        chosen = self.chosen
-        return Figure(
-            self._kinds[chosen["Show"]],
-            self._session,
-            BACKGROUNDS[chosen["Background"]],
-            int(chosen["Scale"][0]),
-        )
-
-    def _choices(self, name: str) -> Iterable[str]:
-        opaque = self.chosen["Format"] == "GIF"
-        return {
-            "Show": self._kinds,
-            "Format": _STILLS + _FILMS * self._slides,
-            "Background": [each for each, colours in BACKGROUNDS.items() if not (colours.clear and opaque)],
-            "Scale": [f"{scale}×" for scale in SCALES],
-        }[name]
-
-    def _fill(self, name: str, menu: Menu) -> None:
-        for choice in self._choices(name):
-            menu.add(choice, partial(self._choose, name, choice), choice == self.chosen[name])
-
-    def _choose(self, name: str, choice: str) -> None:
-        self.chosen[name] = choice
-        self._refresh()
+        return Figure(self.kind.value, self._session, BACKGROUNDS[self.background.value], self.scale.value)
 
     def _set_frames(self, count: float) -> None:
         self._frames = whole_number(count, "The number of frames", 2, MOST_FRAMES)
         self._refresh()
 
     def _refresh(self) -> None:
-        for_dark = "dark" in self.chosen["Background"].lower()
-        if self.chosen["Background"] not in self._choices("Background"):
-            self.chosen["Background"] = "Dark" if for_dark else "Light"
-        for name, menu in self.menus.items():
-            menu.show_choice(self.chosen[name])
-        figure, has_pixels = self.figure, self.chosen["Format"] not in ("SVG", "PDF")
-        self._rows["Scale"].setVisible(has_pixels)
+        figure, has_pixels = self.figure, self.form.value not in ("svg", "pdf")
+        self.preview.for_dark = figure.theme.card == DARK.card
+        self.background.titles = _OPAQUE if self.form.value == "gif" else _OPAQUE | _CLEAR
+        if self.background.value not in self.background.titles:
+            return self.background.choose("dark" if self.preview.for_dark else "light")
+        self.scale.with_label.setVisible(has_pixels)
         self._frames_row.setVisible(self._is_film)
         self.copy.setVisible(not self._is_film)
         self.frames.show_value(self._frames)
         size = figure.kind.figure_size * figure.scale
-        words = f"{times((size.width(), size.height()), ' ')} pixels" if has_pixels else "Sharp at any size"
+        pixels = times((size.width(), size.height()), " ")
         small = replace(figure, scale=min(figure.scale, 2))
         if self._is_film:
             film = Film(small, self._frames)
             (self.preview.image,) = film.images([film.places[len(film.places) * 2 // 5]], opaque=False)
-            words += f"; {film}"
+            self.summary.setText(f"{pixels} pixels; {film}.")
         else:
             self.preview.image = small.image()
-        self.summary.setText(words + ".")
-        self.preview.for_dark = for_dark
+            self.summary.setText(f"{pixels} pixels." if has_pixels else "Sharp at any size.")
         self.preview.update()
 
-    def _finish(self, words: str = "") -> None:
+    def _finish(self) -> None:
         stored = settings()
-        stored.setValue("background", self.chosen["Background"])
+        stored.setValue("background", self.background.value)
         if not self._is_film:
-            stored.setValue("format", self.chosen["Format"])
-            stored.setValue("scale", int(self.figure.scale))
+            stored.setValue("format", self.form.value)
+            stored.setValue("scale", self.scale.value)
         self.accept()
-        if words:
-            say(self._window, words)
 
     def _copy(self) -> None:
         QApplication.clipboard().setImage(self.figure.image())
-        self._finish(f"Copied {self.figure.kind.title} as a picture.")
+        self._finish()
+        say(self._window, f"Copied {self.kind.value.title} as a picture.")
 
     def _save(self) -> None:
-        figure, form = self.figure, self.chosen["Format"]
-        if form == "PNG frames":
+        figure, form = self.figure, self.form.value
+        if form == "frames":
             if not (parent := choose_folder(self, "Where to put the new folder of frames")):
                 return
             make_folder(made := next_free(parent, "frames"))
             path = made / "frame.png"
         else:
-            suffix = f".{form.lower()}"
-            name = file_name(figure.kind.title, suffix)
-            if not (chosen := choose_file(self, "Save the figure", [f"{form} files (*{suffix})"], name)):
+            kinds, name = [f"{self.form.choice} files (*.{form})"], file_name(figure.kind.title, f".{form}")
+            if not (chosen := choose_file(self, "Save the figure", kinds, name)):
                 return
-            if chosen.suffix[1:].upper() not in ((form,) if self._is_film else _STILLS):
-                raise PlaygroundError(f"The name must end in {suffix}.")
+            if chosen.suffix[1:].lower() not in ((form,) if self._is_film else _STILLS):
+                raise PlaygroundError(f"The name must end in .{form}.")
             path = made = chosen
         if self._is_film:
             film = Film(figure, self._frames)
-            film.save_in_background(
-                self._window, path, partial(say, self._window, f"Saved {made.name}: {film}.")
-            )
-            self._finish()
+            done = partial(say, self._window, f"Saved {made.name}: {film}.")
+            film.save_in_background(self._window, path, done)
         else:
             figure.save(path)
-            self._finish(f"Saved {path.name}.")
+            say(self._window, f"Saved {path.name}.")
+        self._finish()

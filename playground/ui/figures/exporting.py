@@ -14,8 +14,7 @@ from playground.nn.arrays import Array, times
 from playground.ui.cards.panel import Panel
 from playground.ui.dialogs.file_dialogs import choose_file, file_name
 from playground.ui.drawing.encoding import png_bytes
-from playground.ui.drawing.theme import BACKGROUNDS
-from playground.ui.figures.still import Figure, usual_background, usual_scale
+from playground.ui.figures.still import BACKGROUNDS, Figure, usual_background, usual_scale
 from playground.ui.widgets.controls import Menu
 from playground.ui.widgets.notice import dismiss_notice, say
 
@@ -45,15 +44,13 @@ def copy_numbers(anchor: QWidget, numbers: Array | None) -> None:
     if numbers is None:
         raise PlaygroundError("Point at a grid to copy its numbers.")
     # The clipboard is for this computer's spreadsheet, which expects this computer's decimal mark.
-    QApplication.clipboard().setText(
-        format_grid(numbers, "\t", "," if QLocale().decimalPoint() == "," else ".")
-    )
+    mark = "," if QLocale().decimalPoint() == "," else "."
+    QApplication.clipboard().setText(format_grid(numbers, "\t", mark))
     say(anchor, f"Copied {times(numbers.shape)} numbers.")
 
 
 def save_numbers(anchor: QWidget, title: str, numbers: Array) -> None:
-    path = choose_file(anchor, "Save the numbers", ["CSV files (*.csv)"], file_name(title, ".csv"))
-    if path:
+    if path := choose_file(anchor, "Save the numbers", ["CSV files (*.csv)"], file_name(title, ".csv")):
         with writing(path, MAX_TEXT_BYTES) as file:
             file.write(format_grid(numbers, ",").encode())
         say(anchor, f"Saved {path.name}.")
@@ -61,14 +58,11 @@ def save_numbers(anchor: QWidget, title: str, numbers: Array) -> None:
 
 def fill_export_menu(menu: Menu, tab: Panel) -> None:
     window = tab.window()
-    menu.add(
-        "Save a figure…\tCtrl+E", partial(export_figure, window, tab), tip="PNG, SVG or PDF, with a preview"
-    )
+    export, screenshot = partial(export_figure, window, tab), partial(save_screenshot, window)
+    menu.add("Save a figure…\tCtrl+E", export, tip="PNG, SVG or PDF, with a preview")
     if tab.session.selection.tab == "explore":
-        menu.add("Save the sliding window as a GIF…", partial(export_figure, window, tab, form="GIF"))
-    menu.add(
-        "Save a screenshot\tF12", partial(save_screenshot, window), tip="Numbered, in your Pictures folder"
-    )
+        menu.add("Save the sliding window as a GIF…", partial(export, form="gif"))
+    menu.add("Save a screenshot\tF12", screenshot, tip="Numbered, in your Pictures folder")
     menu.addSeparator()
     menu.add("Copy the figure\tCtrl+Shift+C", partial(copy_figure, tab))
     panels = menu.submenu("Copy one panel")

@@ -27,10 +27,11 @@ class Film:
         self.places: list[int] = np.linspace(0, self.positions - 1, count).round().astype(int).tolist()
 
     def __str__(self) -> str:
-        frames = f"{len(self.places):,} frame{'s' * (len(self.places) > 1)}"
+        if self.positions == 1:
+            return "1 frame, one for each position"
         if len(self.places) == self.positions:
-            return f"{frames}, one for each position"
-        return f"{frames}, sampled evenly from {self.positions:,} positions"
+            return f"{self.positions:,} frames, one for each position"
+        return f"{len(self.places):,} frames, sampled evenly from {self.positions:,} positions"
 
     def images(self, places: Iterable[int], opaque: bool) -> Iterator[QImage]:
         with self._figure.laid_out() as panel:
@@ -47,7 +48,7 @@ class Film:
 
     def _places_for(self, path: Path) -> list[int]:
         """A GIF takes its colours from the last frame, where every cell is revealed."""
-        return self.places[-1:] * _is_gif(path) + self.places
+        return [self.places[-1], *self.places] if _is_gif(path) else self.places
 
     def _frames(self, path: Path) -> Generator[Frame]:
         for image in self.images(self._places_for(path), opaque=_is_gif(path)):

@@ -2,9 +2,9 @@
 
 import re
 from base64 import b64encode
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import shiboken6
 from PySide6.QtCore import QBuffer, QCoreApplication, QEvent, QPoint, QSizeF, Qt
@@ -13,24 +13,35 @@ from PySide6.QtWidgets import QWidget
 
 from playground.errors import PlaygroundError
 from playground.files.access import PathLike, as_path, writing
+from playground.files.migrations import as_id
 from playground.files.resources import resource
 from playground.ui.cards.panel import Panel
 from playground.ui.drawing.encoding import POINTS_AN_INCH, pdf_writer, png_bytes
 from playground.ui.drawing.grid import VectorPainter
-from playground.ui.drawing.theme import BACKGROUNDS, DARK, LIGHT, Theme, drawing_in, font, theme
-from playground.ui.settings import preference
+from playground.ui.drawing.theme import DARK, LIGHT, Theme, drawing_in, font, theme
+from playground.ui.settings import preference, settings
 from playground.ui.state.session import Session
 from playground.ui.tabs.explore.tab import CloseUp
 from playground.ui.tabs.views import tab_class
 from playground.ui.widgets.canvas import Canvas
 
 SCALES = (1, 2, 3, 4)
+BACKGROUNDS = {
+    "light": LIGHT,
+    "dark": DARK,
+    "clear": replace(LIGHT, clear=True),
+    "clear-for-dark-slides": replace(DARK, clear=True),
+}
 _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
+def last_used(setting: str, ids: Collection[str], at_first: str) -> str:
+    stored = as_id(str(settings().value(setting)))
+    return stored if stored in ids else at_first
+
+
 def usual_background() -> str:
-    """As last exported; at first, as the window looks."""
-    return preference("background", list(BACKGROUNDS), "Dark" if theme() is DARK else "Light")
+    return last_used("background", BACKGROUNDS, "dark" if theme() is DARK else "light")
 
 
 def usual_scale() -> int:
@@ -108,11 +119,8 @@ class Figure:
 
     def pdf(self) -> bytes:
         inches = QSizeF(self.kind.figure_size) / POINTS_AN_INCH
-        buffer, page = (
-            QBuffer(),
-            QPageSize(inches, QPageSize.Unit.Inch, "", QPageSize.SizeMatchPolicy.ExactMatch),
-        )
-        writer = pdf_writer(buffer, page, self.kind.title)
+        page = QPageSize(inches, QPageSize.Unit.Inch, "", QPageSize.SizeMatchPolicy.ExactMatch)
+        writer = pdf_writer(buffer := QBuffer(), page, self.kind.title)
         with self.laid_out() as panel, VectorPainter(writer) as painter:
             self._paint(painter, panel)
         return bytes(buffer.data().data())
@@ -128,7 +136,8 @@ def panel_kinds(session: Session) -> list[type[Panel]]:
     """What the current tab offers to export or to present: itself, and each card on show."""
     tab = tab_class(session.selection.tab)
     with Figure(tab, session).laid_out() as whole:
-        return [*[CloseUp] * (session.selection.tab == "explore"), tab, *map(type, whole.cards())]
+        kinds = [tab, *map(type, whole.cards())]
+    return [CloseUp, *kinds] if session.selection.tab == "explore" else kinds
 
 
 def _with_fonts(svg: str) -> str:

@@ -17,6 +17,7 @@ from playground.ui.widgets.canvas import Canvas
 from playground.ui.widgets.controls import Button, Dropdown, Menu, row
 
 _WIDTH, _HEIGHT = 1000, 520  # drawn at this size, then scaled
+_TITLES = {MIXED: "All topics"} | {topic: about.title for topic, about in TOPICS.items()}
 
 
 class QuestionView(Canvas):
@@ -62,9 +63,8 @@ class QuestionCard(Card):
         self.go = Button("Check", "Mark the answer, or go on to the next question (Enter)", self._go_on)
         self.go.setProperty("primary", True)
         self.show_me = Button("Show me", "Give the answer and its working (Page Down)", self.step)
-        self.sheets = Button(
-            "Worksheets…", "Print such questions for a class", partial(ask_for_worksheets, self)
-        )
+        print_sheets = partial(ask_for_worksheets, self)
+        self.sheets = Button("Worksheets…", "Print such questions for a class", print_sheets)
         self.stack(
             row(self.heading, self.control(row("Topic", self.topic, self.sheets))),
             self.view,
@@ -87,17 +87,17 @@ class QuestionCard(Card):
         self.session.selection_changed.emit()
 
     def _fill_topics(self, menu: Menu) -> None:
-        for topic in (MIXED, *TOPICS):
-            menu.add(topic, partial(self._choose, topic), topic == self.session.practice.chosen)
+        for topic, title in _TITLES.items():
+            menu.add(title, partial(self._choose, topic), topic == self.session.practice.chosen)
 
     def refresh(self) -> None:
         practice = self.session.practice
         question, verdict = practice.question, practice.verdict
         if self.is_new(question) and not self.figure:
             self.answer.start()
-        score = f"{practice.right} of {practice.asked} right" * bool(practice.asked and not self.figure)
-        self.heading.show_text(practice.topic, score)
-        self.topic.show_choice(practice.chosen)
+        score = f"{practice.right} of {practice.asked} right" if practice.asked and not self.figure else ""
+        self.heading.show_text(_TITLES[practice.topic], score)
+        self.topic.show_choice(_TITLES[practice.chosen])
         self.answer.setReadOnly(verdict is not None)
         self.go.setText("Next question" if verdict else "Check")
         self.show_me.setEnabled(verdict is None)

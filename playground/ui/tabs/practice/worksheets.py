@@ -100,9 +100,8 @@ def _pdf(students: int, seed: int, paper: str) -> Generator[bytes]:
         for number in numbers:
             sheets[number], title = worksheet(seed, number), f"Convolutional networks: sheet {number}"
             with drawing_in(PAPER):
-                _sheet(
-                    painter, _heading(painter, page, title, f"{which}      Name {'_' * 30}"), sheets[number]
-                )
+                room = _heading(painter, page, title, f"{which}      Name {'_' * 30}")
+                _sheet(painter, room, sheets[number])
             writer.newPage()
             yield b""
         for first in range(0, students, a_page):
