@@ -5,7 +5,17 @@ import subprocess
 import sys
 import tempfile
 
-SECTIONS = ("frames", "startup", "operations", "opening", "training", "resnet", "everyday", "endurance")
+SECTIONS = (
+    "frames",
+    "startup",
+    "operations",
+    "opening",
+    "training",
+    "resnet",
+    "everyday",
+    "lessons",
+    "endurance",
+)
 
 with tempfile.TemporaryDirectory() as folder:
     for section in sys.argv[1:] or SECTIONS:

@@ -22,7 +22,7 @@ def lesson_file(tmp_path):
     """Step n shows a grid of n's, and asks for n."""
     scenes = [Scene(Picture(np.full((8, 8), n), 9), load_network("lines")) for n in range(STEPS)]
     steps = [Step(packed(each, Selection()), ask="Which?", answer=str(n)) for n, each in enumerate(scenes)]
-    save_lesson(path := tmp_path / "five.convlesson", Lesson("Five", tuple(steps)))
+    save_lesson(path := tmp_path / "a.convlesson", Lesson("Five", tuple(steps)))
     return path
 
 
@@ -58,11 +58,12 @@ def test_going_back_finds_the_answer_the_selection_and_the_work_with_its_undo(us
     user.click(user.explore.input.view, (7, 7))
     user.press("Alt+Right")
     user.click(user.explore.input.view, (6, 6))
-    user.press("Ctrl+Z", "Alt+Right", "Alt+Left", "Ctrl+Shift+Z")
+    user.press("Ctrl+Z", "Alt+Right", "Alt+Left")
+    user.click(user.window.toolbar.redo)
     assert user.values[0, 6, 6] == 9
     user.press("Alt+Left")
     assert (user.values[0, 7, 7], view.next.text()) == (9, "Skip ›")
-    user.press("Ctrl+Z")
+    user.click(user.window.toolbar.undo)
     assert user.values[0, 7, 7] == 1
     user.press("Alt+Left")
     assert (view.feedback.text(), user.session.selection.cell) == ("✓ Right: 0.", (0, 2, 3))
@@ -91,3 +92,14 @@ def test_a_saved_lesson_is_edited_and_asked_about_only_once_it_has_changed(user,
     assert editor.lesson.steps[0] != load_lesson(lesson_file).steps[0]
     editor.hide()
     wait_until(lambda: [load_lesson(p) for p in data_folder().glob("draft*.convlesson")] == [editor.lesson])
+
+
+def test_a_tab_that_is_left_behind_lets_go_of_large_maps(user, tmp_path):
+    scene = Scene(Picture(np.zeros((1200, 1200)), 9), load_network("lines"))
+    steps = [Step(packed(scene, Selection(tab=tab))) for tab in ("explore", "network")]
+    save_lesson(tmp_path / "a.convlesson", Lesson("Large", tuple(steps)))
+    user.open(tmp_path / "a.convlesson")
+    maps = [weakref.ref(each) for each in user.session.trace.outputs[:2]]
+    user.press("Alt+Right")
+    assert (user.session.selection.tab, user.values.shape) == ("network", (1, 1200, 1200))
+    assert alive(maps) == []

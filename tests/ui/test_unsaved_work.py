@@ -215,6 +215,7 @@ def notes_on_disk():
 def test_two_windows_keep_a_draft_each_and_both_can_be_taken_up_again(qapp):
     with another_window() as first, another_window() as second:
         write_a_step(first, "one").hide()
+        wait_until(lambda: notes_on_disk() == ["one"])
         assert len(write_a_step(second, "two").lesson.steps) == 1
     assert notes_on_disk() == ["one", "two"]
     with another_window() as later:

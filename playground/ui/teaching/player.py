@@ -1,7 +1,7 @@
 """Plays a lesson: sets each step's scene, watches its goal and marks its answers."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 from zlib import crc32
 
@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from playground.errors import PlaygroundError
 from playground.files.lessons import Lesson, Setup, Step
-from playground.files.opening import OpenedScene
+from playground.files.opening import OpenedScene, starting_scene
 from playground.files.pretrained import MissingWeights
 from playground.lessons.facts import Situation
 from playground.lessons.questions import Question, cell_question
@@ -28,6 +28,7 @@ from playground.ui.state.session import Session
 
 Asks = Literal["", "task", "number", "choice"]
 _WORKING = None, "Working…"
+_LARGE_BYTES = 64 * 1024**2
 
 
 def _key(lesson: Lesson) -> str:
@@ -117,6 +118,8 @@ class Player(QObject):
         if self.now and self._visits.get(self.index) is self.now:
             self._visits[self.index] = self.now.left_at(session.selection)
         self.now, self.index, self.is_altered = None, index, False
+        if index < len(self.lesson.steps):
+            self._release_large_maps()
         if index == len(self.lesson.steps):
             visit = self._page(self._closing_words())
         elif isinstance(left := self._visits.get(index), Visit):
@@ -134,6 +137,13 @@ class Player(QObject):
         self._remember()
         self._watch()
         self.changed.emit()
+
+    def _release_large_maps(self) -> None:
+        """Panels hold the maps that they last showed. Give them small ones, before the next are made."""
+        session = self._session
+        if session.loan.is_on and sum(maps.nbytes for maps in session.trace.outputs) > _LARGE_BYTES:
+            small = starting_scene()
+            session.loan.lend(History.of(small.scene), replace(small.selection, tab=session.selection.tab))
 
     def _visit(self, start: Staged, left: Bookmark | None = None) -> Visit:
         session, step = self._session, start.step
