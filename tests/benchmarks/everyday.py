@@ -15,12 +15,14 @@ from PySide6.QtWidgets import QApplication
 
 from playground import Picture, load_network
 from playground.datasets import load_data
+from playground.datasets.built_in import BUILT_IN_DATA
 from playground.files import pretrained
 from playground.files.networks import BUILT_IN
 from playground.files.opening import picture_for, starting_scene
 from playground.lessons.steps import built_in_lessons
 from playground.scene.edits import picture_edits
 from playground.scene.scene import Scene
+from playground.training.run import Settings
 from playground.ui.dialogs.jobs import Job
 from playground.ui.figures.film import Film
 from playground.ui.figures.still import Figure
@@ -118,33 +120,33 @@ def in_the_window(folder):
     timed("  read them, and take the first step", trainer.one_step, busy=lambda: trainer.running)
 
 
-def pausing_and_cancelling():
-    """Each is clicked at several moments of its work, since steps and measuring take turns."""
-    trainer, lab = session.trainer, session.stress
+def interrupt(name, button, is_under_way):
+    """Click at several moments of the work, since steps and measuring take turns."""
+    click, waits, stalls = partial(QTest.mouseClick, button, Qt.MouseButton.LeftButton), [], []
+    for seconds in (0.3, 0.7, 1.5, 3):
+        click()
+        longest_stall(is_under_way)
+        end = time.perf_counter() + seconds
+        stalls.append(longest_stall(lambda end=end: time.perf_counter() > end))
+        if session.trainer.running or session.stress.working_on:
+            waits += [*milliseconds(lambda: (click(), QApplication.processEvents()), 1)]
+    print(f"{name:62}{max(waits):8.0f}{max(stalls):8.0f}")
 
-    def interrupt(name, button, is_under_way):
-        waits = []
-        for seconds in (0.3, 0.7, 1.5, 3):
-            click = partial(QTest.mouseClick, button, Qt.MouseButton.LeftButton)
-            click()
-            longest_stall(is_under_way)
-            end = time.perf_counter() + seconds
-            longest_stall(lambda end=end: time.perf_counter() > end)
-            if trainer.running or lab.working_on:
-                waits += [*milliseconds(lambda click=click: (click(), QApplication.processEvents()), 1)]
-        print(f"{name:62}{max(waits):8.0f}{max(waits):8.0f}")
 
-    for name in ("digits", "road", "classic-224", pretrained.NAME):
-        if name == pretrained.NAME and not pretrained.is_installed():
-            continue
-        network = load_network(name)
-        session.switch("", Scene(picture_for(network), network))
+def pausing_and_cancelling(folder):
+    """The stall is the longest while the work went on, which a click would have had to wait for."""
+    trainer, source = session.trainer, photo_image(700, 500)
+    for n in range(40):
+        (kind := folder / str(n % 2)).mkdir(parents=True, exist_ok=True)
+        source.crop((10 * n, n % 2 * 200, 10 * n + 280, n % 2 * 200 + 280)).save(kind / f"{n}.jpg")
+    for name in ("digits", "road", "classic-224", *[pretrained.NAME] * pretrained.is_installed()):
+        network, has_data = replace(load_network(name), is_edited=True), name in BUILT_IN_DATA
+        session.switch("", Scene(picture_for(load_network(name)), network))
         session.show_tab("train")
-        trainer.state.chosen_data[network.classes] = "digits" if name == "digits" else "road"
-        session.switch("", session.scene.with_network(replace(network, is_edited=True)))
-        trainer.configure(replace(trainer.state.settings, batch=8 if name == pretrained.NAME else 32))
+        trainer.choose_data(name if has_data else str(folder))
+        trainer.configure(Settings(batch=32 if has_data else 12, rate=1e-4))
         interrupt(
-            f"Pause, training {name}", window.tab.controls.start, lambda: trainer.run or trainer.state.problem
+            f"Pause, training {name}", window.tab.controls.start, lambda: trainer.run or not trainer.running
         )
         session.select(replace(session.selection, tab="stress", page="sweep"))
         interrupt(f"Cancel, measuring {name}", window.tab.sweep.start, lambda: True)
@@ -157,7 +159,7 @@ with tempfile.TemporaryDirectory() as scratch:
         source.crop((n % 400, n % 5 * 60, n % 400 + 213, n % 5 * 60 + 160)).save(kind / f"{n}.jpg")
     print(f"{'ms':62}{'all':>8}{'stall':>8}")
     in_the_window(here)
-    pausing_and_cancelling()
+    pausing_and_cancelling(here / "40")
     session.end_work()
     for ending in ("png", "svg", "pdf", "gif"):
         command("export", "-o", here / f"a.{ending}")
