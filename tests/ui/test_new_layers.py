@@ -163,6 +163,12 @@ def test_a_map_that_is_only_the_picture_sees_one_pixel_and_colour_still_opens(us
     assert "choose grey or colour" in user.notice
 
 
+@pytest.mark.parametrize(("name", "size"), [("Stride", 3), ("Pad", 8), ("Dilation", 4)])
+def test_a_setting_that_the_networks_file_left_out_can_be_changed(user, name, size):
+    user.enter(field(network_tab(user).layers.bar, name), "1" if name == "Pad" else "2")
+    assert user.session.trace.outputs[0].shape == (8, size, size)
+
+
 def test_filters_come_and_go_before_them(user):
     with_both(user)
     weight, answer = user.session.scene.network.layers[4].weight, user.session.trace.probabilities

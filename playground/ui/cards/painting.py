@@ -29,6 +29,8 @@ _DRAWING_CHOICES = {
     "plain": "Prepare: nothing but the size",
 }
 NUDGES = {"Left": (0, -1), "Right": (0, 1), "Up": (-1, 0), "Down": (1, 0)}
+"""By the name of the arrow key."""
+NUDGE_TITLES = {"Left": "Nudge left", "Right": "Nudge right", "Up": "Nudge up", "Down": "Nudge down"}
 
 
 class Stroke(QObject):
@@ -171,8 +173,8 @@ class PaintControls:
         if self.size.isHidden():
             menu.submenu("Size", self._fill_sizes)
         menu.add("Invert\tI", partial(invert, session))
-        for direction in NUDGES:
-            menu.add(f"Nudge {direction.lower()}\tShift+{direction}", partial(nudge, session, direction))
+        for key, title in NUDGE_TITLES.items():
+            menu.add(f"{title}\tShift+{key}", partial(nudge, session, key))
         menu.addSeparator()
         preparation = session.scene.network.preparation
         if preparation.channels == 1 and preparation.size:

@@ -246,7 +246,11 @@ class Contributions(Piece):
     items: Sequence[tuple[str, float]]
     """Each bar's label and value."""
     marked: int | None = None
-    body_width = 290
+
+    @property
+    def body_width(self) -> float:
+        labels = max(text_width(label, 13, True) for label, _ in self.items)
+        return 166 + min(max(124, round(labels)), 190)
 
     def paint_body(self, painter: QPainter, box: QRectF) -> None:
         height = min(24, BODY / len(self.items))
@@ -256,8 +260,15 @@ class Contributions(Piece):
             row, bold = QRectF(box.left(), top + i * height, box.width(), height), i == self.marked
             colour = None if bold else theme().muted
             draw_text(painter, row.adjusted(0, 0, -166, 0), label, 13, colour, "right", bold)
-            bar = QRectF(row.left() + 178, row.top() + 4, 46 * value / largest, height - 8).normalized()
+            bar = QRectF(row.right() - 112, row.top() + 4, 46 * value / largest, height - 8).normalized()
             painter.fillRect(bar, qcolour(theme().positive if value > 0 else theme().negative))
-            draw_text(painter, row.adjusted(226, 0, 0, 0), show_in_sum(value), 14, align="right", bold=bold)
-        zero_line = QRectF(box.left() + 177.5, top, 1, height * len(self.items))
+            draw_text(
+                painter,
+                row.adjusted(row.width() - 64, 0, 0, 0),
+                show_in_sum(value),
+                14,
+                align="right",
+                bold=bold,
+            )
+        zero_line = QRectF(box.right() - 112.5, top, 1, height * len(self.items))
         painter.fillRect(zero_line, qcolour(theme().outline))

@@ -1,6 +1,7 @@
 """A class's weights laid over the maps that they read."""
 
 from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
@@ -13,7 +14,7 @@ from playground.scene.numbers import show, show_in_sum
 from playground.ui.drawing.grid import Grid, paint_thumbnail
 from playground.ui.drawing.pieces import Lines, Piece, Result, Sentence, Symbol
 from playground.ui.drawing.scales import Scale, signed_scale
-from playground.ui.drawing.text import draw_label, draw_text
+from playground.ui.drawing.text import draw_label, draw_text, text_width
 from playground.ui.drawing.theme import fill_with, theme
 
 _SIDE, _MOST_DOTS, _MOST_CLUES = 88, 16, 7
@@ -25,7 +26,10 @@ class CluePiece(Piece):
     scale: Scale
     strongest: float
     """The map value that gets the largest dot."""
-    body_width = 116
+
+    @property
+    def body_width(self) -> float:
+        return min(max(116, ceil(text_width(self.clue.name, 12)) - 10), 170)
 
     def paint_body(self, painter: QPainter, box: QRectF) -> None:
         clue, (rows, columns) = self.clue, self.clue.map.shape
