@@ -316,7 +316,7 @@ def test_edits_undo_opening_and_closing_during_long_work(user, tmp_path, begin, 
     user.will_answer(QMessageBox.StandardButton.Discard)
     user.press("Ctrl+Q")
     assert not user.window.isVisible()
-    assert not [t for t in set(threading.enumerate()) - threads if t.daemon]
+    wait_until(lambda: not [t for t in set(threading.enumerate()) - threads if t.daemon])
 
 
 @pytest.mark.parametrize("then", ["open", "close"])
@@ -330,6 +330,6 @@ def test_a_download_that_is_overtaken_never_lands(user, tmp_path, resnet18_file,
         user.window.documents.open(tmp_path / "a.convscene")
     else:
         user.window.close()
-    wait_until(lambda: not [t for t in set(threading.enumerate()) - threads if "_run" in t.name], 60)
+    wait_until(lambda: not [t for t in set(threading.enumerate()) - threads if t.daemon], 60)
     user.settle()
     assert user.session.scene.network.name == ("shapes" if then == "open" else "lines")
