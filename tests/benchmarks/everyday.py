@@ -123,7 +123,7 @@ def in_the_window(folder):
 def interrupt(name, button, is_under_way):
     """Click at several moments of the work, since steps and measuring take turns."""
     click, waits, stalls = partial(QTest.mouseClick, button, Qt.MouseButton.LeftButton), [], []
-    for seconds in (0.3, 0.7, 1.5, 3):
+    for seconds in (0.03, 0.3, 1.5, 3):
         click()
         longest_stall(is_under_way)
         end = time.perf_counter() + seconds
@@ -139,6 +139,7 @@ def pausing_and_cancelling(folder):
     for n in range(40):
         (kind := folder / str(n % 2)).mkdir(parents=True, exist_ok=True)
         source.crop((10 * n, n % 2 * 200, 10 * n + 280, n % 2 * 200 + 280)).save(kind / f"{n}.jpg")
+    session.stress.state.conditions = "distance", "noise"
     for name in ("digits", "road", "classic-224", *[pretrained.NAME] * pretrained.is_installed()):
         network, has_data = replace(load_network(name), is_edited=True), name in BUILT_IN_DATA
         session.switch("", Scene(picture_for(load_network(name)), network))
