@@ -270,3 +270,14 @@ def test_a_random_walk(user, seed):
         user.session.loan.give_back()
         user.session.switch("Both again", scene)  # the walk may have chosen another network
         user.press(walker.rng.choice(["Ctrl+1", "Ctrl+2"]))
+
+
+def test_the_evidence_tells_negative_cells_from_positive_ones(user):
+    tab = network_tab(user)
+    user.click(tab.softmax.bars, tab.softmax.bars.rects()[0])
+    assert "Rings" not in tab.details.heading.detail
+    pick(user, 1)
+    user.click(tab.layers.bar.remove)  # the ReLU
+    user.click(tab.softmax.bars, tab.softmax.bars.rects()[0])
+    assert tab.details.arithmetic.pieces[0].clue.map.min() < 0
+    assert "Rings are negative" in tab.details.heading.detail

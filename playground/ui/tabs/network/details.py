@@ -109,6 +109,8 @@ class DetailCard(Card):
             found = evidence(trace, dense, selection.cell[0])
             self.arithmetic.show_pieces(evidence_pieces(found))
             hint = "Dots are the map, colour is the weight: dots on orange count for, on blue against."
+            if any(clue.map.min() < 0 for clue in found.clues):
+                hint = "Dots on orange count for, on blue against. Rings are negative: the other way round."
             self.heading.show_text(f"Evidence: {found.name}", f"untrained. {hint}" if is_untrained else hint)
         else:
             self.arithmetic.refresh()

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from math import ceil
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
 from playground.nn.prepare.resample import resize
@@ -15,7 +15,7 @@ from playground.ui.drawing.grid import Grid, paint_thumbnail
 from playground.ui.drawing.pieces import Lines, Piece, Result, Sentence, Symbol
 from playground.ui.drawing.scales import Scale, signed_scale
 from playground.ui.drawing.text import draw_label, draw_text, text_width
-from playground.ui.drawing.theme import fill_with, theme
+from playground.ui.drawing.theme import fill_with, qcolour, theme
 
 _SIDE, _MOST_DOTS, _MOST_CLUES = 88, 16, 7
 
@@ -38,11 +38,15 @@ class CluePiece(Piece):
         paint_thumbnail(painter, Grid(np.broadcast_to(clue.weights, clue.map.shape), self.scale), tile)
         shrink = min(1, _MOST_DOTS / max(rows, columns))
         size = max(1, round(rows * shrink)), max(1, round(columns * shrink))
-        dots = resize(np.abs(clue.map)[None], size)[0]
-        fill_with(painter, theme().text)
+        dots = resize(clue.map[None], size)[0]
         pitch = tile.width() / dots.shape[1], tile.height() / dots.shape[0]
-        for row, column in np.argwhere(dots > 0).tolist():
-            radius = min(0.32 * min(pitch), 14) * min(1, float(dots[row, column]) / self.strongest) ** 0.5
+        for row, column in np.argwhere(dots).tolist():
+            value = float(dots[row, column])
+            radius = min(0.32 * min(pitch), 14) * min(1, abs(value) / self.strongest) ** 0.5
+            fill_with(painter, theme().text)
+            if value < 0:
+                painter.setPen(qcolour(theme().text))
+                painter.setBrush(Qt.BrushStyle.NoBrush)
             middle = tile.topLeft() + QPointF((column + 0.5) * pitch[0], (row + 0.5) * pitch[1])
             painter.drawEllipse(middle, radius, radius)
         verdict = f"for +{show(clue.amount, 3)}" if clue.amount > 0 else f"against {show(clue.amount, 3)}"
