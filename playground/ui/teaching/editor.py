@@ -22,6 +22,7 @@ from playground.files import lessons
 from playground.files.lessons import SUFFIX, Lesson, Step
 from playground.files.opening import OpenedScene
 from playground.lessons.steps import check_lesson
+from playground.scene.history import MAX_BYTES
 from playground.scene.view.quiz import is_asking
 from playground.ui.cards.panel import Tab
 from playground.ui.cards.titles import TITLES
@@ -124,6 +125,9 @@ class LessonEditor(QDialog):
         return f"{number + 1}. {' '.join((step.note or step.ask or 'No note yet').split())}"
 
     def _fill(self, index: int) -> None:
+        # The steps hold the photos that were opened for them, so undo need not hold as many again.
+        held = sum(len(step.scene) for step in self.lesson.steps)
+        self._session.loan.users_own[0].max_bytes = max(MAX_BYTES - 3 * held, MAX_BYTES // 5)
         self.title.setText(self.lesson.title)
         self.steps.blockSignals(True)
         self.steps.clear()
