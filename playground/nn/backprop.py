@@ -35,7 +35,7 @@ def forward_pass(layers: Sequence[Rule], x: Array) -> dict[int, Array]:
     """Every layer's output, since the way back needs them."""
     outputs = {PICTURE: x}
     for index, layer in enumerate(layers):
-        stop_if_cancelled()
+        stop_if_cancelled()  # the window's Pause button; no part of the rule
         outputs[index] = layer.forward(*(outputs[source] for source in layer.inputs or (index - 1,)))
     return outputs
 

@@ -20,6 +20,7 @@ from playground.ui.widgets.controls import Menu
 
 if TYPE_CHECKING:
     from playground.ui.shell.classroom import Classroom
+    from playground.ui.teaching.presentation import Presentation
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,8 @@ def menus(window: Desk, classroom: "Callable[[], Classroom]") -> dict[str, tuple
     """Each one's title and entries, by id."""
     session, documents, explore = window.session, window.documents, window.explore
     strip, navigate = explore.strip, session.navigate
+    undo, redo = partial(session.undo_or_redo, -1), partial(session.undo_or_redo, 1)
+    open_kernel = partial(documents.open_numbers, explore.kernel.slices[0].take)
 
     def fill_colours(menu: Menu) -> None:
         for colours, text in _COLOURS.items():
@@ -73,6 +76,15 @@ def menus(window: Desk, classroom: "Callable[[], Classroom]") -> dict[str, tuple
         else:
             navigate(selection.move, down, right)
 
+    def next_stage() -> None:
+        navigate(selection.select_stage, stages(session.scene.network).index(session.stage) + 1)
+
+    def open_layer() -> None:
+        navigate(selection.toggle_opened, session.selection.layer)
+
+    def in_presentation(command: "Callable[[Presentation], object]") -> Callable[[], object]:
+        return lambda: window.presentation and command(window.presentation)
+
     def show_keys() -> None:
         def keys(entries: list[Entry]) -> dict[str, str]:
             return {
@@ -84,20 +96,13 @@ def menus(window: Desk, classroom: "Callable[[], Classroom]") -> dict[str, tuple
     file_menu: list[Entry] = [
         Action("&Open…", "Ctrl+O", documents.choose_and_open),
         Submenu("Open &recent", documents.fill_recent),
-        Action(
-            "Open numbers as the &kernel…",
-            "",
-            partial(documents.open_numbers, explore.kernel.slices[0].take),
-        ),
+        Action("Open numbers as the &kernel…", "", open_kernel),
         None,
         Action("&Save", "Ctrl+S", window.saving.save),
         Action("Save &as…", "Ctrl+Shift+S", window.saving.save_as),
         Submenu("&Export", lambda menu: exporting.fill_export_menu(menu, window.tab)),
         Action(
-            "Save a figure",
-            "Ctrl+E",
-            lambda: exporting.export_figure(window, window.shown),
-            in_menu=False,
+            "Save a figure", "Ctrl+E", lambda: exporting.export_figure(window, window.shown), in_menu=False
         ),
         Action("Save a screenshot", "F12", partial(exporting.save_screenshot, window), in_menu=False),
         Action("Copy the figure", "Ctrl+Shift+C", lambda: exporting.copy_figure(window.shown), in_menu=False),
@@ -105,18 +110,8 @@ def menus(window: Desk, classroom: "Callable[[], Classroom]") -> dict[str, tuple
         Action("&Quit", "Ctrl+Q", window.close),
     ]
     edit_menu: list[Entry] = [
-        Action(
-            "&Undo",
-            "Ctrl+Z",
-            partial(session.undo_or_redo, -1),
-            is_possible=lambda: session.history.neighbour(-1),
-        ),
-        Action(
-            "&Redo",
-            "Ctrl+Shift+Z Ctrl+Y",
-            partial(session.undo_or_redo, 1),
-            is_possible=lambda: session.history.neighbour(1),
-        ),
+        Action("&Undo", "Ctrl+Z", undo, is_possible=lambda: session.history.neighbour(-1)),
+        Action("&Redo", "Ctrl+Shift+Z Ctrl+Y", redo, is_possible=lambda: session.history.neighbour(1)),
         None,
         Action("&Copy numbers", "Ctrl+C", window.copy_numbers),
         Action("&Paste", "Ctrl+V", window.paste),
@@ -131,8 +126,8 @@ def menus(window: Desk, classroom: "Callable[[], Classroom]") -> dict[str, tuple
         Action("C&lear the picture", "Ctrl+Del Ctrl+Backspace", partial(painting.clear, session)),
         Action("&Invert the picture", "I", partial(painting.invert, session)),
         *(
-            Action(f"Nudge {way.lower()}", f"Shift+{way}", partial(painting.nudge, session, way))
-            for way in painting.NUDGES
+            Action(title, f"Shift+{key}", partial(painting.nudge, session, key))
+            for key, title in painting.NUDGE_TITLES.items()
         ),
     ]
     view_menu: list[Entry] = [
@@ -146,27 +141,18 @@ def menus(window: Desk, classroom: "Callable[[], Classroom]") -> dict[str, tuple
         Action("Restart", "Home", strip.restart),
         Action("&Play or pause", "Space", lambda: window.tab.play()),
         Action("&Reveal as I go", "R", strip.toggle_reveal),
-        *(
-            Action(f"Move the window {way.lower()}", way, partial(move_window, *way_to_go), in_menu=False)
-            for way, way_to_go in painting.NUDGES.items()
-        ),
+        Action("Move the window left", "Left", partial(move_window, 0, -1), in_menu=False),
+        Action("Move the window right", "Right", partial(move_window, 0, 1), in_menu=False),
+        Action("Move the window up", "Up", partial(move_window, -1, 0), in_menu=False),
+        Action("Move the window down", "Down", partial(move_window, 1, 0), in_menu=False),
         None,
         Action("Explain the next &layer", "L", lambda: window.tab.next_layer(1)),
         Action("Explain the layer before", "Shift+L", lambda: window.tab.next_layer(-1), in_menu=False),
         Action("Next &filter", "F", partial(navigate, selection.next_filter, 1)),
         Action("Previous filter", "Shift+F", partial(navigate, selection.next_filter, -1), in_menu=False),
         Action("&Hierarchy of what filters detect", "H", partial(navigate, selection.show_hierarchy)),
-        Action(
-            "Next stage",
-            "S",
-            lambda: navigate(selection.select_stage, stages(session.scene.network).index(session.stage) + 1),
-        ),
-        Action(
-            "Show all of a layer's maps",
-            "A",
-            lambda: navigate(selection.toggle_opened, session.selection.layer),
-            in_menu=False,
-        ),
+        Action("Next stage", "S", next_stage),
+        Action("Show all of a layer's maps", "A", open_layer, in_menu=False),
         Action("Next input channel", "C", partial(explore.input.next_plane, 1)),
         None,
         Action("Zoom &in", "Ctrl++ Ctrl+=", lambda: window.tab.zoom(1.6)),
@@ -189,18 +175,8 @@ def menus(window: Desk, classroom: "Callable[[], Classroom]") -> dict[str, tuple
         Action("&Worksheets…", "", lambda: classroom().make_worksheets()),
         None,
         Action("&Present", "F5 Shift+F5", lambda: classroom().toggle_presenting()),
-        Action(
-            "Present the next panel",
-            "V",
-            lambda: window.presentation.next_panel() if window.presentation else None,
-            in_menu=False,
-        ),
-        Action(
-            "Blank the presentation",
-            "B",
-            lambda: window.presentation.toggle_blank() if window.presentation else None,
-            in_menu=False,
-        ),
+        Action("Present the next panel", "V", in_presentation(lambda it: it.next_panel()), in_menu=False),
+        Action("Blank the presentation", "B", in_presentation(lambda it: it.toggle_blank()), in_menu=False),
     ]
     help_menu: list[Entry] = [
         Action("&Keys and mouse", "F1", show_keys),

@@ -63,12 +63,8 @@ class Documents:
             self.show(result[0], ahead=result[1])
             remember(path)
 
-        Job(
-            self._window,
-            f"Opening {path.name}…",
-            partial(_open_and_run, path, self._session.scene.network),
-            opened,
-        )
+        work = partial(_open_and_run, path, self._session.scene.network)
+        Job(self._window, f"Opening {path.name}…", work, opened)
 
     def open_numbers(self, take: Callable[[Picture], object], path: Path | None = None) -> None:
         path = path or choose_file(self._window, "Open numbers", [f"Numbers ({_TABLES})", "All files (*)"])
@@ -85,23 +81,15 @@ class Documents:
             self.open(files[0])
         elif data.hasImage() and not _are_cells(data):
             encoded = bytes(data.data("image/png").data()) or png_bytes(QImage(data.imageData()))
-            Job(
-                self._window,
-                "Reading the image…",
-                partial(read_picture, io.BytesIO(encoded), "Pasted image"),
-                pasted,
-            )
+            read = partial(read_picture, io.BytesIO(encoded), "Pasted image")
+            Job(self._window, "Reading the image…", read, pasted)
         elif data.hasUrls():
             raise PlaygroundError(
                 "That is a web address. Copy the image itself, or save it and open the file."
             )
         elif data.text().strip():
-            Job(
-                self._window,
-                "Reading the numbers…",
-                partial(picture_from_text, data.text(), "Pasted numbers"),
-                pasted,
-            )
+            read = partial(picture_from_text, data.text(), "Pasted numbers")
+            Job(self._window, "Reading the numbers…", read, pasted)
         else:
             raise PlaygroundError(
                 "There is nothing to paste. Copy an image, a file or spreadsheet cells first."
@@ -150,11 +138,8 @@ class Documents:
 
         def switch(trace: Trace) -> None:
             session = self._session
-            session.switch(
-                f"Use {network.name}",
-                scene if session.scene is before else session.scene.with_network(network),
-                ahead=trace,
-            )
+            latest = scene if session.scene is before else session.scene.with_network(network)
+            session.switch(f"Use {network.name}", latest, ahead=trace)
             if network.name not in BUILT_IN:
                 advice = "For pixel values and class names, see Input on the Network tab."
                 say(self._window, f"{network.note} {advice}".strip())
@@ -164,13 +149,8 @@ class Documents:
     def export_model(self) -> None:
         name = self._session.scene.network.name.removesuffix(".onnx") or "network"
         if path := choose_file(self._window, "Export the network", ["ONNX models (*.onnx)"], f"{name}.onnx"):
-            work = partial(save_model, path, self._session.scene)
-            Job(
-                self._window,
-                f"Writing {path.name}…",
-                work,
-                lambda _: say(self._window, f"Saved {path.name}."),
-            )
+            window, work = self._window, partial(save_model, path, self._session.scene)
+            Job(window, f"Writing {path.name}…", work, lambda _: say(window, f"Saved {path.name}."))
 
     def fill_recent(self, menu: Menu) -> None:
         for path in recent_files():

@@ -17,6 +17,7 @@ from playground.ui.settings import settings
 from playground.ui.shell.desk import Desk
 from playground.ui.tabs.explore.stage_picker import StagePicker
 from playground.ui.tabs.views import TAB_TIPS
+from playground.ui.widgets.canvas import ChangeDetector
 from playground.ui.widgets.controls import Button, Dropdown, Menu, label, plain_tip
 
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ class Toolbar(QFrame):
         session, documents = window.session, window.documents
         self.setObjectName("toolbar")
         self._session, self._documents = session, documents
-        self._shown: object = None
+        self._is_new = ChangeDetector()
         self.tabs = {
             name: Button(TITLES[name], f"{tip} (Ctrl+{number})", partial(session.show_tab, name))
             for number, (name, tip) in enumerate(TAB_TIPS.items(), 1)
@@ -88,17 +89,9 @@ class Toolbar(QFrame):
         scene, history, tab = self._session.scene, self._session.history, self._session.selection.tab
         steps = history.neighbour(-1) and history.current, history.neighbour(1)
         has_stages = tab == "explore" and len(stages(scene.network)) > 1
-        shown = (
-            tab,
-            has_stages,
-            scene.picture.title,
-            scene.picture.note,
-            network_title(scene.network),
-            [step and step.label for step in steps],
-        )
-        if shown == self._shown:
+        names = scene.picture.title, scene.picture.note, network_title(scene.network)
+        if not self._is_new(tab, has_stages, names, [step and step.label for step in steps]):
             return
-        self._shown = shown
         self._check_tab()
         self.tabs["practice"].setVisible(tab == "practice")
         self.stages.setVisible(has_stages)

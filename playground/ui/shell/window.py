@@ -5,14 +5,7 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import (
-    QAction,
-    QCloseEvent,
-    QContextMenuEvent,
-    QKeyEvent,
-    QKeySequence,
-    QResizeEvent,
-)
+from PySide6.QtGui import QAction, QCloseEvent, QContextMenuEvent, QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QDialog
 
 from playground.files.opening import OpenedScene
@@ -21,6 +14,7 @@ from playground.ui.shell.desk import Desk
 from playground.ui.shell.panel_menu import show_panel_menu
 from playground.ui.shell.recovery import Recovery
 from playground.ui.shell.toolbar import Toolbar
+from playground.ui.widgets.canvas import ChangeDetector
 from playground.ui.widgets.controls import Menu
 from playground.ui.widgets.editable import EditableCanvas, starts_a_number
 from playground.ui.widgets.notice import attempt, dismiss_notice
@@ -36,7 +30,7 @@ class MainWindow(Desk):
         self.recovery = Recovery(self, self.session)
         self.toolbar = Toolbar(self, lambda: self.classroom)
         self.column.insertWidget(0, self.toolbar)
-        self._titled: object = None
+        self._has_new_title = ChangeDetector()
         self._conditional: list[tuple[QAction, Callable[[], object]]] = []
         self._build_menus()
         self.session.scene_changed.connect(self._refresh)
@@ -80,9 +74,8 @@ class MainWindow(Desk):
         self._show_tab()
         for action, is_possible in self._conditional:
             action.setEnabled(bool(is_possible()))
-        path, is_modified = titled = self.session.history.current.document.path, self.session.loan.is_modified
-        if titled != self._titled:
-            self._titled = titled
+        path, is_modified = self.session.history.current.document.path, self.session.loan.is_modified
+        if self._has_new_title(path, is_modified):
             self.setWindowTitle(f"{path.name if path else 'Untitled'}[*] – Convolution Playground")
             self.setWindowModified(is_modified)
 
@@ -105,12 +98,8 @@ class MainWindow(Desk):
         by_mouse = event.reason() == QContextMenuEvent.Reason.Mouse
         widget = self.childAt(event.pos()) if by_mouse else self.target_canvas()
         if widget and not self.presentation:
-            show_panel_menu(
-                self,
-                lambda kind: self.classroom.toggle_presenting(kind),
-                widget,
-                event.globalPos() if by_mouse else widget.mapToGlobal(QPoint(20, 20)),
-            )
+            where = event.globalPos() if by_mouse else widget.mapToGlobal(QPoint(20, 20))
+            show_panel_menu(self, lambda kind: self.classroom.toggle_presenting(kind), widget, where)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         finish_typing()

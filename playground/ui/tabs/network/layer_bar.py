@@ -93,7 +93,7 @@ class LayerBar(QWidget):
     def _set(self, key: str, value: float) -> None:
         if setting := self._layer.settings.get(key):
             number = whole_number(value, setting.name, setting.least, setting.most)
-            self._edit(f"Change {setting.name.lower()}", building.change_setting, setting, number)
+            self._edit(f"Change “{setting.name}”", building.change_setting, setting, number)
 
     def _fill_variants(self, menu: Menu) -> None:
         for variant in building.variants(self._session.scene, self._index):
