@@ -43,7 +43,8 @@ def _digits() -> DataSet:
     generated = range(len(labels), len(labels) + _GENERATED_DIGITS)
     every_label = np.concatenate([labels, np.array(generated) % 10])
     sides = every_fifth(labels)
-    return DataSet("digits", _DIGITS, every_label, picture, *sides, generated=generated, about="From MNIST.")
+    digits = DataSet("digits", _DIGITS, every_label, picture, *sides, variety=0.7, generated=generated)
+    return replace(digits, about="From MNIST.")
 
 
 def _road() -> DataSet:
