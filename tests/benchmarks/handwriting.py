@@ -2,6 +2,7 @@
 
 The file holds the UCI Pen-Based Recognition of Handwritten Digits set (Alpaydin and Alimoglu) as arrays:
 `points` (x, y in 0…500, y up), `stroke_start`, `digit_start` and `labels`. It is for measuring only.
+Choose among networks by its first half, so that the second half stays a fair test.
 """
 
 import sys
@@ -47,7 +48,8 @@ def fitted(strokes):
 
 def report(name, network, pictures, labels):
     right = np.array([network.run(picture).probabilities.argmax() for picture in pictures]) == labels
-    print(f"{name:34}{right.mean():7.2%} of {len(labels)}")
+    second_half = right[len(right) // 2 :]
+    print(f"{name:34}{right.mean():7.2%} of {len(labels):<6}{second_half.mean():7.2%} of the second half")
 
 
 stored = dict(np.load(sys.argv[1]))
