@@ -30,6 +30,7 @@ class Chart(Canvas):
         # pyqtgraph builds this menu with no parent, so a worker thread's garbage collection could free it.
         self._plot.ctrlMenu.setParent(self, Qt.WindowType.Popup)
         self._plot.getAxis("left").setWidth(34)
+        self._plot.layout.setContentsMargins(1, 8, 1, 1)  # a tick at the very top has half its label above it
         self.curves = {name: pyqtgraph.PlotCurveItem(antialias=True) for name in styles}
         self.marker = pyqtgraph.InfiniteLine()
         for item in (*self.curves.values(), self.marker):
