@@ -1,6 +1,6 @@
 """Getting a network ready to learn a data set."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 from math import prod
 
 import numpy as np
@@ -88,7 +88,7 @@ def adapted(network: Network, data: DataSet, rng: np.random.Generator) -> Networ
     if preparation.size is None and not alike:
         rows, columns = (min(side, _LARGEST_SIDE) for side in sample.size)
         preparation = replace(preparation, size=(rows, columns))
-    scene = building.set_input(scene, **vars(preparation))
+    scene = building.set_input(scene, **asdict(preparation))
     if network.classes != data.classes:
         # First give up the old classes, or a new one would be taken for an old one renamed.
         spare = [f"\0{n}" for n in range(len(data.classes) + 1)]
