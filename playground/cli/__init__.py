@@ -3,8 +3,7 @@
 import io
 import os
 import sys
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 from types import ModuleType
 
 from playground.cli import window
@@ -12,39 +11,27 @@ from playground.errors import PlaygroundError
 from playground.files import pretrained
 
 
-def _command(name: str) -> ModuleType | None:
-    """Each is imported only when it is the one asked for."""
-    match name:
-        case "export":
-            from playground.cli import export
-
-            return export
-        case "train":
-            from playground.cli import train
-
-            return train
-        case "evaluate":
-            from playground.cli import evaluate
-
-            return evaluate
-        case "worksheet":
-            from playground.cli import worksheet
-
-            return worksheet
-    return None
-
-
 def _run(arguments: Sequence[str]) -> int:
-    module = _command(arguments[0]) if arguments else None
-    if module is None:
-        return window.run(arguments)
-    command: Callable[[], int] = partial(module.run, arguments[1:])
+    """Each command is imported only when it is the one asked for."""
+    command: ModuleType
+    match arguments:
+        case ["export", *_]:
+            from playground.cli import export as command
+        case ["train", *_]:
+            from playground.cli import train as command
+        case ["evaluate", *_]:
+            from playground.cli import evaluate as command
+        case ["worksheet", *_]:
+            from playground.cli import worksheet as command
+        case _:
+            return window.run(arguments)
     try:
-        return command()
+        command.run(arguments[1:])
     except pretrained.MissingWeights:
         print("playground: the scene needs ResNet-18's weights. Downloading 47 MB.", file=sys.stderr)
         pretrained.download()
-        return command()
+        command.run(arguments[1:])
+    return 0
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -1,13 +1,12 @@
 """`playground evaluate`: the window's sweep, as CSV."""
 
-import argparse
 import io
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from playground.cli.parsing import Parser, whole
+from playground.cli.parsing import Parser
 from playground.datasets import data_for, findings, load_data
 from playground.files.access import check_writable, reading, refuse_overwriting
 from playground.files.networks import BUILT_IN
@@ -25,49 +24,32 @@ def _data_file_at(output: Path, data: str | None) -> Path | None:
         return None if file.read(len(CSV_HEADING)) == CSV_HEADING.encode() else output
 
 
-def run(arguments: Sequence[str]) -> int:
-    parser = Parser(
-        prog="playground evaluate", description="Count how often each class is found, level by level."
-    )
+def run(arguments: Sequence[str]) -> None:
+    parser = Parser("playground evaluate", "Count how often each class is found, level by level.")
     parser.add_argument("network", metavar="NETWORK", help=f"{', '.join(BUILT_IN)}, or a scene or ONNX file")
     parser.add_argument("--data", metavar="NAME_OR_PATH", help="the default is what the network was made for")
     parser.add_argument(
         "--by", required=True, action="append", choices=list(CONDITIONS), help="give it twice for a table"
     )
-    parser.add_argument(
-        "--seed", type=whole(0, 2**32), default=0, metavar="N", help="which pictures, and what noise"
-    )
+    parser.add_whole("--seed", 0, 2**32, "which pictures, and what noise", default=0)
     parser.add_argument("-o", "--output", type=Path, metavar="OUT.csv", help="the default is standard output")
     options = parser.parse_args(arguments)
     if len(options.by) > 2 or len(set(options.by)) < len(options.by):
         parser.error("--by takes one condition, or two different ones")
     if options.output:
         parser.need_suffix(options.output, ".csv")
-    _evaluate(options)
-    return 0
-
-
-def _evaluate(options: argparse.Namespace) -> None:
-    if options.output:
-        refuse_overwriting(
-            options.output, options.network, options.data, _data_file_at(options.output, options.data)
-        )
+        data_file = _data_file_at(options.output, options.data)
+        refuse_overwriting(options.output, options.network, options.data, data_file)
         check_writable(options.output)
     scene = starting_scene(network=options.network).scene
     with one_blas_thread():
-        sweep = run_sweep(
-            scene.network,
-            load_data(options.data or data_for(scene.network.classes), scene.examples),
-            levels_for(options.by),
-            options.seed,
-        )
+        data = load_data(options.data or data_for(scene.network.classes), scene.examples)
+        sweep = run_sweep(scene.network, data, levels_for(options.by), options.seed)
     for line in findings(replace(sweep.data, unreadable=sweep.unreadable)):
         print(line, file=sys.stderr)
     if options.output:
         sweep.save_csv(options.output)
     else:
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(
-                encoding="utf-8", errors="replace"
-            )  # as in a file, whatever the pipe's own
+        if isinstance(sys.stdout, io.TextIOWrapper):  # as in a file, whatever the pipe's own encoding
+            sys.stdout.reconfigure(encoding="utf-8", errors="replace")
         sys.stdout.write(sweep.as_csv())

@@ -3,33 +3,23 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from playground.cli.parsing import checked, qt_side, scene_parser, whole
+from playground.cli.parsing import qt_side, scene_parser
 from playground.files.access import refuse_overwriting
 from playground.files.animations import frame_files
 from playground.files.opening import starting_scene
-from playground.scene.numbers import parse_number
 from playground.ui.tabs.views import MOST_FRAMES, USUAL_FRAMES, VIEWS
 
 
-def run(arguments: Sequence[str]) -> int:
+def run(arguments: Sequence[str]) -> None:
     parser = scene_parser("playground export", "Save a figure. It needs no display.")
     parser.add_argument(
         "--view", choices=VIEWS, help="a tab or one panel (default: explore; close-up for frames)"
     )
-    parser.add_argument(
-        "--scale",
-        type=checked(parse_number),
-        metavar="N",
-        help="pixels a point, 1 to 4 (default: 2; 1 for frames)",
-    )
+    parser.add_number("--scale", "N", "pixels a point, 1 to 4 (default: 2; 1 for frames)")
     parser.add_argument("--dark", action="store_true", help="use the dark theme")
     parser.add_argument("--clear", action="store_true", help="paint no background")
-    parser.add_argument(
-        "--frames",
-        type=whole(2, MOST_FRAMES),
-        metavar="N",
-        help=f"slide the window in at most N frames: a GIF (default: {USUAL_FRAMES}), or OUT-001.png on",
-    )
+    about = f"slide the window in at most N frames: a GIF (default: {USUAL_FRAMES}), or OUT-001.png on"
+    parser.add_whole("--frames", 2, MOST_FRAMES, about)
     parser.add_argument("-o", "--output", required=True, type=Path, metavar="OUT.png|svg|pdf|gif")
     options = parser.parse_args(arguments)
     suffix = parser.need_suffix(options.output, ".png", ".svg", ".pdf", ".gif")
@@ -48,4 +38,3 @@ def run(arguments: Sequence[str]) -> int:
     if opened.lesson:
         parser.error("a lesson holds many scenes, so open it in the window and export a step from there")
     qt_side().export(opened, view, scale, options.dark, options.clear, frames, options.output)
-    return 0

@@ -8,12 +8,22 @@ from typing import NoReturn
 
 from playground.errors import PlaygroundError
 from playground.files.networks import BUILT_IN
-from playground.scene.numbers import parse_whole
+from playground.scene.numbers import parse_number, parse_whole
 
 _QT_PACKAGES = "libegl1 libgl1 libglib2.0-0 libfontconfig1 libdbus-1-3 libxkbcommon0"
 
 
 class Parser(argparse.ArgumentParser):
+    def __init__(self, prog: str, description: str, epilog: str | None = None) -> None:
+        super().__init__(prog=prog, description=description, epilog=epilog)
+
+    def add_whole(self, flag: str, least: int, most: int, help: str, default: int | None = None) -> None:
+        parse = _checked(lambda text: parse_whole(text, "it", least, most))
+        self.add_argument(flag, type=parse, default=default, metavar="N", help=help)
+
+    def add_number(self, flag: str, metavar: str, help: str) -> None:
+        self.add_argument(flag, type=_checked(parse_number), metavar=metavar, help=help)
+
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"playground: {message}. See {self.prog} --help.\n")
 
@@ -23,8 +33,8 @@ class Parser(argparse.ArgumentParser):
         return path.suffix.lower()
 
 
-def scene_parser(prog: str, description: str, epilog: str = "") -> Parser:
-    parser = Parser(prog=prog, description=description, epilog=epilog)
+def scene_parser(prog: str, description: str, epilog: str | None = None) -> Parser:
+    parser = Parser(prog, description, epilog)
     parser.add_argument(
         "file", nargs="?", metavar="FILE", help="an image, a grid of numbers, a scene, a lesson or a model"
     )
@@ -32,7 +42,7 @@ def scene_parser(prog: str, description: str, epilog: str = "") -> Parser:
     return parser
 
 
-def checked(parse: Callable[[str], float]) -> Callable[[str], float]:
+def _checked(parse: Callable[[str], float]) -> Callable[[str], float]:
     def read(text: str) -> float:
         try:
             return parse(text)
@@ -40,10 +50,6 @@ def checked(parse: Callable[[str], float]) -> Callable[[str], float]:
             raise argparse.ArgumentTypeError(str(error).rstrip(".")) from None
 
     return read
-
-
-def whole(least: int, most: int) -> Callable[[str], float]:
-    return checked(lambda text: parse_whole(text, "it", least, most))
 
 
 def qt_side() -> ModuleType:

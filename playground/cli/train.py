@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from playground.cli.parsing import Parser, checked, whole
+from playground.cli.parsing import Parser
 from playground.datasets import findings, load_data, scenes_in
 from playground.errors import PlaygroundError
 from playground.files.access import check_writable, refuse_overwriting
@@ -16,7 +16,6 @@ from playground.files.networks import BUILT_IN, save_model
 from playground.files.opening import OpenedScene, starting_scene
 from playground.files.scenes import save_scene
 from playground.nn.network import STARTER
-from playground.scene.numbers import parse_number
 from playground.scene.view.selection import Selection, first_look
 from playground.training.advice import why_not_learning
 from playground.training.blas import one_blas_thread
@@ -24,10 +23,8 @@ from playground.training.first_weights import adapted, randomised, starter
 from playground.training.run import USUAL_RATES, Run, Settings
 
 
-def run(arguments: Sequence[str]) -> int:
-    parser = Parser(
-        prog="playground train", description="Train a network, and save it as a scene or as ONNX."
-    )
+def run(arguments: Sequence[str]) -> None:
+    parser = Parser("playground train", "Train a network, and save it as a scene or as ONNX.")
     parser.add_argument(
         "network", metavar="NETWORK", help=f"{', '.join(BUILT_IN)}, a scene file, or new for 8 and 16 filters"
     )
@@ -38,75 +35,45 @@ def run(arguments: Sequence[str]) -> int:
         help="lines, shapes, digits, road, own (the scene's drawings), a folder or zip of labelled pictures, "
         "or a CSV with one picture a row",
     )
-    parser.add_argument("--epochs", type=whole(1, 100_000), metavar="N", help="passes through the data")
-    parser.add_argument(
-        "--batch", type=whole(1, 1024), default=32, metavar="N", help="pictures a step (default: 32)"
-    )
-    parser.add_argument(
-        "--seed", type=whole(0, 2**32), default=0, metavar="N", help="the same seed gives the same run"
-    )
+    parser.add_whole("--epochs", 1, 100_000, "passes through the data")
+    parser.add_whole("--batch", 1, 1024, "pictures a step (default: 32)", default=32)
+    parser.add_whole("--seed", 0, 2**32, "the same seed gives the same run", default=0)
     parser.add_argument("--no-augment", action="store_true", help="show the pictures exactly as they are")
     parser.add_argument("--fresh", action="store_true", help="start from random weights")
     parser.add_argument("--method", choices=("adam", "momentum", "plain"), default="adam")
-    parser.add_argument(
-        "--rate",
-        type=checked(parse_number),
-        metavar="X",
-        help="the learning rate at the start; it falls to 0 by the end",
-    )
+    parser.add_number("--rate", "X", "the learning rate at the start; it falls to 0 by the end")
     parser.add_argument("-o", "--output", required=True, type=Path, metavar="OUT.convscene|onnx")
     options = parser.parse_args(arguments)
     parser.need_suffix(options.output, ".convscene", ".onnx")
     if options.rate is not None and not 0 < options.rate < 1e30:
         parser.error("--rate must be above 0")
     _train(options)
-    return 0
 
 
 def _train(options: argparse.Namespace) -> None:
     check_writable(options.output)  # now, not after the training
-    refuse_overwriting(
-        options.output, options.data, *(scenes_in(options.data) if options.output.exists() else ())
-    )
-    opened, rng = (
-        starting_scene(network=None if options.network == STARTER else options.network),
-        np.random.default_rng(options.seed),
-    )
+    scenes = scenes_in(options.data) if options.output.exists() else ()
+    refuse_overwriting(options.output, options.data, *scenes)
+    is_new, rng = options.network == STARTER, np.random.default_rng(options.seed)
+    opened = starting_scene(network=None if is_new else options.network)
     if not opened.path or options.output.suffix.lower() == ".onnx":  # a scene may take in its own new weights
         refuse_overwriting(options.output, options.network)
     with tqdm(
         desc="Reading the pictures", total=1, bar_format="{l_bar}{bar}|", delay=1, leave=False, disable=None
-    ) as reading:
-        data_set = load_data(
-            options.data, opened.scene.examples, lambda part: reading.update(part - reading.n)
-        )
-    learner = (
-        starter(data_set.classes, data_set.is_drawing, rng)
-        if options.network == STARTER
-        else opened.scene.network
-    )
+    ) as bar:
+        data_set = load_data(options.data, opened.scene.examples, lambda part: bar.update(part - bar.n))
+    learner = starter(data_set.classes, data_set.is_drawing, rng) if is_new else opened.scene.network
     learner = adapted(learner, data_set, rng)
-    settings = Settings(
-        options.method,
-        options.rate or USUAL_RATES[options.method],
-        options.batch,
-        not options.no_augment,
-        options.epochs,
-        settles=True,
-    )
+    rate, augment = options.rate or USUAL_RATES[options.method], not options.no_augment
+    settings = Settings(options.method, rate, options.batch, augment, options.epochs, settles=True)
     training = Run(randomised(learner, rng) if options.fresh else learner, data_set, settings, options.seed)
     for line in findings(training.data):
         print(line, file=sys.stderr)
     training.prepare()
+    layout = "{l_bar}{bar}| epoch {n:.1f} of {total}, {remaining} left{postfix}"
+    interval = 0.1 if sys.stderr.isatty() else 10
     try:
-        with (
-            one_blas_thread(),
-            tqdm(
-                total=training.epochs,
-                bar_format="{l_bar}{bar}| epoch {n:.1f} of {total}, {remaining} left{postfix}",
-                mininterval=0.1 if sys.stderr.isatty() else 10,
-            ) as bar,
-        ):
+        with one_blas_thread(), tqdm(total=training.epochs, bar_format=layout, mininterval=interval) as bar:
             while not training.finished:
                 training.advance()
                 bar.set_postfix_str(f"held out {training.checkpoints[-1].held_out[1]:.1%}", refresh=False)

@@ -71,10 +71,9 @@ def _scene_of(opened: OpenedScene | Picture | Network, network: PathLike | None)
         return opened
     if isinstance(opened, Network):
         scene = Scene(picture_for(opened), opened)
-    elif isinstance(opened, OpenedScene):
-        scene = opened.scene.with_network(load_network(network or DEFAULT_NETWORK))
     else:
-        scene = Scene(opened, load_network(network or DEFAULT_NETWORK))
+        chosen = load_network(network or DEFAULT_NETWORK)
+        scene = Scene(opened, chosen) if isinstance(opened, Picture) else opened.scene.with_network(chosen)
     with naming(scene.picture.name):
         trace = scene.network.run(scene.picture)
     return OpenedScene(scene, first_look(Selection(), trace))

@@ -32,11 +32,8 @@ ADDRESS = f"huggingface.co/{REPOSITORY}"
 
 
 def weights_file() -> Path:
-    return Path(
-        os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache",
-        "convolution-playground",
-        f"{NAME}.safetensors",
-    )
+    caches = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
+    return Path(caches, "convolution-playground", f"{NAME}.safetensors")
 
 
 def is_installed() -> bool:

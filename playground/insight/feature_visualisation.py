@@ -95,16 +95,16 @@ class Growth:
     def finished(self) -> bool:
         return self.steps >= STEPS
 
-    def _view(self, first: int) -> Array:
+    def _view(self) -> Array:
         """(input side, side): a matrix that takes a shifted, slightly rescaled cut of the picture."""
         size = round(self._side * self._rng.uniform(0.93, 1.1)) if self._is_large else self._side
         start = (size - self._field) // 2 + int(self._rng.integers(-self._jitter, self._jitter + 1))
-        rows = np.clip(np.arange(self._input) - first + start, 0, size - 1)
+        rows = np.clip(np.arange(self._input) - self._first + start, 0, size - 1)
         return bicubic_matrix(self._side, size, 0, size)[rows]
 
     def advance(self) -> None:
         pixels = self._pixels()
-        down, across = (self._view(self._first) for _ in range(2))
+        down, across = self._view(), self._view()
         seen = np.einsum("ay,cyxn,bx->cabn", down, pixels, across, optimize=True)
         with np.errstate(all="ignore"):
             batch = np.ascontiguousarray(seen * self._gain + self._offset)

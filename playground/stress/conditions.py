@@ -55,9 +55,8 @@ def _blur(picture: Picture, pixels: float, _: np.random.Generator) -> Array:
 
 
 def _noise(picture: Picture, percent: float, rng: np.random.Generator) -> Array:
-    noisy = picture.values + rng.standard_normal(picture.values.shape, np.float32) * np.float32(
-        picture.white * percent / 100
-    )
+    spread = np.float32(picture.white * percent / 100)
+    noisy = picture.values + rng.standard_normal(picture.values.shape, np.float32) * spread
     return np.asarray(noisy.clip(min(0, picture.values.min()), max(picture.white, picture.values.max())))
 
 
@@ -74,12 +73,10 @@ def _jpeg(picture: Picture, quality: float, _: np.random.Generator) -> Array:
 
     pixels = (picture.values.clip(0, picture.white) / picture.white * 255).round().astype(np.uint8)
     file = io.BytesIO()
-    Image.fromarray(np.moveaxis(pixels, 0, 2) if picture.is_colour else pixels[0]).save(
-        file, "JPEG", quality=int(quality)
-    )
-    return np.array([np.asarray(plane) for plane in Image.open(file).split()], np.float32) * np.float32(
-        picture.white / 255
-    )
+    image = Image.fromarray(np.moveaxis(pixels, 0, 2) if picture.is_colour else pixels[0])
+    image.save(file, "JPEG", quality=int(quality))
+    planes = np.array([np.asarray(plane) for plane in Image.open(file).split()], np.float32)
+    return planes * np.float32(picture.white / 255)
 
 
 def _occlusion(picture: Picture, percent: float, rng: np.random.Generator) -> Array:

@@ -64,6 +64,10 @@ class Sweep:
         return [name for name in self.data.classes if self._of_class(name).any()]
 
     @property
+    def is_of_pedestrians_by_distance(self) -> bool:
+        return self.conditions == ("distance",) and "pedestrian" in self.classes
+
+    @property
     def network_in_words(self) -> str:
         """A name may outlive the layout that it was given for, so the size is counted."""
         title, size = network_title(self.network), self.network.parameter_count
@@ -75,6 +79,10 @@ class Sweep:
         """Correct and total, for one class or for all."""
         chosen = self._of_class(name)
         return int((self.answers[point] == self._truth)[chosen].sum()), int(chosen.sum())
+
+    def share(self, point: int, name: str | None) -> float:
+        correct, total = self.count(point, name)
+        return correct / total
 
     def misses(self, point: int, name: str | None) -> list[tuple[int, str]]:
         """Each one's place among the pictures, and what it was taken for. The classes take turns."""

@@ -71,9 +71,8 @@ class KernelSearch:
 
     def advance(self) -> None:
         """One step down the mean squared error."""
-        gradient = _conv(self.kernel).gradients(
-            self.difference * np.float32(2 / self.difference.size), self.values
-        )["weight"]
+        slope = self.difference * np.float32(2 / self.difference.size)
+        gradient = _conv(self.kernel).gradients(slope, self.values)["weight"]
         directions, self._optimiser = self._optimiser.directions({(0, "weight"): gradient})
         self.kernel = self.kernel - self.rate * directions[0, "weight"][0, 0]
         self.steps += 1

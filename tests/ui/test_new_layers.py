@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PySide6.QtGui import QImage
 
-from playground.cli.export import run as export
+from playground.cli import main
 from playground.files.examples import load_example
 from playground.files.onnx_models.writing import save_onnx
 from playground.files.scenes import save_scene
@@ -228,7 +228,7 @@ def test_a_model_with_two_branches(user, tmp_path):
         user.click(tab.layers.overview, cell_in(tab.layers.overview, 3, channel, 6, 6))
         assert words in tab.picture.caption.text
         assert "of them" not in tab.picture.caption.text
-    assert export([str(tmp_path / "branches.onnx"), "-o", str(tmp_path / "a.png")]) == 0
+    assert main(["export", str(tmp_path / "branches.onnx"), "-o", str(tmp_path / "a.png")]) == 0
 
 
 def test_the_other_tabs(user):
@@ -253,7 +253,10 @@ def test_every_figure(user, tmp_path):
     save_scene(tmp_path / "a.convscene", user.session.scene, user.session.selection)
     for view in VIEWS:
         out = tmp_path / f"{view}.png"
-        assert export([str(tmp_path / "a.convscene"), "--view", view, "--scale", "1", "-o", str(out)]) == 0
+        assert (
+            main(["export", str(tmp_path / "a.convscene"), "--view", view, "--scale", "1", "-o", str(out)])
+            == 0
+        )
         assert not QImage(str(out)).allGray()
 
 

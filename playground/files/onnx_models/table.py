@@ -80,7 +80,8 @@ def _read_leaky_relu(graph: Graph, x: Tensor, /, *, alpha: float = 0.01) -> Tens
 
 
 _POOLS: dict[PoolMode, str] = {"max": "MaxPool", "average": "AveragePool"}
-_GLOBAL_POOLS = {"max": "GlobalMaxPool", "average": "GlobalAveragePool"}
+_GLOBAL_POOLS: dict[PoolMode, str] = {"max": "GlobalMaxPool", "average": "GlobalAveragePool"}
+_REDUCTIONS: dict[PoolMode, str] = {"max": "ReduceMax", "average": "ReduceMean"}
 FORMS: dict[type[Layer], Form] = {
     Conv: Form(_conv, {"Conv": operators.read_conv}),
     ReLU: Form(_as("Relu"), {"Relu": partial(_cellwise, ReLU())}),
@@ -92,12 +93,8 @@ FORMS: dict[type[Layer], Form] = {
     Pool: Form(_pool, {name: partial(operators.read_pool, mode) for mode, name in _POOLS.items()}),
     GlobalPool: Form(
         lambda layer, _: [(_GLOBAL_POOLS[layer.mode], [], {}), ("Flatten", [], {})],
-        {
-            "GlobalMaxPool": partial(operators.read_global_pool, "max"),
-            "GlobalAveragePool": partial(operators.read_global_pool, "average"),
-            "ReduceMax": partial(operators.read_reduce, "max"),
-            "ReduceMean": partial(operators.read_reduce, "average"),
-        },
+        {name: partial(operators.read_global_pool, mode) for mode, name in _GLOBAL_POOLS.items()}
+        | {name: partial(operators.read_reduce, mode) for mode, name in _REDUCTIONS.items()},
     ),
     Add: Form(_as("Add"), {"Add": operators.read_add}),
     Concat: Form(_as("Concat", axis=1), {"Concat": operators.read_concat}),

@@ -39,9 +39,8 @@ class SweepCard(Card):
         self.start.setProperty("primary", True)
         self.start.setFixedWidth(80)
         self.bar = progress_bar(110)
-        self.which = Dropdown(
-            "Class in the table", "Which class the table counts", self._fill_classes, widest=100
-        )
+        tip = "Which class the table counts"
+        self.which = Dropdown("Class in the table", tip, self._fill_classes, widest=100)
         self.csv = Button("CSV…", "Save the counts", self._save)
         self.chart = SweepChart(session)
         what = "Data", self.data, "by", self.first, "and", self.second
@@ -99,9 +98,8 @@ class SweepCard(Card):
         for name in CONDITIONS:
             chosen = tuple(dict.fromkeys((now[0], name) if which else (name, *now[1:])))
             if not which or name != now[0]:
-                menu.add(
-                    title_of(name), partial(self._use_conditions, chosen), name in now[which : which + 1]
-                )
+                is_chosen = name in now[which : which + 1]
+                menu.add(title_of(name), partial(self._use_conditions, chosen), is_chosen)
 
     def _fill_classes(self, menu: Menu) -> None:
         for name in (None, *(self._lab.sweep.classes if self._lab.sweep else ())):
@@ -150,9 +148,8 @@ class MissesCard(Card):
                 words += f" Here are {_MOST_MISSES} of the misses:"
             empty = "It missed none of these."
         self._pictures = list(by_answer.values())
-        self.heading.show_text(
-            self.title, "by what it answered; click one to explore it" if by_answer else ""
-        )
+        detail = "by what it answered; click one to explore it" if by_answer else ""
+        self.heading.show_text(self.title, detail)
         self.caption.show_text(words)
         shelves = [(answer, [(p.values, p.white) for p in each]) for answer, each in by_answer.items()]
         self.gallery.show_shelves(shelves, empty)
@@ -199,7 +196,7 @@ class StoppingCard(Card):
         self.heading.show_text(self.title, "is a pedestrian seen in time?")
         v = show(state.speed / 3.6)
         answer = "Measure by distance alone to find out."
-        if sweep and sweep.conditions == ("distance",) and "pedestrian" in sweep.classes:
+        if sweep and sweep.is_of_pedestrians_by_distance:
             answer = verdict(sweep, stopping, state.enough / 100)
         self.answer.show_text(
             f"{show(state.speed)} km/h is {v} m/s, and v·t + v² ÷ (2a) is\n"

@@ -19,8 +19,7 @@ from playground.ui.cards.panel import Card
 from playground.ui.drawing.grid import Grid, Placement, paint_grid
 from playground.ui.drawing.maps import MapsPainter
 from playground.ui.drawing.scales import layer_scale, picture_scale
-from playground.ui.drawing.text import draw_text
-from playground.ui.drawing.theme import theme
+from playground.ui.drawing.text import draw_label
 from playground.ui.state.session import Session
 from playground.ui.widgets.bars import paint_bars
 from playground.ui.widgets.canvas import Canvas
@@ -72,7 +71,7 @@ class RunView(Canvas):
             }
             scale = layer_scale(clean, layer)
             caption = f"{layer_name(trace.network, layer)}: full colour is {show(scale.high, 2)}"
-            draw_text(painter, QRectF(0, top, box.width(), 15), caption, 11, theme().muted, "centre")
+            draw_label(painter, QRectF(0, top, box.width(), 15), caption, 11)
             MapsPainter(trace.outputs[layer], scale).paint(painter, slots, self.rect())
             top += side + 16
         if trace.probabilities.size:

@@ -15,6 +15,16 @@ from playground.ui.widgets.editable import Burst
 from playground.ui.widgets.number_field import NumberField
 
 
+def _notch(name: str, level: float) -> int:
+    return round(abs(level - CONDITIONS[name].clean) / CONDITIONS[name].step)
+
+
+def _level(name: str, notch: int) -> float:
+    condition = CONDITIONS[name]
+    step = condition.step if condition.levels[-1] > condition.clean else -condition.step
+    return round(condition.clean + notch * step, 3)
+
+
 class SliderCard(Card):
     id = "conditions"
 
@@ -29,7 +39,7 @@ class SliderCard(Card):
         self.stack(row(self.heading, self.control(self.reset)))
         for name, condition in CONDITIONS.items():
             slider = self.sliders[name] = Slider()
-            slider.setRange(0, round(abs(condition.levels[-1] - condition.clean) / condition.step))
+            slider.setRange(0, _notch(name, condition.levels[-1]))
             slider.setPageStep(max(1, slider.maximum() // 8))
             slider.setAccessibleName(title_of(name))
             slider.setToolTip(condition.tip)
@@ -37,15 +47,9 @@ class SliderCard(Card):
             self.column.addStretch()
             self.stack(self._captions[name], self.control(slider))
 
-    def _level_a_notch(self, name: str) -> float:
-        condition = CONDITIONS[name]
-        return condition.step if condition.levels[-1] > condition.clean else -condition.step
-
     def _take_levels(self) -> None:
         levels = tuple(
-            (name, round(CONDITIONS[name].clean + slider.value() * self._level_a_notch(name), 3))
-            for name, slider in self.sliders.items()
-            if slider.value()
+            (name, _level(name, each.value())) for name, each in self.sliders.items() if each.value()
         )
         self.session.select(replace(self.session.selection, levels=levels))
 
@@ -59,9 +63,7 @@ class SliderCard(Card):
             return
         for name, level in self._lab.levels.items():
             with QSignalBlocker(self.sliders[name]):
-                self.sliders[name].setValue(
-                    round(abs(level - CONDITIONS[name].clean) / CONDITIONS[name].step)
-                )
+                self.sliders[name].setValue(_notch(name, level))
             self._captions[name].show_text(f"{title_of(name)}: {level_in_words(name, level)}")
 
 
@@ -72,15 +74,12 @@ class CameraCard(Card):
     def __init__(self, session: Session, figure: bool = False) -> None:
         super().__init__(session, figure)
         self._lab = session.stress
-        self.picture_width = NumberField(
-            "Picture width", "The camera's width in pixels", partial(self._set, "width", 1, 1e5), 48, 10
-        )
-        self.angle = NumberField(
-            "Field of view", "In degrees, across the width", partial(self._set, "field_of_view", 1, 179), 38
-        )
-        self.object_height = NumberField(
-            "Object height", "In metres", partial(self._set, "height", 0.01, 1000), 38, 0.1
-        )
+        tip = "The camera's width in pixels"
+        self.picture_width = NumberField("Picture width", tip, partial(self._set, "width", 1, 1e5), 48, 10)
+        tip = "In degrees, across the width"
+        self.angle = NumberField("Field of view", tip, partial(self._set, "field_of_view", 1, 179), 38)
+        set_height = partial(self._set, "height", 0.01, 1000)
+        self.object_height = NumberField("Object height", "In metres", set_height, 38, 0.1)
         self.formula = Caption(lines=4, size=13)
         fields = self.picture_width, "px across", self.angle, "°, a thing", self.object_height, "m tall", None
         self.stack(self.heading, self.control(row(*fields, spacing=3)), self.formula)

@@ -10,8 +10,8 @@ from playground.stress.conditions import CONDITIONS, title_of
 from playground.stress.sweep import Sweep, confidence_interval, count_in_words
 from playground.ui.drawing.numbers import ink_on
 from playground.ui.drawing.scales import Scale
-from playground.ui.drawing.text import draw_paragraph, draw_text
-from playground.ui.drawing.theme import qcolour, qpen, theme
+from playground.ui.drawing.text import draw_label, draw_paragraph, draw_text
+from playground.ui.drawing.theme import outline_with, qcolour, qpen, theme
 from playground.ui.state.session import Session
 from playground.ui.state.stress_lab import Spot
 from playground.ui.widgets.canvas import Canvas
@@ -29,28 +29,34 @@ _COLOURS = (
     "#7f7f7f",
 )
 _LEGEND = 150
+_INVITATION = (
+    "Measure runs this network on pictures that it never learned from, at each level of a condition."
+)
 
 
-def axis_title(name: str) -> str:
+def _axis_title(name: str) -> str:
     unit = CONDITIONS[name].unit
     return title_of(name) + (unit and f" ({unit})")
+
+
+def _classes(sweep: Sweep) -> list[str]:
+    """Of more than there are colours, those that fare worst."""
+    names, points = sweep.classes, range(len(sweep.points))
+    worst = sorted(names, key=lambda name: sum(sweep.share(point, name) for point in points))
+    return [name for name in names if name in worst[: len(_COLOURS)]]
+
+
+def _marker(number: int) -> list[QPointF]:
+    """Its corners, around 0. Each class has its own shape as well as its own colour."""
+    angles = np.linspace(0, 2 * np.pi, (13, 4, 5, 4, 6)[number % 5])
+    turned = angles + np.pi * (number >= 3) + number // 5 * 0.7
+    return [QPointF(5.5 * np.sin(a), -5.5 * np.cos(a)) for a in turned.tolist()]
 
 
 class SweepChart(Canvas):
     def __init__(self, session: Session) -> None:
         super().__init__("Share found", "Click a point to see its misses. Enter goes from point to point.")
         self._lab = session.stress
-
-    def _classes(self, sweep: Sweep) -> list[str]:
-        """Of more than there are colours, those that fare worst."""
-        names = sweep.classes
-        worst = sorted(
-            names,
-            key=lambda name: sum(
-                sweep.count(i, name)[0] / sweep.count(i, name)[1] for i in range(len(sweep.points))
-            ),
-        )
-        return [name for name in names if name in worst[: len(_COLOURS)]]
 
     @property
     def _plot(self) -> QRectF:
@@ -76,145 +82,92 @@ class SweepChart(Canvas):
                 )
                 for i in range(len(sweep.points))
             }
-        names = self._classes(sweep)
+        names = _classes(sweep)
         for point, (level,) in enumerate(sweep.points):
             for number, name in enumerate([*names, None]):
-                correct, total = sweep.count(point, name)
                 # So that none hides another. The first, such as pedestrians, stays exactly in place.
                 aside = 0 if name is None else (number + 1) // 2 * (-1) ** number * min(5, 24 / len(names))
-                found[point, name] = QRectF(
-                    self._x(sweep, level) + aside - 5, self._y(correct / total) - 5, 10, 10
-                )
+                x, y = self._x(sweep, level) + aside, self._y(sweep.share(point, name))
+                found[point, name] = QRectF(x - 5, y - 5, 10, 10)
         return found
 
     def draw(self, painter: QPainter) -> None:
-        sweep = self._lab.sweep
+        sweep, problem, chosen = self._lab.sweep, self._lab.state.problem, self._lab.state.point
         if sweep is None:
-            words = (
-                self._lab.state.problem
-                or "Measure runs this network on pictures that it never learned from, "
-                "at each level of a condition."
-            )
-            draw_paragraph(
-                painter,
-                self.box.adjusted(60, 0, -60, 0),
-                words,
-                15,
-                theme().error if self._lab.state.problem else None,
-                centred=True,
-            )
+            box, ink = self.box.adjusted(60, 0, -60, 0), theme().error if problem else None
+            draw_paragraph(painter, box, problem or _INVITATION, 15, ink, centred=True)
             return
         spots = self.spots()
         (self._draw_table if len(sweep.conditions) > 1 else self._draw_curves)(painter, sweep, spots)
-        if self._lab.state.point in spots and self._lab.state.point:
-            painter.setPen(qpen(theme().window, 3))
-            painter.setBrush(Qt.BrushStyle.NoBrush)
-            painter.drawRoundedRect(spots[self._lab.state.point].adjusted(-2, -2, 2, 2), 6, 6)
+        if chosen and chosen in spots:
+            outline_with(painter, theme().window, 3)
+            painter.drawRoundedRect(spots[chosen].adjusted(-2, -2, 2, 2), 6, 6)
 
     def _draw_table(self, painter: QPainter, sweep: Sweep, spots: dict[Spot, QRectF]) -> None:
-        across, down = map(axis_title, sweep.conditions)
+        across, down = map(_axis_title, sweep.conditions)
         draw_text(painter, QRectF(110, 2, self.width() - 120, 20), across, 14, align="centre", bold=True)
-        note = f"Share found; guessing gives {1 / len(sweep.network.classes):.0%}"
+        note = f"Share found; guessing gives {show_share(1 / len(sweep.network.classes))}"
         draw_text(painter, QRectF(4, 2, 300, 20), note, 13, theme().muted)
         draw_text(painter, QRectF(0, 28, 104, 20), down, 14, align="right", bold=True)
         for (point, name), box in spots.items():
             (correct, total), (x, y) = sweep.count(point, name), sweep.points[point]
-            colour = int(
-                Scale(-1.3, 1.3, signed=True).pixels(np.array([[1 - correct / total]], np.float32))[0, 0]
-            )
+            missed = np.array([[1 - correct / total]], np.float32)
+            colour = int(Scale(-1.3, 1.3, signed=True).pixels(missed)[0, 0])
             painter.fillRect(box, qcolour(f"#{colour:08x}"))
-            ink = ink_on(colour, False).name()
-            draw_text(
-                painter, box.adjusted(0, -16, 0, 0), show_share(correct / total), 22, ink, "centre", bold=True
-            )
+            ink, share = ink_on(colour, False).name(), show_share(correct / total)
+            draw_text(painter, box.adjusted(0, -16, 0, 0), share, 22, ink, "centre", bold=True)
             draw_text(painter, box.adjusted(0, 28, 0, 0), f"{correct} of {total}", 12, ink, "centre")
             if y == sweep.points[0][1]:
-                draw_text(
-                    painter, QRectF(box.left(), 28, box.width(), 20), f"{x:g}", 14, theme().muted, "centre"
-                )
+                draw_label(painter, QRectF(box.left(), 28, box.width(), 20), f"{x:g}", 14)
             if x == sweep.points[0][0]:
-                draw_text(
-                    painter, QRectF(0, box.top(), 100, box.height()), f"{y:g}", 14, theme().muted, "right"
-                )
+                beside = QRectF(0, box.top(), 100, box.height())
+                draw_text(painter, beside, f"{y:g}", 14, theme().muted, "right")
 
-    def _draw_curves(self, painter: QPainter, sweep: Sweep, spots: dict[Spot, QRectF]) -> None:
-        plot = self._plot
+    def _draw_axes(self, painter: QPainter, sweep: Sweep) -> None:
+        plot, stopping = self._plot, self._lab.stopping
         for quarter in range(5):
             y = self._y(quarter / 4)
             painter.fillRect(QRectF(plot.left(), int(y), plot.width(), 1), qcolour(theme().border))
-            draw_text(
-                painter, QRectF(0, y - 8, plot.left() - 6, 16), f"{25 * quarter}%", 12, theme().muted, "right"
-            )
+            beside = QRectF(0, y - 8, plot.left() - 6, 16)
+            draw_text(painter, beside, f"{25 * quarter}%", 12, theme().muted, "right")
         for (level,) in sweep.points:
-            draw_text(
-                painter,
-                QRectF(self._x(sweep, level) - 20, plot.bottom() + 6, 40, 14),
-                f"{level:g}",
-                12,
-                theme().muted,
-                "centre",
+            draw_label(
+                painter, QRectF(self._x(sweep, level) - 20, plot.bottom() + 6, 40, 14), f"{level:g}", 12
             )
-        draw_text(
-            painter,
-            QRectF(plot.left(), plot.bottom() + 22, plot.width(), 18),
-            axis_title(sweep.conditions[0]),
-            13,
-            align="centre",
-        )
+        below = QRectF(plot.left(), plot.bottom() + 22, plot.width(), 18)
+        draw_text(painter, below, _axis_title(sweep.conditions[0]), 13, align="centre")
         draw_text(painter, QRectF(4, 0, 200, 16), "Share found", 13)
-        stopping = self._lab.stopping
         if (
-            sweep.conditions == ("distance",)
-            and "pedestrian" in sweep.classes
+            sweep.is_of_pedestrians_by_distance
             and sweep.points[0][0] <= stopping <= sweep.points[-1][0] + 0.5
         ):
             x = self._x(sweep, stopping)
             painter.setPen(QPen(qcolour(theme().error), 1.5, Qt.PenStyle.DotLine))
             painter.drawLine(QLineF(x, plot.top() - 8, x, plot.bottom()))
-            draw_text(
-                painter,
-                QRectF(max(x - 80, 84), 0, 160, 16),
-                f"needs {stopping:.0f} m to stop",
-                12,
-                theme().error,
-                "centre",
-            )
-        names: list[str | None] = [*self._classes(sweep), None]
-        for number, name in enumerate(names):
-            colour = theme().text if name is None else _COLOURS[number]
+            above = QRectF(max(x - 80, 84), 0, 160, 16)
+            draw_text(painter, above, f"needs {stopping:.0f} m to stop", 12, theme().error, "centre")
+
+    def _draw_curves(self, painter: QPainter, sweep: Sweep, spots: dict[Spot, QRectF]) -> None:
+        self._draw_axes(painter, sweep)
+        plot, names = self._plot, _classes(sweep)
+        dashed = QPen(qcolour(theme().text), 3, Qt.PenStyle.DashLine)
+        for number, name in enumerate([*names, None]):
             centres = [spots[point, name].center() for point in range(len(sweep.points))]
             key = QPointF(plot.right() + 26, plot.top() + 8 + 22 * number)
-            painter.setPen(
-                QPen(
-                    qcolour(colour),
-                    3 if name is None else 1.8,
-                    Qt.PenStyle.DashLine if name is None else Qt.PenStyle.SolidLine,
-                )
-            )
+            painter.setPen(dashed if name is None else qpen(_COLOURS[number], 1.8))
             painter.drawPolyline(centres)
             painter.drawLine(key - QPointF(12, 0), key + QPointF(12, 0))
-            draw_text(
-                painter,
-                QRectF(key.x() + 18, key.y() - 9, _LEGEND - 34, 18),
-                "all together" if name is None else name,
-                13,
-            )
+            beside = QRectF(key.x() + 18, key.y() - 9, _LEGEND - 34, 18)
+            draw_text(painter, beside, "all together" if name is None else name, 13)
             if name is None:
                 continue
-            painter.setPen(qpen(colour, 1))
-            painter.setBrush(qcolour(colour))
+            painter.setPen(qpen(_COLOURS[number], 1))
+            painter.setBrush(qcolour(_COLOURS[number]))
             for point, centre in enumerate(centres):
                 low, high = confidence_interval(*sweep.count(point, name))
                 painter.drawLine(QLineF(centre.x(), self._y(low), centre.x(), self._y(high)))
-            for centre in (*centres, key):  # each class has its own shape as well as its own colour
-                corners = (
-                    np.linspace(0, 2 * np.pi, (13, 4, 5, 4, 6)[number % 5])
-                    + np.pi * (number >= 3)
-                    + number // 5 * 0.7
-                )
-                painter.drawPolygon(
-                    [centre + QPointF(5.5 * np.sin(a), -5.5 * np.cos(a)) for a in corners.tolist()]
-                )
+            for centre in (*centres, key):
+                painter.drawPolygon([centre + corner for corner in _marker(number)])
         total = sweep.count(0, names[0])[1]
         note = (
             f"Each point is about {total} pictures. Upright lines are 95% confidence intervals. "
@@ -222,39 +175,26 @@ class SweepChart(Canvas):
         )
         draw_paragraph(painter, QRectF(plot.right() + 14, plot.bottom() - 70, _LEGEND, 90), note, 11)
 
-    def _spot_at(self, point: QPointF | None) -> Spot | None:
-        near = {
-            spot: box
+    def _spot_at(self, point: QPointF) -> Spot | None:
+        distances = {
+            spot: (box.center() - point).manhattanLength() + 3 * (spot[1] is None)
             for spot, box in self.spots().items()
-            if point is not None and box.adjusted(-6, -6, 6, 6).contains(point)
+            if box.adjusted(-6, -6, 6, 6).contains(point)
         }
-        return min(
-            near,
-            key=lambda spot: (
-                (near[spot].center() - (point or QPointF())).manhattanLength() + 3 * (spot[1] is None)
-            ),
-            default=None,
-        )
+        return min(distances, key=distances.__getitem__, default=None)
 
     def readout(self) -> str:
-        sweep, spot = self._lab.sweep, self._spot_at(self.pointer)
-        return (
-            f"{'all' if spot[1] is None else spot[1]}: {count_in_words(*sweep.count(*spot))}"
-            if sweep and spot
-            else ""
-        )
+        sweep = self._lab.sweep
+        if sweep is None or self.pointer is None or not (spot := self._spot_at(self.pointer)):
+            return ""
+        return f"{'all' if spot[1] is None else spot[1]}: {count_in_words(*sweep.count(*spot))}"
 
     def numbers(self) -> Array | None:
         sweep = self._lab.sweep
         if sweep is None:
             return None
-        return np.array(
-            [
-                [*levels, *(sweep.count(i, name)[0] for name in sweep.classes)]
-                for i, levels in enumerate(sweep.points)
-            ],
-            np.float32,
-        )
+        correct = [[sweep.count(i, name)[0] for name in sweep.classes] for i in range(len(sweep.points))]
+        return np.hstack([sweep.points, correct], dtype=np.float32)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if spot := self._spot_at(event.position()):
@@ -264,8 +204,7 @@ class SweepChart(Canvas):
         spots = list(self.spots())
         if spots and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             point = self._lab.state.point
-            self._lab.show_misses(
-                spots[(spots.index(point) + 1) % len(spots) if point and point in spots else 0]
-            )
+            following = spots.index(point) + 1 if point and point in spots else 0
+            self._lab.show_misses(spots[following % len(spots)])
         else:
             event.ignore()

@@ -15,7 +15,7 @@ from playground.ui.tabs.stress.measuring import MissesCard, StoppingCard, SweepC
 from playground.ui.tabs.stress.runs import RunsCard
 from playground.ui.tabs.stress.sliders import CameraCard, SliderCard
 from playground.ui.widgets.canvas import Canvas
-from playground.ui.widgets.controls import Button, row
+from playground.ui.widgets.controls import Button, fill_layout, row
 
 _PAGES: dict[StressPage, tuple[str, str]] = {
     "sliders": ("Try it", "Make this picture harder, and watch the network"),
@@ -28,8 +28,7 @@ def _columns(*columns: tuple[int, list[Card]]) -> QWidget:
     """Each column has a width and cards, of which the first takes the spare height."""
     page = QWidget()
     across = QHBoxLayout(page)
-    across.setContentsMargins(0, 0, 0, 0)
-    across.setSpacing(8)
+    fill_layout(across, spacing=8)
     for width, cards in columns:
         down = QVBoxLayout()
         down.setSpacing(8)

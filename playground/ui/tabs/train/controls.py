@@ -105,11 +105,8 @@ class RunControls(Card):
     def _status(self) -> str:
         trainer, run, point = self.trainer, self.trainer.run, self.trainer.checkpoint
         if not run or not point:
-            return (
-                "Getting the pictures ready…"
-                if trainer.running
-                else _before_a_run(self.session.scene.network)
-            )
+            network = self.session.scene.network
+            return "Getting the pictures ready…" if trainer.running else _before_a_run(network)
         accuracy, total = point.held_out[1], len(run.held_out)
         score = f"{round(accuracy * total):,} of {total:,} right ({show_share(accuracy, 1)})"
         if trainer.state.looking_back is not None:

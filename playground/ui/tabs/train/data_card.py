@@ -119,9 +119,9 @@ class DataCard(Card):
             if len(labels) > 5:  # one mixed shelf shows more classes than a shelf each
                 mixed = [each[i] for i in range(5) for each in self._indices[:40] if i < len(each)]
                 self._indices, labels = [mixed], [""]
-            sizes = f"{len(data.training):,} to learn from, {len(held_out):,} held out."
+            count = len(data.training)
+            sizes = f"{count:,} to learn from, {len(held_out):,} held out."
             if data.generated and trainer.state.settings.augment:
-                count = len(data.training)
                 sizes = f"{count:,} to learn from plus generated ones, {len(held_out):,} held out."
             self.heading.show_text(self.title, f"{sizes} {data.about}")
         white = run.network.preparation.white if run else None

@@ -1,19 +1,19 @@
 """How well it is going: the curves and the confusion matrix."""
 
 import numpy as np
-from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 
 from playground.nn.arrays import Array
 from playground.ui.cards.panel import Card
 from playground.ui.drawing.grid import Grid, Mark, Placement, paint_grid, paint_marks
 from playground.ui.drawing.scales import Scale
-from playground.ui.drawing.text import draw_paragraph, draw_text, text_width
+from playground.ui.drawing.text import draw_label, draw_paragraph, draw_text, text_width
 from playground.ui.drawing.theme import qpen, theme
 from playground.ui.state.session import Session
 from playground.ui.widgets.canvas import Canvas
 from playground.ui.widgets.captions import Caption
-from playground.ui.widgets.chart import Chart
+from playground.ui.widgets.chart import Chart, Points
 from playground.ui.widgets.controls import row
 
 _STYLES = {"training": ("negative", True), "held out": ("positive", False)}
@@ -48,35 +48,25 @@ class CurvesCard(Card):
         points, now = trainer.run.checkpoints if trainer.run else [], trainer.checkpoint
         if not self.is_new(points[-1:], now):
             return
-        harder = (
-            "augmentation makes training pictures harder"
-            if trainer.state.settings.augment
-            else "step by step"
-        )
-        self.heading.show_text(self.title, harder if points else "step by step")
+        is_harder = points and trainer.state.settings.augment
+        detail = "augmentation makes training pictures harder" if is_harder else "step by step"
+        self.heading.show_text(self.title, detail)
         self._captions[0].show_text("Loss (how wrong) by step" + (f": {now.held_out[0]:.2f}" if now else ""))
         self._captions[1].show_text("% right by step" + (f": {100 * now.held_out[1]:.1f}" if now else ""))
         steps = [point.step for point in points]
         marker = now.step if now and trainer.state.looking_back is not None else None
         for index, chart, factor in ((0, self.loss, 1), (1, self.accuracy, 100)):
-            values = (
-                [factor * point.training[index] for point in points],
-                [factor * point.held_out[index] for point in points],
-            )
-            top = 100 if index else 1.08 * max([*values[0], *values[1], 1e-3] if points else [2.5])
-            chart.show_curves(
-                {name: (steps, ys) for name, ys in zip(_STYLES, values, strict=True)},
-                max([10, *steps]),
-                top,
-                marker,
-            )
+            training = [factor * point.training[index] for point in points]
+            held_out = [factor * point.held_out[index] for point in points]
+            top = 100 if index else 1.08 * max([*training, *held_out, 1e-3] if points else [2.5])
+            curves: dict[str, Points] = {"training": (steps, training), "held out": (steps, held_out)}
+            chart.show_curves(curves, max([10, *steps]), top, marker)
 
 
 class Confusion(Canvas):
     def __init__(self, session: Session) -> None:
-        super().__init__(
-            "Confusion matrix", "Click a cell to see its pictures. Enter goes through the mistakes."
-        )
+        tip = "Click a cell to see its pictures. Enter goes through the mistakes."
+        super().__init__("Confusion matrix", tip)
         self._trainer = session.trainer
         self.counts: Array | None = None
         self._classes: tuple[str, ...] = ()
@@ -101,57 +91,36 @@ class Confusion(Canvas):
 
     def draw(self, painter: QPainter) -> None:
         if self.counts is None:
-            draw_paragraph(
-                painter,
-                self.box,
-                "Once training starts, this counts which class is taken for which.",
-                centred=True,
-            )
+            words = "Once training starts, this counts which class is taken for which."
+            draw_paragraph(painter, self.box, words, centred=True)
             return
         grid, place = self._grid()
         paint_grid(painter, grid, place)
         for index, name in enumerate(self._classes if place.cell >= 10 else ()):
             cell = place.cell_rect((index, index))
-            draw_text(
-                painter,
-                QRectF(0, cell.top(), place.left - 4, cell.height()),
-                name,
-                11,
-                theme().muted,
-                "right",
-            )
-            draw_text(
-                painter,
-                QRectF(cell.left() + 2, place.top - 14, cell.width() - 4, 12),
-                name,
-                11,
-                theme().muted,
-                "centre",
-            )
+            beside = QRectF(0, cell.top(), place.left - 4, cell.height())
+            draw_text(painter, beside, name, 11, theme().muted, "right")
+            draw_label(painter, QRectF(cell.left() + 2, place.top - 14, cell.width() - 4, 12), name, 11)
         if self._trainer.state.confused:
             paint_marks(painter, [Mark.cell(self._trainer.state.confused, "window")], place)
 
-    def readout(self) -> str:
-        if self.counts is None or self.pointer is None:
-            return ""
+    def _cell_at(self, point: QPointF) -> tuple[int, int] | None:
         grid, place = self._grid()
-        cell = place.cell_at(self.pointer)
-        return (
-            f"{self._classes[cell[0]]} read as {self._classes[cell[1]]}: {self.counts[cell]:.0f}"
-            if cell in grid.inside
-            else ""
-        )
+        cell = place.cell_at(point)
+        return cell if cell in grid.inside else None
+
+    def readout(self) -> str:
+        if self.counts is None or self.pointer is None or not (cell := self._cell_at(self.pointer)):
+            return ""
+        return f"{self._classes[cell[0]]} read as {self._classes[cell[1]]}: {self.counts[cell]:.0f}"
 
     def numbers(self) -> Array | None:
         return self.counts
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self.counts is not None:
-            grid, place = self._grid()
-            cell = place.cell_at(event.position())
-            self._trainer.show_confused(
-                cell if cell in grid.inside and cell != self._trainer.state.confused else None
-            )
+            cell = self._cell_at(event.position())
+            self._trainer.show_confused(None if cell == self._trainer.state.confused else cell)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self.counts is None or event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):

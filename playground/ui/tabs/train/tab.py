@@ -14,6 +14,7 @@ from playground.ui.tabs.train.kernel_search import KernelSearchCard
 from playground.ui.tabs.train.results import ConfusionCard, CurvesCard
 from playground.ui.tabs.train.weight_card import WeightCard
 from playground.ui.widgets.canvas import Canvas
+from playground.ui.widgets.controls import fill_layout
 
 
 class TrainTab(Tab):
@@ -33,9 +34,7 @@ class TrainTab(Tab):
         self.search = KernelSearchCard(session, figure)
         self._training = QWidget()
         column = QVBoxLayout(self._training)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(8)
-        column.addWidget(self.controls)
+        fill_layout(column, self.controls, spacing=8)
         upper: dict[Card, int] = {self.picture: 268, self.filters: 912, self.softmax: 150}
         lower: dict[Card, int] = {self.curves: 560, self.confusion: 290, self.pictures: 476, self.weight: 476}
         for cards, height in ((upper, 350), (lower, 240)):

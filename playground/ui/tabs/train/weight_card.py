@@ -9,8 +9,7 @@ from playground.scene.explain.labels import channel_name, layer_name
 from playground.scene.explain.sums import Line
 from playground.training.one_weight import step_in_words
 from playground.ui.cards.panel import Card
-from playground.ui.drawing.text import draw_paragraph, draw_text, text_width
-from playground.ui.drawing.theme import theme
+from playground.ui.drawing.text import draw_label, draw_paragraph, draw_text, text_width
 from playground.ui.state.session import Session
 from playground.ui.widgets.canvas import Canvas
 from playground.ui.widgets.controls import Button, row
@@ -30,10 +29,9 @@ class StepSum(Canvas):
         rule, line, meaning = self.words
         size = min(22, int(20 * box.width() / text_width(str(line), 20, True)))
         top = max(0, (box.height() - 140) / 2)
-        draw_text(painter, QRectF(box.left(), top, box.width(), 24), rule, 15, theme().muted, "centre")
-        draw_text(
-            painter, QRectF(box.left(), top + 28, box.width(), 34), str(line), size, align="centre", bold=True
-        )
+        draw_label(painter, QRectF(box.left(), top, box.width(), 24), rule, 15)
+        middle = QRectF(box.left(), top + 28, box.width(), 34)
+        draw_text(painter, middle, str(line), size, align="centre", bold=True)
         draw_paragraph(painter, QRectF(box.left(), top + 66, box.width(), 74), meaning, 13, centred=True)
 
 
