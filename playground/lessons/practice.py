@@ -11,7 +11,6 @@ from numpy.random import Generator
 from playground.datasets.drawn.optics import Camera
 from playground.lessons.questions import Given, Question, cell_question
 from playground.nn.arrays import Array, times
-from playground.nn.explain import Pooled, WindowSum
 from playground.nn.field import field_size
 from playground.nn.layer import Layer
 from playground.nn.layers.conv import Conv
@@ -43,17 +42,13 @@ def _filtered(rng: Generator, channels: int, side: int, kernel: int) -> tuple[Tr
 
 def _convolution(rng: Generator) -> Question:
     (trace, conv), (row, column) = _filtered(rng, 1, 5, 3), rng.permutation(3)[:2].tolist()
-    cell = trace.explain(0, (0, row, column))
-    assert isinstance(cell, WindowSum)
+    window = conv.window.taps(0, row), conv.window.taps(1, column)
     return replace(
         cell_question(trace, 0, (0, row, column)),
         text="Slide the kernel over the picture, with stride 1 and no padding. "
-        f"The bias is {show(cell.bias)}. What is in row {row}, column {column} of the feature map? "
+        f"The bias is {show(float(conv.bias[0]))}. What is in row {row}, column {column} of the feature map? "
         "Count from 0.",
-        grids=(
-            Given("picture", trace.prepared.values[0], (cell.rows, cell.columns)),
-            Given("kernel", conv.weight[0, 0]),
-        ),
+        grids=(Given("picture", trace.prepared.values[0], window), Given("kernel", conv.weight[0, 0])),
     )
 
 
@@ -94,12 +89,11 @@ def _pooling(rng: Generator) -> Question:
         "max": "This map goes through max pooling in 2×2 blocks, with stride 2.",
         "average": "This map goes through average pooling in 2×2 blocks, with stride 2.",
     }[pool.mode]
-    cell = trace.explain(0, (0, row, column))
-    assert isinstance(cell, Pooled)
+    block = range(2 * row, 2 * row + 2), range(2 * column, 2 * column + 2)
     return replace(
         cell_question(trace, 0, (0, row, column)),
         text=f"{setting} What is in row {row}, column {column} of the result? Count from 0.",
-        grids=(Given("map", trace.prepared.values[0], (cell.rows, cell.columns)),),
+        grids=(Given("map", trace.prepared.values[0], block),),
     )
 
 
@@ -169,16 +163,11 @@ def _receptive_field(rng: Generator) -> Question:
         return seen[0]
 
     plan = ("cpc", "ccp", "cpcp", "ccpc", "cpcc", "cpcpc")[rng.integers(6)]
-    layers: list[Layer] = [
-        Conv.blank(1, 1, _one_of(rng, 3, 3, 5)) if kind == "c" else Pool() for kind in plan
-    ]
-    convolutions = Network(tuple(layers)).convolutions
-    names = [
-        f"{times(each.window.size)} convolution" if (each := convolutions.get(i)) else "2×2 pool"
-        for i in range(len(plan))
-    ]
+    kernels = [_one_of(rng, 3, 3, 5) if kind == "c" else None for kind in plan]  # None is a pool
+    layers = [Conv.blank(1, 1, size) if size else Pool() for size in kernels]
+    names = [f"{size}×{size} convolution" if size else "2×2 pool" for size in kernels]
     sides = [side(layers, before) for before in range(len(layers) - 2, -2, -1)]
-    unstrided = [convolutions.get(i) or Pool(stride=(1, 1)) for i in range(len(plan))]
+    unstrided = [Conv.blank(1, 1, size) if size else Pool(stride=(1, 1)) for size in kernels]
     return Question(
         f"A picture goes through a {', a '.join(names[:-1])} and a {names[-1]}. "
         "Convolutions have stride 1, and pools stride 2. "

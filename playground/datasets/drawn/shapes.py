@@ -14,8 +14,8 @@ Path = NDArray[np.float64]
 """(points, 2): row and column."""
 
 
-def polyline(*corners: tuple[float, float], points: int = 8) -> Path:
-    return np.concatenate([np.linspace(a, b, points) for a, b in pairwise(corners)])
+def polyline(*corners: tuple[float, float]) -> Path:
+    return np.concatenate([np.linspace(a, b, 8) for a, b in pairwise(corners)])
 
 
 def _strokes(shape: str, rng: np.random.Generator) -> list[Path]:

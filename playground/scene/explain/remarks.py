@@ -26,10 +26,8 @@ def preparation_in_words(trace: Trace) -> str:
 
 def is_nothing_drawn(trace: Trace) -> bool:
     """A trained network that looks for ink has found none, so it has no answer."""
-    network = trace.network
-    return (
-        not network.untrained and network.preparation.drawing != "plain" and not trace.prepared.values.any()
-    )
+    looks_for_ink = not trace.network.untrained and trace.network.preparation.drawing != "plain"
+    return looks_for_ink and not trace.prepared.values.any()
 
 
 def doubt(trace: Trace) -> str:

@@ -78,9 +78,8 @@ def pan(
 ) -> Selection:
     """Move the view by these fractions of itself, from where it is or from where it was at `start`."""
     region = input_region(replace(selection, centre=(start or selection).centre), trace)
-    row, column = (
-        cells.start + len(cells) * (0.5 + by) for cells, by in ((region.rows, down), (region.columns, right))
-    )
+    row = region.rows.start + len(region.rows) * (0.5 + down)
+    column = region.columns.start + len(region.columns) * (0.5 + right)
     return _centred(selection, trace, row, column)
 
 

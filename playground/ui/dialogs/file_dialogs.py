@@ -58,13 +58,9 @@ def fill_data_menu(menu: Menu, anchor: QWidget, current: str, use: Callable[[str
 
     for name in (*BUILT_IN_DATA, OWN):
         menu.add(data_title(name), partial(use, name), name == current)
-    menu.add(
-        "Open a folder…",
-        lambda: read(choose_folder(anchor, "A folder of labelled pictures")),
-        tip="One subfolder of images for each class, perhaps inside train and val",
-    )
-    menu.add(
-        "Open a zip or CSV…",
-        lambda: read(choose_file(anchor, "A zip or table of labelled pictures", _DATA_FILES)),
-        tip="Such a folder as a zip, or a table with one picture and its label in each row",
-    )
+    folder = partial(choose_folder, anchor, "A folder of labelled pictures")
+    tip = "One subfolder of images for each class, perhaps inside train and val"
+    menu.add("Open a folder…", lambda: read(folder()), tip=tip)
+    file = partial(choose_file, anchor, "A zip or table of labelled pictures", _DATA_FILES)
+    tip = "Such a folder as a zip, or a table with one picture and its label in each row"
+    menu.add("Open a zip or CSV…", lambda: read(file()), tip=tip)

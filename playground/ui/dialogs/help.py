@@ -23,8 +23,7 @@ def _sheet(window: QWidget, title: str, width: int) -> QTextBrowser:
     dialog = QDialog(window)
     dialog.setWindowTitle(title)
     dialog.finished.connect(dialog.deleteLater)
-    browser = QTextBrowser()
-    browser.setOpenLinks(False)
+    browser = QTextBrowser(openLinks=False)
     browser.setFrameShape(QTextBrowser.Shape.NoFrame)
     close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
     close.rejected.connect(dialog.reject)
@@ -65,6 +64,5 @@ def show_about(window: QWidget) -> None:
     from importlib.metadata import version  # slow to import
 
     opening = f"# Convolution Playground {version('convolution-playground')}\n\n"
-    _sheet(window, "About", 680).setMarkdown(
-        opening + resource("CREDITS.md").read_text("utf-8").replace("# ", "## ")
-    )
+    thanks = resource("CREDITS.md").read_text("utf-8").replace("# ", "## ")
+    _sheet(window, "About", 680).setMarkdown(opening + thanks)

@@ -31,21 +31,18 @@ class PictureChooser(QDialog):
             by_label.setdefault(rows.labels[index] if rows.labels and count <= _FEW else "", []).append(index)
         self._indices = list(by_label.values())
         self.gallery = Gallery(self._choose, tile=48)
-        self.gallery.show_shelves(
-            [
-                (name, [(rows.values[index].astype(np.float32), rows.white) for index in indices])
-                for name, indices in by_label.items()
-            ],
-            "",
-            (0, 0),
-        )
+        shelves = [
+            (name, [(rows.values[index].astype(np.float32), rows.white) for index in indices])
+            for name, indices in by_label.items()
+        ]
+        self.gallery.show_shelves(shelves, "", (0, 0))
         self.words = label(
             f"Each of its {count:,} rows is a {height}×{width} picture. "
             + ("Click one to use it." if shown == count else f"Click one of the first {shown:,} to use it.")
             + (" To train on them, choose this file as the Data on the Train tab." if rows.labels else ""),
             "plain",
+            wraps=True,
         )
-        self.words.setWordWrap(True)
         column = QVBoxLayout(self)
         column.addWidget(self.words)
         column.addWidget(self.gallery, 1)

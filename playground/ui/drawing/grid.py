@@ -189,34 +189,27 @@ def _paint_cells(painter: QPainter, grid: Grid, place: Placement, shown: Region)
     return pixels
 
 
-def is_vector(painter: QPainter) -> bool:
-    return isinstance(painter, VectorPainter)
-
-
 def density(painter: QPainter) -> float:
     """Pixels for each point, of the images that it is given."""
-    return 3 if is_vector(painter) else painter.deviceTransform().m11()
+    return 3 if isinstance(painter, VectorPainter) else painter.deviceTransform().m11()
 
 
-def to_image(pixels: Pixels) -> QImage:
-    """It shares their memory, so they must outlive it."""
-    return QImage(pixels.data, pixels.shape[1], pixels.shape[0], QImage.Format.Format_RGB32)
-
-
-def scaled(image: QImage, size: QSize, smooth: bool = True) -> QImage:
+def to_image(pixels: Pixels, size: QSize | None = None, smooth: bool = True) -> QImage:
+    """At their own size it shares their memory, so they must outlive it."""
+    image = QImage(pixels.data, pixels.shape[1], pixels.shape[0], QImage.Format.Format_RGB32)
     how = Qt.TransformationMode.SmoothTransformation if smooth else Qt.TransformationMode.FastTransformation
-    return image.scaled(size, Qt.AspectRatioMode.IgnoreAspectRatio, how)
+    return image if size is None else image.scaled(size, mode=how)
 
 
 def paint_pixels(painter: QPainter, pixels: Pixels, box: QRectF) -> None:
-    if box.width() >= _SMALLEST_SHAPE * pixels.shape[1] and is_vector(painter):
+    if box.width() >= _SMALLEST_SHAPE * pixels.shape[1] and isinstance(painter, VectorPainter):
         _paint_shapes(painter, pixels, box)
         return
     pixels = np.ascontiguousarray(pixels)
-    image = to_image(pixels)
+    size = None
     if box.width() < 2 * pixels.shape[1]:
-        image = scaled(image, (box.size() * density(painter)).toSize().expandedTo(QSize(1, 1)))
-    painter.drawImage(box.toRect(), image)
+        size = (box.size() * density(painter)).toSize().expandedTo(QSize(1, 1))
+    painter.drawImage(box.toRect(), to_image(pixels, size))
 
 
 def _paint_shapes(painter: QPainter, pixels: Pixels, box: QRectF) -> None:
@@ -271,18 +264,15 @@ def _paint_unused(painter: QPainter, grid: Grid, place: Placement) -> None:
         return
     veil = qcolour("#8a909c", 115)
     painter.setPen(qpen(theme().error, 1.5))
-    for axis, indices in enumerate(grid.unused):
-        for index in indices:
-            if index in place.region[axis]:
-                one = range(index, index + 1)
-                band = place.rect(place.region.rows, one) if axis else place.rect(one, place.region.columns)
-                painter.fillRect(band, veil)
-                x, y = band.center().x(), band.center().y()
-                down, across = (
-                    QLineF(x, band.top(), x, band.bottom()),
-                    QLineF(band.left(), y, band.right(), y),
-                )
-                painter.drawLine(down if axis else across)
+    (unused_rows, unused_columns), region = grid.unused, place.region
+    for row in (row for row in unused_rows if row in region.rows):
+        band = place.rect(range(row, row + 1), region.columns)
+        painter.fillRect(band, veil)
+        painter.drawLine(QLineF(band.left(), band.center().y(), band.right(), band.center().y()))
+    for column in (column for column in unused_columns if column in region.columns):
+        band = place.rect(region.rows, range(column, column + 1))
+        painter.fillRect(band, veil)
+        painter.drawLine(QLineF(band.center().x(), band.top(), band.center().x(), band.bottom()))
 
 
 def _paint_numbers(

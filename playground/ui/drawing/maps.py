@@ -11,11 +11,10 @@ from playground.scene.numbers import show
 from playground.ui.drawing.grid import (
     Grid,
     Placement,
+    VectorPainter,
     density,
-    is_vector,
     paint_grid,
     paint_thumbnail,
-    scaled,
     to_image,
 )
 from playground.ui.drawing.numbers import ink_on
@@ -60,7 +59,7 @@ class MapsPainter:
         elif size.width() >= READABLE_CELL * self.values.shape[2] or size.width() > 256:
             for channel, slot in slots.items():
                 paint_grid(painter, self._grid(channel), placement(self.values[channel], slot))
-        elif is_vector(painter):
+        elif isinstance(painter, VectorPainter):
             for channel, slot in slots.items():
                 paint_thumbnail(painter, self._grid(channel), QRectF(slot))
         else:
@@ -85,8 +84,8 @@ class MapsPainter:
                 largest = np.abs(maps).max(axis=(1, 2), keepdims=True)
                 maps, scale = maps / np.maximum(largest, np.float32(1e-38)), Scale(-1, 1, signed=True)
             pixels = scale.pixels(maps.reshape(-1, maps.shape[2]))
-            image = scaled(to_image(pixels), QSize(width, height * len(maps)), smooth=width < maps.shape[2])
-            self._atlas = key, image.copy()  # scaled() shares numpy's memory when the size is already right
+            image = to_image(pixels, QSize(width, height * len(maps)), smooth=width < maps.shape[2])
+            self._atlas = key, image.copy()  # it shares numpy's memory when the size is already right
         return self._atlas[1]
 
     def _paint_numbers(self, painter: QPainter, slots: dict[int, QRect]) -> None:

@@ -32,12 +32,6 @@ def text_width(text: str, size: int, bold: bool = False) -> float:
     return _metrics(size, bold).horizontalAdvance(text)
 
 
-def elided(text: str, size: int, width: float, bold: bool = False) -> str:
-    if text_width(text, size, bold) <= width + 0.5:
-        return text
-    return _metrics(size, bold).elidedText(text, Qt.TextElideMode.ElideRight, width)
-
-
 def drop(size: int) -> int:
     """How far below a line digits must stand to look centred on it."""
     return round(0.364 * size)
@@ -54,13 +48,13 @@ def draw_text(
 ) -> float:
     """One line, cut short with … if need be. Returns its width."""
     room = box.width()
-    text = elided(text, size, room, bold)
+    if text_width(text, size, bold) > room + 0.5:
+        text = _metrics(size, bold).elidedText(text, Qt.TextElideMode.ElideRight, room)
     width = text_width(text, size, bold)
     painter.setFont(font(size, bold))
     painter.setPen(qcolour(colour or theme().text))
-    painter.drawText(
-        round(box.left() + (room - width) * _ALIGNED[align]), round(box.center().y()) + drop(size), text
-    )
+    left = box.left() + (room - width) * _ALIGNED[align]
+    painter.drawText(round(left), round(box.center().y()) + drop(size), text)
     return width
 
 

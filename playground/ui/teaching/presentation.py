@@ -16,7 +16,8 @@ from playground.ui.tabs.explore.tab import CloseUp
 from playground.ui.tabs.views import tab_class
 from playground.ui.teaching.player import Player
 from playground.ui.teaching.step_view import StepView
-from playground.ui.widgets.controls import Button, Command, Dropdown, Menu, label, row
+from playground.ui.widgets.canvas import ChangeDetector
+from playground.ui.widgets.controls import Button, Command, Dropdown, Menu, fill_layout, label, row
 from playground.ui.widgets.grid_view import GridView
 
 _PART_TITLES = {"conv": "Convolution", "pool": "ReLU and pool", "answer": "Answer"}
@@ -66,7 +67,7 @@ class Presentation(QFrame):
         super().__init__()
         self._session, self._player = session, player
         self._chosen: type[Panel] | None = None
-        self._about: object = None
+        self._is_new = ChangeDetector()
         self.projection, self.step = Projection(), StepView(player, presents=True)
         self.step.setContentsMargins(20, 10, 20, 10)
         self.parts = {
@@ -83,10 +84,8 @@ class Presentation(QFrame):
         self.blank = QWidget(self, styleSheet="background: black")
         self.blank.hide()
         column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        column.addWidget(self.projection, 1)
-        column.addWidget(self.step)
+        fill_layout(column, self.projection, self.step, spacing=0)
+        column.setStretch(0, 1)
         self._bar_timer = QTimer(self, singleShot=True, interval=_BAR_MS)
         self._bar_timer.timeout.connect(self._put_bar_away)
         self._pointer = self.cursor().pos()
@@ -122,16 +121,16 @@ class Presentation(QFrame):
         self.choose(CloseUp)
 
     def _refresh(self) -> None:
-        session = self._session
-        about = session.selection.tab, session.selection.page, self._player.now
-        if (self._about and about != self._about) or (self._chosen and not self._chosen.applies_to(session)):
+        session, now = self._session, self._player.now
+        if self._is_new(session.selection.tab, session.selection.page, now):
+            kinds = panel_kinds(session) if now and now.staged.step.fills_screen else []
+            self._chosen = {kind.id: kind for kind in kinds}.get(session.loan.points_at)
+        elif self._chosen and not self._chosen.applies_to(session):
             self._chosen = None
-        if about != self._about and (now := self._player.now) and now.staged.step.fills_screen:
-            self._chosen = {kind.id: kind for kind in panel_kinds(session)}.get(session.loan.points_at)
-        self._about, explores = about, session.selection.tab == "explore"
+        explores = session.selection.tab == "explore"
         close_up = explores and CloseUp.shows(session, session.loan.points_at)
         kind = self._chosen or (CloseUp if close_up else tab_class(session.selection.tab))
-        self.step.setVisible(self._player.now is not None)
+        self.step.setVisible(now is not None)
         if type(self.projection.panel) is not kind:
             self.projection.show_panel(kind(session, figure=True))
             self.panels.show_choice(kind.title)

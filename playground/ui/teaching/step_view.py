@@ -11,35 +11,22 @@ from playground.lessons.steps import lesson_after
 from playground.ui.cards.panel import Card
 from playground.ui.teaching.player import Player
 from playground.ui.widgets.answer_field import AnswerField
-from playground.ui.widgets.controls import Button, WrappingButton, label, row
+from playground.ui.widgets.canvas import ChangeDetector
+from playground.ui.widgets.controls import Button, WrappingButton, fill_layout, label, row
 from playground.ui.widgets.notice import set_flag
 
 Direction = QBoxLayout.Direction
 
 
 def _paragraph(flag: str = "plain", text: str = "") -> QLabel:
-    made = label(text, flag)
-    made.setWordWrap(True)
+    made = label(text, flag, wraps=True)
     made.setAlignment(Qt.AlignmentFlag.AlignTop)
     return made
 
 
 def _column(*parts: QWidget) -> QWidget:
-    layout = QVBoxLayout(made := QWidget())
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(8)
-    for part in parts:
-        layout.addWidget(part)
-    layout.addStretch()
+    fill_layout(QVBoxLayout(made := QWidget()), *parts, None, spacing=8)
     return made
-
-
-def _box(holder: QWidget, *parts: QWidget) -> QBoxLayout:
-    box = QBoxLayout(Direction.TopToBottom, holder)
-    box.setContentsMargins(0, 0, 0, 0)
-    for part in parts:
-        box.addWidget(part)
-    return box
 
 
 class StepView(QWidget):
@@ -47,7 +34,7 @@ class StepView(QWidget):
         """A presentation leaves out the buttons that a clicker stands in for."""
         super().__init__()
         self._player, self._presents, self._as_band = player, presents, False
-        self._shown: object = None
+        self._is_new = ChangeDetector()
         self.place, self.note, self.prompt = _paragraph("muted"), _paragraph(), _paragraph("strong")
         self.feedback = _paragraph()
         self.altered = _paragraph("muted", "You changed the scene, so these words may no longer fit it.")
@@ -64,22 +51,24 @@ class StepView(QWidget):
         self.back = Button("‹ Previous", "The step before (Alt+Left)", back, "Previous step")
         self.next = Button("", "The next step (Alt+Right)", on, "Next step")
         self._answer_row = row(self.answer, self.check, None)
-        self._choices = QGridLayout(choices := QWidget())
+        self._choice_holder = choices = QWidget()
+        self._choices = QGridLayout(choices)
         self._choices.setContentsMargins(0, 0, 0, 0)
         self._choices.setSpacing(5)
         for button in self.choices:
             button.setParent(choices)
-        self._choice_holder = choices
         telling = _column(self.place, self.note, self.better)
         asking = _column(self.prompt, choices, self._answer_row, self.feedback, self.altered, self.clicker)
-        self._halves = _box(words := QWidget(), telling, asking)
+        self._halves = QVBoxLayout(words := QWidget())
+        fill_layout(self._halves, telling, asking)
         self._scroller = QScrollArea(widgetResizable=True)
         self._scroller.setFrameShape(QFrame.Shape.NoFrame)
         self._scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._scroller.setWidget(words)
         going = _column(row(self.show_me, None, self.restart), row(self.back, None, self.next))
-        self._whole = _box(self, self._scroller, going)
+        self._whole = QVBoxLayout(self)
+        fill_layout(self._whole, self._scroller, going)
         self._whole.setStretch(0, 1)
         going.setVisible(not presents)
         player.changed.connect(self.refresh)
@@ -138,8 +127,7 @@ class StepView(QWidget):
         self.show_me.setEnabled(is_open)
         self.restart.setEnabled(not is_over)
         self.back.setEnabled(player.index > 0)
-        if now is not self._shown:
-            self._shown = now
+        if self._is_new(now):
             self.answer.clear()
             self._take_keyboard()
         elif right is False:

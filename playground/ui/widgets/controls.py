@@ -68,8 +68,7 @@ class WrappingButton(Button):
 
     def __init__(self, tip: str, command: Command) -> None:
         super().__init__("", tip, command)
-        self.words = label("", "plain")
-        self.words.setWordWrap(True)
+        self.words = label("", "plain", wraps=True)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(9, 6, 9, 6)
         layout.addWidget(self.words)
@@ -156,9 +155,8 @@ class Dropdown(Button):
                 painter.drawPolygon([QPointF(x - 3.5, y - 1.5), QPointF(x + 3.5, y - 1.5), QPointF(x, y + 3)])
 
 
-def label(text: str, flag: str = "muted") -> QLabel:
-    made = QLabel(text)
-    made.setTextFormat(Qt.TextFormat.PlainText)
+def label(text: str, flag: str = "muted", wraps: bool = False) -> QLabel:
+    made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wraps)
     made.setProperty(flag, True)
     return made
 
@@ -194,8 +192,7 @@ def ask(
         edit.setAccessibleName(name)
         edit.setMaxLength(max(200, 2 * len(fields[name])))
         form.addRow(name, edit)
-    reason = label("", "refused")
-    reason.setWordWrap(True)
+    reason = label("", "refused", wraps=True)
     buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
     form.addRow(reason)
     form.addRow(buttons)

@@ -17,21 +17,20 @@ from playground.ui.widgets.number_field import ENTER, NumberField, Wheel, steppe
 _PIXELS_A_STEP = 3
 
 
-class Burst(QObject):
+class Burst(QTimer):
     """Runs `work` once for however many events arrive before the next frame."""
 
     def __init__(self, parent: QObject, work: Callable[[], None]) -> None:
-        super().__init__(parent)
+        super().__init__(parent, singleShot=True, interval=0)
         self._work = work
-        self._timer = QTimer(self, singleShot=True, interval=0)
-        self._timer.timeout.connect(work)
+        self.timeout.connect(work)
 
     def request(self, *_: object) -> None:
-        self._timer.start()
+        self.start()
 
     def flush(self) -> None:
-        if self._timer.isActive():
-            self._timer.stop()
+        if self.isActive():
+            self.stop()
             self._work()
 
 

@@ -55,9 +55,8 @@ class GridView(EditableCanvas):
 
     def draw(self, painter: QPainter) -> None:
         if self.grid:
-            place = self.place
-            paint_grid(painter, self.grid, place, self.text_share)
-            paint_marks(painter, self.marks, place)
+            paint_grid(painter, self.grid, self.place, self.text_share)
+            paint_marks(painter, self.marks, self.place)
 
     def draw_on_screen(self, painter: QPainter, stale: QRegion) -> None:
         """Once a grid is painted twice, its cells are kept as an image: stepping then costs only outlines."""

@@ -19,10 +19,8 @@ def set_flag(widget: QWidget, name: str, on: bool) -> None:
 
 class Notice(QLabel):
     def __init__(self, window: QWidget) -> None:
-        super().__init__(window)
+        super().__init__(window, textFormat=Qt.TextFormat.PlainText, wordWrap=True)
         self.setObjectName("notice")
-        self.setTextFormat(Qt.TextFormat.PlainText)
-        self.setWordWrap(True)
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.hide)
 

@@ -111,8 +111,8 @@ class Thumbnails(Canvas):
         self._go(self.chosen - self._wheel.notches(event))
 
     def event(self, event: QEvent) -> bool:
-        sideways = isinstance(event, QKeyEvent) and event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right)
-        if isinstance(event, QKeyEvent) and sideways and self.reached_by_keyboard:
+        sideways = Qt.Key.Key_Left, Qt.Key.Key_Right
+        if isinstance(event, QKeyEvent) and event.key() in sideways and self.reached_by_keyboard:
             if event.type() == QEvent.Type.KeyPress:
                 self._go(self.chosen + (1 if event.key() == Qt.Key.Key_Right else -1))
             event.accept()

@@ -38,9 +38,9 @@ class Pen:
     """Pixels a metre."""
     facing: float = 1
 
-    def moved(self, across: float = 0, up: float = 0, size: float = 1, facing: float = 1) -> "Pen":
+    def moved(self, across: float = 0, up: float = 0, facing: float = 1) -> "Pen":
         x, y = self._at((across, up))
-        return replace(self, x=x, y=y, scale=self.scale * size, facing=self.facing * facing)
+        return replace(self, x=x, y=y, facing=self.facing * facing)
 
     def _at(self, point: Point) -> Point:
         return self.x + point[0] * self.scale * self.facing, self.y - point[1] * self.scale

@@ -1,7 +1,6 @@
 """Pedestrians and cyclists."""
 
 import random
-from dataclasses import dataclass
 from math import cos, hypot, pi, sin, sqrt
 
 from playground.datasets.drawn.road.pen import BLACK, Colour, Pen, Point, any_colour, mix, shade
@@ -9,25 +8,16 @@ from playground.datasets.drawn.road.pen import BLACK, Colour, Pen, Point, any_co
 _HAIR: list[Colour] = [(25, 20, 18), (70, 45, 25), (150, 110, 60), (190, 190, 190), (120, 55, 25)]
 
 
-@dataclass(frozen=True)
 class Look:
-    skin: Colour
-    hair: Colour
-    top: Colour
-    legs: Colour
-    shoes: Colour
-    sleeves: bool
-    shorts: bool
-    build: float
+    """Someone's colouring, clothes and build, chosen at random."""
 
-    @staticmethod
-    def chosen(rng: random.Random) -> "Look":
-        skin = mix((246, 212, 186), (85, 55, 38), rng.random())
-        legs = shade(any_colour(rng), rng.uniform(0.35, 0.95))
-        shoes = rng.choice([BLACK, (225, 225, 220), (90, 60, 40)])
-        hair, top = rng.choice(_HAIR), any_colour(rng)
-        sleeves, shorts = rng.random() < 0.7, rng.random() < 0.18
-        return Look(skin, hair, top, legs, shoes, sleeves, shorts, build=rng.uniform(0.9, 1.25))
+    def __init__(self, rng: random.Random) -> None:
+        self.skin = mix((246, 212, 186), (85, 55, 38), rng.random())
+        self.legs = shade(any_colour(rng), rng.uniform(0.35, 0.95))
+        self.shoes = rng.choice([BLACK, (225, 225, 220), (90, 60, 40)])
+        self.hair, self.top = rng.choice(_HAIR), any_colour(rng)
+        self.sleeves, self.shorts = rng.random() < 0.7, rng.random() < 0.18
+        self.build = rng.uniform(0.9, 1.25)
 
 
 def _leg(
@@ -67,7 +57,7 @@ def _from(point: Point, length: float, angle: float) -> Point:
 
 def pedestrian(pen: Pen, rng: random.Random) -> None:
     """1.7 m tall."""
-    look, view = Look.chosen(rng), rng.choice(["side", "side", "front", "back"])
+    look, view = Look(rng), rng.choice(["side", "side", "front", "back"])
     stride, width = rng.uniform(-0.48, 0.48), look.build
     hat = any_colour(rng) if rng.random() < 0.15 else None
     hem = rng.choice([0.85, 0.85, 0.8, 0.55])  # a coat or a dress reaches lower
@@ -112,7 +102,7 @@ def _knee(hip: Point, foot: Point) -> Point:
 
 
 def cyclist(pen: Pen, rng: random.Random) -> None:
-    look, frame = Look.chosen(rng), any_colour(rng)
+    look, frame = Look(rng), any_colour(rng)
     helmet, turn = any_colour(rng) if rng.random() < 0.7 else None, rng.uniform(0, 2 * pi)
     if rng.random() < 0.2:
         _cyclist_from_behind(pen, rng, look, frame, helmet)
