@@ -24,7 +24,7 @@ class Rule(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class Gradients:
-    """The way back's trace: how much the loss would rise if each number rose."""
+    """All that a backward pass found: how much the loss would rise if each number rose."""
 
     outputs: dict[int, Array]
     """For each layer's output, and for the input under PICTURE."""
@@ -32,7 +32,7 @@ class Gradients:
 
 
 def forward_pass(layers: Sequence[Rule], x: Array) -> dict[int, Array]:
-    """Every layer's output, since the way back needs them."""
+    """All outputs are kept, since the way back needs them. Most read the layer before; PICTURE is −1."""
     outputs = {PICTURE: x}
     for index, layer in enumerate(layers):
         stop_if_cancelled()  # the window's Pause button; no part of the rule

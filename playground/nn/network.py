@@ -133,7 +133,7 @@ class Network:
         if self.layers[-1].gives_answer and shapes[len(self.layers) - 1] != (len(self.classes),):
             raise PlaygroundError(
                 f"Softmax needs one score for each of the {len(self.classes)} classes, but gets "
-                f"{shapes[len(self.layers) - 1][0]}. Keep a dense layer before it."
+                f"{shapes[len(self.layers) - 1][0]}. A dense layer must come just before it."
             )
         return shapes
 

@@ -1,6 +1,7 @@
 """Learning: how wrong the network is, which way each weight should move, and moving it.
 
-A batch is (channels, rows, columns, pictures).
+A step learns from a batch of pictures, (channels, rows, columns, pictures). `quick` and `fused`, from fast/,
+apply the layers' rules to all of them at once.
 """
 
 from collections.abc import Container
@@ -29,7 +30,7 @@ class Pass:
     def __init__(
         self, network: Network, batch: Array, rng: np.random.Generator | None = None, last: int | None = None
     ) -> None:
-        """With `rng`, the layers act as in training. With `last`, it stops at that layer instead."""
+        """Give `rng` in training, for dropout. It runs to layer `last`: by default, all but the softmax."""
         self._network, last = network, network.sources(len(network.layers) - 1)[0] if last is None else last
         layers = [layer.in_training(rng) if rng else layer for layer in network.layers[: last + 1]]
         self._layers = fused(layers, batch.shape)
@@ -59,10 +60,11 @@ def cross_entropy(scores: Array, labels: Labels) -> tuple[float, Array]:
 
     Its gradient is probability − 1 for the right class, and the probability for each other one.
     """
+    # Taking off the top score changes no probability, and keeps e^score from overflowing.
     shifted, pictures = scores - scores.max(axis=0), np.arange(len(labels))
     gradient = np.exp(shifted)
     total = gradient.sum(axis=0)
-    gradient /= total
+    gradient /= total  # softmax: these are now the probabilities
     gradient[labels, pictures] -= 1
     return float((np.log(total) - shifted[labels, pictures]).sum()) / len(labels), gradient / len(labels)
 

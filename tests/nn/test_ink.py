@@ -1,7 +1,5 @@
 """Finding the writing: photos of ruled and shadowed paper, and drawings that must be left alone."""
 
-from pathlib import Path
-
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
@@ -82,12 +80,10 @@ def test_varied_photos_are_read(digits, kind):
 
 
 def test_small_digits_in_photos_are_read(digits):
-    """Stored, since about one such photo in five is misread, and new pen styles would deal new ones."""
-    right = []
-    for file in (Path(__file__).parent / "small_digits").glob("*.jpg"):
-        with Image.open(file) as image:
-            right.append(answer(digits, Picture(np.asarray(image).transpose(2, 0, 1), 255)) == int(file.stem))
-    assert sum(right) >= 5
+    """More photos than of other kinds: faint pencil on close squares is often lost, so six are a lottery."""
+    rng, written = np.random.default_rng([4, list(KINDS).index("small")]), list(range(10)) * 3
+    right = [answer(digits, photo(strokes_of(digit, rng), "small", rng, [560])) == digit for digit in written]
+    assert sum(right) >= 25
 
 
 @pytest.mark.parametrize("kind", ["plain", "margin", "dark squares", "dotted", "tilted", "holes and specks"])

@@ -23,7 +23,7 @@ class Concat(Channelwise):
 
     def explain(self, cell: Cell, result: float, a: Array, b: Array) -> Copied:
         is_second = cell[0] >= len(a)
-        meaning = "No arithmetic: the channels of two layers go on together, one set after the other."
+        meaning = f"It is only copied. {len(a)} outputs of one layer and {len(b)} of another go on together."
         return Copied(result, (cell[0] - len(a) * is_second, *cell[1:]), meaning, input=int(is_second))
 
     kind, title, short_title, offers = "concat", "Concatenate", "Concat", {"concat": "Concatenate"}
@@ -37,8 +37,8 @@ class Concat(Channelwise):
             first -= 1
         if first == last:
             raise PlaygroundError(
-                "Concatenate joins two layers whose maps are the same size, and the one before this differs. "
-                "Select a ReLU, or a convolution with padding."
+                "Concatenate joins this layer's maps to earlier ones of the same size, but this layer "
+                "changes their size. Select a ReLU, or a convolution with padding."
             )
         return Concat(inputs=(last + PICTURE, first + PICTURE))
 

@@ -30,8 +30,11 @@ class Conv(Weighted):
     """
 
     stride: Pair = (1, 1)
+    """How many cells the kernel moves each step, down and across."""
     padding: Padding = NO_PADDING
+    """Rows and columns of zeros put round x, so that the kernel can reach its edge."""
     dilation: Pair = (1, 1)
+    """How far apart the cells under the kernel are."""
     groups: int = 1
     """The filters and the input maps are dealt into this many groups, and each filter reads only its own."""
     names: tuple[str, ...] = ()
@@ -39,7 +42,7 @@ class Conv(Weighted):
     switched_off: frozenset[int] = frozenset()
 
     def forward(self, x: Array) -> Array:
-        """y[f,i,j] = Σc Σm Σn w[f,c,m,n] · x[c, i+m, j+n] + b[f]."""
+        """y[f,i,j] = Σc Σm Σn w[f,c,m,n] · x[c, i+m, j+n] + b[f]. At stride s, x[c, s·i+m, s·j+n]."""
         padded, y = self.window.pad(x), np.zeros(self.output_shape(x.shape), x.dtype)
         for f, i, j in np.ndindex(y.shape):
             y[f, i, j] = (self.weight[f] * padded[self.under(f, i, j)]).sum() + self.bias[f]
@@ -53,14 +56,14 @@ class Conv(Weighted):
         return (self.window.unpad(dx),)
 
     def gradients(self, dy: Array, x: Array) -> dict[str, Array]:
-        """dw[f,c,m,n] = Σi Σj dy[f,i,j] · x[c, i+m, j+n]: a weight is used at every position."""
+        """dw[f,c,m,n] = Σi Σj dy[f,i,j] · x[c, i+m, j+n], at stride 1: every position uses the weight."""
         padded, dy, dw = self.window.pad(x), self.live(dy), np.zeros(self.weight.shape, x.dtype)
         for f, i, j in np.ndindex(dy.shape):
             dw[f] += padded[self.under(f, i, j)] * dy[f, i, j]
         return {"weight": dw, "bias": dy.sum(axis=(1, 2))}
 
     def under(self, f: int, i: int, j: int) -> tuple[slice, slice, slice]:
-        """The cells of the padded input that filter f lies on to make row i, column j."""
+        """The cells of the padded input that make y[f,i,j]. For a plain 3×3 kernel, [:, i:i+3, j:j+3]."""
         channels = self.channels_of(f)
         return slice(channels.start, channels.stop), *self.window.at(i, j)
 

@@ -62,7 +62,7 @@ class Pool(Channelwise):
         return Pooled(result, self.mode, block[0], rows, columns, int(self.cell_counts(x.shape)[row, column]))
 
     def with_block(self, side: int, shape: Shape) -> Layer:
-        """Blocks that lie side by side stay so."""
+        """If the stride was the block's size, it follows the new size."""
         Pool(size=(side, side)).output_shape(shape)  # refuses one that would only fit by shrinking
         return replace(
             self, size=(side, side), stride=(side, side) if self.stride == self.size else self.stride

@@ -1,4 +1,4 @@
-"""ReLU keeps where a feature is, and drops where its opposite is."""
+"""ReLU turns negative numbers into 0. Without such a bend, a stack of layers would be one weighted sum."""
 
 from dataclasses import dataclass
 
@@ -16,7 +16,7 @@ class ReLU(Cellwise):
         return np.maximum(x, 0)
 
     def backward(self, dy: Array, y: Array, x: Array) -> tuple[Array]:
-        """A gate: the gradient passes where the value did."""
+        """From the loss's gradient for y to that for x. It is a gate: dy passes where the value did."""
         return (dy * (y > 0),)
 
     def explain(self, cell: Cell, result: float, x: Array) -> Rectified:

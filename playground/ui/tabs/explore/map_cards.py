@@ -26,6 +26,9 @@ _POOLS: dict[PoolMode, tuple[str, str]] = {
 }
 """The card's title, and the menu's entry for a size of block."""
 
+_NOT_POOLED = "No pooling: the map goes on at full size."
+_JOINED = "Next, it is joined with another layer's maps. The Network tab shows what follows."
+
 
 class MapCard(Card):
     def __init__(self, session: Session, figure: bool = False) -> None:
@@ -113,7 +116,6 @@ class PoolCard(MapCard):
         tip = "Max or average, the block's size, or no pooling"
         self.choice = Dropdown("Pooling", tip, self._fill_choices)
         self.absent = Caption(lines=4, centred=True)
-        self.absent.show_text("No pooling: the map goes on at full size.")
         self.absent.setMaximumHeight(10_000)
         self.absent.setSizePolicy(self.view.sizePolicy())
         self.column.insertWidget(2, self.absent)
@@ -133,6 +135,8 @@ class PoolCard(MapCard):
         if index is None or pool is None:
             self.heading.show_text(self.title)
             self.choice.show_choice("None")
+            after = self.session.scene.network.layers[self.session.stage.last + 1 :]
+            self.absent.show_text(_JOINED if after and after[0].joins else _NOT_POOLED)
             return
         block = window_of(self.session.trace, index).size
         title, choice = _POOLS[pool.mode]
