@@ -15,14 +15,19 @@ MAX_WEIGHTS = 64_000_000
 MAX_OUTPUTS = 2048
 
 
-def random_weights(shape: Shape, rng: np.random.Generator) -> Array:
-    """He initialisation: sized so that values neither fade nor swell from layer to layer."""
+def zero_weights(shape: Shape) -> Array:
     if prod(shape) > MAX_WEIGHTS:
         raise PlaygroundError(
             f"That would take {prod(shape):,} weights in one layer, and the limit is {MAX_WEIGHTS:,}. "
             "Pool first, or use fewer filters or neurons."
         )
-    return rng.standard_normal(shape, np.float32) * np.float32(np.sqrt(2 / prod(shape[1:])))
+    return np.zeros(shape, np.float32)
+
+
+def random_weights(shape: Shape, rng: np.random.Generator) -> Array:
+    """He initialisation: sized so that values neither fade nor swell from layer to layer."""
+    weights = rng.standard_normal(dtype=np.float32, out=zero_weights(shape))
+    return weights * np.float32(np.sqrt(2 / prod(shape[1:])))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -137,7 +137,7 @@ def test_a_scene_that_would_not_open_is_not_saved(mine, monkeypatch, limit):
 
 def test_captions_come_from_the_network():
     rng, scene = np.random.default_rng(0), starting_scene(network="digits").scene
-    deeper = building.add(scene, "Convolution", 1, rng).network
+    deeper = building.add(scene, "conv", 1, rng).network
     assert "some weights are random" in doubt(deeper.run(scene.picture))
     assert "the weights are random" in doubt(randomised(deeper, rng).run(scene.picture))
 

@@ -284,3 +284,20 @@ def test_the_evidence_tells_negative_cells_from_positive_ones(user):
     user.click(tab.softmax.bars, tab.softmax.bars.rects()[0])
     assert tab.details.arithmetic.pieces[0].clue.map.min() < 0
     assert "Rings are negative" in tab.details.heading.detail
+
+
+@pytest.mark.parametrize("after", [1, 4])
+def test_a_join_comes_and_goes_without_changing_the_answer(user, after):
+    tab = network_tab(user, "digits")
+    first, answer = user.session.scene.network, user.session.trace.probabilities
+    assert add(user, "Concatenate", after)
+    assert user.session.trace.probabilities == pytest.approx(answer, abs=1e-5)
+    assert not user.session.scene.network.untrained
+    user.click(user.window.toolbar.tabs["explore"])
+    assert "joined" in user.explore.pool.absent.text
+    network_tab(user)
+    pick(user, after + 1)
+    user.click(tab.layers.bar.remove)
+    assert not user.session.scene.network.untrained
+    for index, layer in first.weighted.items():
+        assert np.array_equal(user.session.scene.network.layers[index].weight, layer.weight)

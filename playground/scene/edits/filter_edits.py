@@ -2,17 +2,18 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from operator import is_
 from typing import Any
 
 import numpy as np
 
 from playground.errors import PlaygroundError
-from playground.nn.arrays import Array, Cell, Shape, centred, sealed
+from playground.nn.arrays import Array, Cell, centred, sealed
 from playground.nn.channels import rewired
 from playground.nn.layer import NEW
 from playground.nn.layers.conv import MAX_KERNEL
-from playground.nn.weighted import MAX_OUTPUTS, random_weights
+from playground.nn.weighted import MAX_OUTPUTS, random_weights, zero_weights
 from playground.scene.edits import layer_edits
 from playground.scene.scene import Scene
 
@@ -120,11 +121,7 @@ def _with_outputs(
     """Later layers give the new outputs weights of 0, so the answer stays; or with `rng`, random ones."""
     if len(kept) > MAX_OUTPUTS:
         raise PlaygroundError(f"A layer can have {MAX_OUTPUTS} filters at most.")
-
-    def fresh(shape: Shape) -> Array:
-        random = random_weights(shape, rng or np.random.default_rng(0))  # which refuses too many
-        return random if rng else np.zeros_like(random)
-
+    fresh = partial(random_weights, rng=rng) if rng else zero_weights
     layer = scene.network.weighted[index].with_outputs(np.array(kept), weights)
     network = rewired(scene.network, scene.input_shape, index, layer, np.array(kept), fresh)
     return scene.with_edited_network(network)

@@ -1,14 +1,18 @@
 """Pure edits of the list of layers. Weights that still fit are kept; those that must be new are random."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from playground.errors import PlaygroundError
-from playground.nn.channels import fitted
+from playground.nn.channels import fitted, rewired
 from playground.nn.explain import PoolMode
-from playground.nn.layer import PICTURE, Layer
+from playground.nn.layer import NEW, PICTURE, Layer
 from playground.nn.layers.pool import Pool
 from playground.nn.network import Network
+from playground.nn.weighted import zero_weights
 from playground.nn.window import NO_PADDING
 from playground.scene.scene import Scene
 from playground.scene.stages import Stage
@@ -26,6 +30,9 @@ def configure(scene: Scene, index: int, **settings: Any) -> Scene:
 def insert(scene: Scene, index: int, layer: Layer) -> Scene:
     """Put `layer` after layer index − 1. Whatever read that one now reads the new one."""
     layers = scene.network.layers
+    if layer.inputs[:1] == (index - 1,) and not scene.network.untrained:
+        shapes = scene.network.shapes(scene.input_shape)
+        layers = _read_as(scene, index - 1, layer.output_shape(*(shapes[i] for i in layer.inputs))[0])
     later = (_renumbered(old, index - 1, 1) for old in layers[index:])
     return refitted(scene, replace(scene.network, layers=(*layers[:index], layer, *later)))
 
@@ -37,8 +44,20 @@ def remove(scene: Scene, index: int) -> Scene:
     is_spare = index - 1 in layers[index].inputs and all(i in scene.network.sources(i + 1) for i in others)
     if layers[index].inputs and not is_spare:
         raise PlaygroundError("A skip connection ends at this layer, so it cannot be removed.")
+    if layers[index].inputs[:1] == (index - 1,):
+        layers = _read_as(scene, index, scene.network.shapes(scene.input_shape)[index - 1][0])
     later = (_renumbered(old, index, -1) for old in layers[index + 1 :])
     return refitted(scene, replace(scene.network, layers=(*layers[:index], *later)))
+
+
+def _read_as(scene: Scene, index: int, count: int) -> tuple[Layer, ...]:
+    """The layers, fitted to `count` channels from layer `index`. New ones weigh 0, so the answer stays."""
+    network, shape, kept = scene.network, scene.input_shape, np.arange(count)
+    kept[(have := network.shapes(shape)[index][0]) :] = NEW
+    if count != have:
+        with suppress(PlaygroundError):  # `refitted` then meets the same obstacle, and words it for this edit
+            network = rewired(network, shape, index, network.layers[index], kept, zero_weights)
+    return network.layers
 
 
 def set_pool(scene: Scene, stage: Stage, mode: PoolMode | None, size: int = 2) -> Scene:

@@ -262,7 +262,8 @@ class Contributions(Piece):
             draw_text(painter, row.adjusted(0, 0, -166, 0), label, 13, colour, "right", bold)
             bar = QRectF(row.right() - 112, row.top() + 4, 46 * value / largest, height - 8).normalized()
             painter.fillRect(bar, qcolour(theme().positive if value > 0 else theme().negative))
-            number_box = row.adjusted(row.width() - 64, 0, 0, 0)
+            # The longest numbers are negative, and their bars point the other way.
+            number_box = row.adjusted(row.width() - 108, 0, 0, 0)
             draw_text(painter, number_box, show_in_sum(value), 14, align="right", bold=bold)
         zero_line = QRectF(box.right() - 112.5, top, 1, height * len(self.items))
         painter.fillRect(zero_line, qcolour(theme().outline))
