@@ -73,11 +73,11 @@ class NumberStyle:
                 draw(int(x - width * half + 0.5), int(y + below), text)
 
     def _write_tiny(self, painter: QPainter, value: float, x: float, y: float) -> None:
-        """In hundredths it would read as 0. It gets its first digit in smaller print, or else says ≈0."""
+        """In hundredths it would read as 0. It gets its first digit in smaller print, or else only dots."""
         text = show(value, 1).replace("0.", ".")
         size = min(self.size, int(100 * (self.cell - 2) / text_width(text, 100)))
         if size < SMALLEST_TEXT:
-            text, size = "≈0", self.size
+            text, size = "−…" if value < 0 else "…", self.size
         painter.setFont(font(size))
         painter.drawText(round(x - text_width(text, size) / 2), int(y), text)
         painter.setFont(font(self.size))

@@ -51,8 +51,9 @@ class CurvesCard(Card):
         is_harder = points and trainer.state.settings.augment
         detail = "augmentation makes training pictures harder" if is_harder else "step by step"
         self.heading.show_text(self.title, detail)
-        self._captions[0].show_text("Loss (how wrong) by step" + (f": {now.held_out[0]:.2f}" if now else ""))
-        self._captions[1].show_text("% right by step" + (f": {100 * now.held_out[1]:.1f}" if now else ""))
+        loss, right = self._captions
+        loss.show_text(f"Loss (how wrong): {now.held_out[0]:.2f}" if now else "Loss (how wrong) by step")
+        right.show_text(f"Right: {100 * now.held_out[1]:.1f}%" if now else "% right by step")
         steps = [point.step for point in points]
         marker = now.step if now and trainer.state.looking_back is not None else None
         for index, chart, factor in ((0, self.loss, 1), (1, self.accuracy, 100)):
