@@ -2,6 +2,7 @@ import os
 import shutil
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the tests already run on every core
 
 import pytest
 from hypothesis import settings
@@ -15,6 +16,25 @@ from tests.user import User
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
 QStandardPaths.setTestModeEnabled(True)  # never touch the real settings and recovery files
+
+QUICK = (
+    "nn/test_every_kind.py",
+    "nn/test_gradients.py",
+    "scene/*.py",
+    "files/test_images.py",
+    "files/test_lessons.py",
+    "files/test_written_kernels.py",
+    "ui/test_explore.py",
+)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="run only the subset that suits every edit")
+
+
+def pytest_ignore_collect(collection_path, config):
+    is_left_out = collection_path.is_file() and not any(map(collection_path.match, QUICK))
+    return True if config.getoption("quick") and is_left_out else None
 
 
 @pytest.fixture(autouse=True)

@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from playground.insight.feature_visualisation import STEPS, Growth
 from playground.insight.patches import Survey, source_pictures
 from playground.nn.arrays import Array, Shape
 from playground.nn.layer import PICTURE
 from playground.nn.network import Network
+from playground.scene.kernels import kernel_tile
 
 PATCHES = 8
 FILTERS_A_DEPTH = 4
@@ -23,11 +22,6 @@ class Portrait:
     """Only a filter that reads the picture itself has weights that look like anything."""
     patches: list[Array] = field(default_factory=list)
     grown: Array | None = None
-
-
-def kernel_tile(kernel: Array) -> Array:
-    """Grey is 0; lighter, or more of a colour, is a larger weight."""
-    return np.asarray(0.5 + kernel / 2 / max(float(np.abs(kernel).max()), 1e-30), np.float32)
 
 
 class Inspection:

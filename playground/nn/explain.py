@@ -68,7 +68,6 @@ class Formula(Explanation):
         return self.numbers[0]
 
 
-@dataclass(frozen=True, eq=False)
 class Rectified(Formula):
     """ReLU's, which is drawn with its graph."""
 

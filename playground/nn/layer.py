@@ -189,7 +189,6 @@ class Layer(ABC):
             )
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
 class Channelwise(Layer):
     """Output channel c carries on input channel c, and the layer has no numbers of its own for it."""
 
@@ -200,7 +199,6 @@ class Channelwise(Layer):
         return self
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
 class Cellwise(Channelwise):
     """Each output cell comes from the input cell in the same place, and from no other."""
 
@@ -213,7 +211,6 @@ class Cellwise(Channelwise):
         return (reach,) * len(shapes)
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
 class Listwise(Channelwise):
     """Each number of a list is set against all the others."""
 

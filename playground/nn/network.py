@@ -13,7 +13,7 @@ from playground.errors import PlaygroundError
 from playground.nn.arrays import Array, Cell, Shape, all_finite, sealed
 from playground.nn.explain import Explanation
 from playground.nn.fast import quick
-from playground.nn.fast.rerun import picture_patch, rerun
+from playground.nn.fast.rerun import WORTH_IT_FROM, picture_patch, rerun
 from playground.nn.layer import PICTURE, Layer
 from playground.nn.layers.conv import Conv
 from playground.nn.layers.pool import Pool
@@ -171,7 +171,7 @@ class Network:
                 if index < len(outputs):
                     continue
                 x = [prepared.values if i == PICTURE else outputs[i] for i in sources]
-                if previous and len(x) == 1 and index < len(previous.outputs):
+                if previous and len(x) == 1 and x[0].size >= WORTH_IT_FROM and index < len(previous.outputs):
                     old = previous.network.layers[index], previous.input(index), previous.outputs[index]
                     y, patches[index] = rerun(layer, x[0], patches.get(sources[0]), *old)
                 else:
@@ -234,11 +234,8 @@ class Trace:
     def explain(self, layer: int, cell: Cell) -> Explanation:
         """The inputs and weights that made one cell of one layer's output."""
         shape = self.outputs[layer].shape if 0 <= layer < len(self.outputs) else ()
-        if (
-            not shape
-            or len(cell) != len(shape)
-            or not all(0 <= i < n for i, n in zip(cell, shape, strict=True))
-        ):
+        is_inside = len(cell) == len(shape) and all(0 <= i < n for i, n in zip(cell, shape, strict=True))
+        if not (shape and is_inside):
             raise PlaygroundError(f"Layer {layer} has no cell {cell}. See the shapes of trace.outputs.")
         inputs = (self.output(i) for i in self.network.sources(layer))
         return self.network.layers[layer].explain(cell, float(self.outputs[layer][tuple(cell)]), *inputs)

@@ -88,3 +88,8 @@ def normalise(kernel: Array) -> Array:
     if not size:
         raise PlaygroundError("Every weight is 0, so there is nothing to normalise.")
     return np.asarray(weights / (abs(total) if abs(total) > size * 1e-6 else size / 2), np.float32)
+
+
+def kernel_tile(kernel: Array) -> Array:
+    """As a picture: grey is 0; lighter, or more of a colour, is a larger weight."""
+    return np.asarray(0.5 + kernel / 2 / max(float(np.abs(kernel).max()), 1e-30), np.float32)

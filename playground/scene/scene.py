@@ -41,10 +41,6 @@ class Scene:
         return self.with_network(replace(network, is_edited=True))
 
     def arrays(self) -> Iterator[Array]:
-        for part in (
-            self.picture,
-            self.original or self.picture,
-            *self.network.layers,
-            *chain(*self.examples.values()),
-        ):
+        pictures = self.picture, self.original or self.picture, *chain(*self.examples.values())
+        for part in (*pictures, *self.network.layers):
             yield from (value for value in vars(part).values() if isinstance(value, np.ndarray))

@@ -47,7 +47,7 @@ def rerun(
         start = max(first - margin, 0)
         band = quick(layer).forward(x[channels, start * stride : (last + margin) * stride])
         fresh, patch = band[:, first - start : last - start], Patch(channels, slice(first, last))
-    elif x is old_x and x.size >= WORTH_IT_FROM and (filters := _edited_filter(layer, old)):
+    elif x is old_x and (filters := _edited_filter(layer, old)):
         fresh, patch = quick(filters[0]).forward(x), Patch(channels=filters[1])
     else:
         return quick(layer).forward(x), None

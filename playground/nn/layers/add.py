@@ -1,7 +1,6 @@
 """Where a skip connection rejoins."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -13,7 +12,6 @@ from playground.nn.layer import Cellwise, Channels, Layer
 _MEANING = "A skip connection adds earlier maps back, so the layers between need only learn a change."
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
 class Add(Cellwise):
     def forward(self, a: Array, b: Array) -> Array:
         return a + b

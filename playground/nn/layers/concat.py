@@ -1,7 +1,6 @@
 """Concatenation: two layers' maps go on together, so that the next layer can read both."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,7 +10,6 @@ from playground.nn.explain import Copied
 from playground.nn.layer import PICTURE, Channelwise, Layer, Reach
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
 class Concat(Channelwise):
     def forward(self, a: Array, b: Array) -> Array:
         """(m, rows, columns) and (n, rows, columns) → (m + n, rows, columns)."""

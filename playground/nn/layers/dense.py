@@ -1,7 +1,6 @@
 """A fully connected layer: every output weighs every input."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,7 +11,6 @@ from playground.nn.layer import Layer, Reach, Setting, everything
 from playground.nn.weighted import MAX_OUTPUTS, Weighted, random_weights
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
 class Dense(Weighted):
     """x: (inputs,), weight: (outputs, inputs), bias and y: (outputs,)."""
 

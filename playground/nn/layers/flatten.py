@@ -1,6 +1,5 @@
 """The cells of every map in one list: map by map, each in reading order."""
 
-from dataclasses import dataclass
 from math import prod
 
 import numpy as np
@@ -10,7 +9,6 @@ from playground.nn.explain import Copied
 from playground.nn.layer import Channels, Channelwise, Reach
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
 class Flatten(Channelwise):
     def forward(self, x: Array) -> Array:
         """(channels, rows, columns) → (channels × rows × columns,)."""

@@ -1,7 +1,5 @@
 """ReLU turns negative numbers into 0. Without such a bend, a stack of layers would be one weighted sum."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from playground.nn.arrays import Array, Cell
@@ -9,7 +7,6 @@ from playground.nn.explain import Rectified
 from playground.nn.layer import Cellwise
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
 class ReLU(Cellwise):
     def forward(self, x: Array) -> Array:
         """y = max(0, x), in any shape."""

@@ -1,7 +1,5 @@
 """Proportions, which do not depend on a picture's size or brightness."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from playground.nn.arrays import Array, Cell
@@ -9,7 +7,6 @@ from playground.nn.explain import ShareOfTotal
 from playground.nn.layer import Listwise
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
 class Share(Listwise):
     def forward(self, x: Array) -> Array:
         """y[i] = x[i] ÷ Σ |x|, or 0 when there is nothing to share."""

@@ -1,7 +1,5 @@
 """Softmax turns the classes' scores into probabilities."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from playground.nn.arrays import Array, Cell
@@ -9,7 +7,6 @@ from playground.nn.explain import Probability
 from playground.nn.layer import Listwise
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
 class Softmax(Listwise):
     def forward(self, x: Array) -> Array:
         """y[k] = e^x[k] ÷ Σ e^x. Taking the top score from all changes no share, and prevents overflow."""

@@ -12,19 +12,12 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 
 from playground.errors import PlaygroundError
-from playground.files import lessons, pretrained
+from playground.files import lessons, pictures, pretrained
 from playground.files.examples import GRIDS, PHOTOS, load_example
 from playground.files.lessons import Lesson
 from playground.files.networks import BUILT_IN, load_network, save_model
 from playground.files.opening import Content, OpenedScene, open_file, picture_for
 from playground.files.picture_rows import PictureRows
-from playground.files.pictures import (
-    IMAGE_SUFFIXES,
-    TABLE_SUFFIXES,
-    load_picture,
-    picture_from_text,
-    read_picture,
-)
 from playground.files.scenes import SUFFIX
 from playground.nn.network import Network, Trace
 from playground.scene.picture import Picture
@@ -38,9 +31,9 @@ from playground.ui.state.session import Session
 from playground.ui.widgets.controls import Menu
 from playground.ui.widgets.notice import say
 
-_IMAGES = " ".join(f"*{suffix}" for suffix in IMAGE_SUFFIXES)
+_IMAGES = " ".join(f"*{suffix}" for suffix in pictures.IMAGE_SUFFIXES)
 _NUMBER_ON_A_LINE = re.compile(r"^\W*\d[\d\W]*(e[-+]?\d+\s*)?$", re.IGNORECASE | re.MULTILINE)
-_TABLES = " ".join(f"*{suffix}" for suffix in TABLE_SUFFIXES)
+_TABLES = " ".join(f"*{suffix}" for suffix in pictures.TABLE_SUFFIXES)
 
 
 class Documents:
@@ -48,11 +41,8 @@ class Documents:
         self._window, self._session, self._play = window, session, play
 
     def choose_and_open(self) -> None:
-        kinds = [
-            f"Files that it opens (*{SUFFIX} *{lessons.SUFFIX} *.onnx {_IMAGES} {_TABLES})",
-            "All files (*)",
-        ]
-        if path := choose_file(self._window, "Open", kinds):
+        known = f"Files that it opens (*{SUFFIX} *{lessons.SUFFIX} *.onnx {_IMAGES} {_TABLES})"
+        if path := choose_file(self._window, "Open", [known, "All files (*)"]):
             self.open(path)
 
     def open(self, path: Path) -> None:
@@ -69,7 +59,7 @@ class Documents:
     def open_numbers(self, take: Callable[[Picture], object], path: Path | None = None) -> None:
         path = path or choose_file(self._window, "Open numbers", [f"Numbers ({_TABLES})", "All files (*)"])
         if path:
-            Job(self._window, f"Opening {path.name}…", partial(load_picture, path), take)
+            Job(self._window, f"Opening {path.name}…", partial(pictures.load_picture, path), take)
 
     def receive(self, data: QMimeData | None) -> None:
         """Take in what was pasted or dropped."""
@@ -81,14 +71,14 @@ class Documents:
             self.open(files[0])
         elif data.hasImage() and not _are_cells(data):
             encoded = bytes(data.data("image/png").data()) or png_bytes(QImage(data.imageData()))
-            read = partial(read_picture, io.BytesIO(encoded), "Pasted image")
+            read = partial(pictures.read_picture, io.BytesIO(encoded), "Pasted image")
             Job(self._window, "Reading the image…", read, pasted)
         elif data.hasUrls():
             raise PlaygroundError(
                 "That is a web address. Copy the image itself, or save it and open the file."
             )
         elif data.text().strip():
-            read = partial(picture_from_text, data.text(), "Pasted numbers")
+            read = partial(pictures.picture_from_text, data.text(), "Pasted numbers")
             Job(self._window, "Reading the numbers…", read, pasted)
         else:
             raise PlaygroundError(
@@ -128,11 +118,8 @@ class Documents:
         both_photos = scene.picture.untouched_example in PHOTOS and picture_for(network).example in PHOTOS
         # So does a scribble on a small example grid, which is too coarse to draw on for this network.
         too_coarse = scene.picture.example in GRIDS and scene.picture.size < (network.preparation.size or ())
-        if (
-            (scene.picture.untouched_example or too_coarse)
-            and not both_photos
-            and scene.network.name != network.name
-        ):
+        makes_way = (scene.picture.untouched_example or too_coarse) and not both_photos
+        if makes_way and scene.network.name != network.name:
             scene = scene.with_picture(picture_for(network))
         before, scene = self._session.scene, scene.with_network(network)
 

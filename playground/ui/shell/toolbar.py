@@ -125,11 +125,8 @@ class Toolbar(QFrame):
     def _fill_pictures(self, menu: Menu) -> None:
         def add(examples: dict[str, str], to: Menu) -> None:
             for name, title in examples.items():
-                to.add(
-                    title,
-                    partial(self._documents.show_example, name),
-                    name == self._session.scene.picture.untouched_example,
-                )
+                is_shown = name == self._session.scene.picture.untouched_example
+                to.add(title, partial(self._documents.show_example, name), is_shown)
 
         add(GRIDS, menu)
         add(DRAWINGS, menu.submenu("Drawings"))
@@ -143,9 +140,8 @@ class Toolbar(QFrame):
     def _fill_networks(self, menu: Menu) -> None:
         for name, built_in in BUILT_IN.items():
             use = partial(self._documents.use_network, name)
-            menu.add(
-                f"{name}\t{built_in.description}", use, name == self._session.scene.network.untouched_name
-            )
+            is_in_use = name == self._session.scene.network.untouched_name
+            menu.add(f"{name}\t{built_in.description}", use, is_in_use)
         menu.addSeparator()
         menu.add("Open an ONNX model…", self._documents.choose_and_open)
         menu.add("Save this network as ONNX…", self._documents.export_model)

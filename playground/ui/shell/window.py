@@ -13,6 +13,7 @@ from playground.ui.shell.actions import Submenu, menus
 from playground.ui.shell.desk import Desk
 from playground.ui.shell.panel_menu import show_panel_menu
 from playground.ui.shell.recovery import Recovery
+from playground.ui.shell.saving import Saving
 from playground.ui.shell.toolbar import Toolbar
 from playground.ui.widgets.canvas import ChangeDetector
 from playground.ui.widgets.controls import Menu
@@ -107,10 +108,8 @@ class MainWindow(Desk):
         self.session.trainer.stop()
         classroom = self.classroom if "classroom" in vars(self) else None
         event.ignore()  # so that the window stays if a question ends in a refusal
-        attempt(
-            self,
-            lambda: event.setAccepted((not classroom or classroom.may_close()) and self.saving.may_close()),
-        )
+        owners: list[Classroom | Saving] = [classroom, self.saving] if classroom else [self.saving]
+        attempt(self, lambda: event.setAccepted(all(owner.may_close() for owner in owners)))
         if event.isAccepted():
             if classroom:
                 classroom.close()

@@ -13,14 +13,14 @@ from playground.scene.history import History
 from playground.scene.picture import Picture
 from playground.scene.view.selection import Selection
 from playground.ui.state.brush import Brush
-from playground.ui.state.inspector import Inspector
 from playground.ui.state.loan import Loan
 from playground.ui.state.model import SceneModel
-from playground.ui.state.stress_lab import StressLab
 from playground.ui.state.trainer import Trainer
 
 if TYPE_CHECKING:
     from playground.lessons.practice import Practice
+    from playground.ui.state.inspector import Inspector
+    from playground.ui.state.stress_lab import StressLab
 
 
 class Session(SceneModel):
@@ -32,15 +32,25 @@ class Session(SceneModel):
         self.scene_changed.connect(self._follow_picture)
         self.loan = Loan(self, self._set_tools_aside)
         self.trainer = Trainer(self)
-        self.inspector = Inspector(self, self.trainer)
-        self.stress = StressLab(self, self.trainer)
         self.is_snapshot = False
 
     @cached_property
     def practice(self) -> "Practice":
-        from playground.lessons.practice import Practice  # not needed to start
+        from playground.lessons.practice import Practice  # these three are not needed to start
 
         return Practice()
+
+    @cached_property
+    def inspector(self) -> "Inspector":
+        from playground.ui.state.inspector import Inspector
+
+        return Inspector(self, self.trainer)
+
+    @cached_property
+    def stress(self) -> "StressLab":
+        from playground.ui.state.stress_lab import StressLab
+
+        return StressLab(self, self.trainer)
 
     def snapshot(self) -> "Session":
         """The same view with a life of its own, for a figure."""

@@ -97,14 +97,9 @@ class LessonEditor(QDialog):
         self.play = Button("Try it", "Play the lesson from this step", self._try)
         self.save = Button("Save…", "As one file to share", self._save)
         column = QVBoxLayout(self)
-        for widget in (
-            self.title,
-            row(self.add, None, self.up, self.down, self.remove, self.undo, spacing=3),
-            self.steps,
-            self._fields,
-            advice,
-            row(self.file, None, self.play, self.save, Button("Close", "The draft is kept", self.hide)),
-        ):
+        above = row(self.add, None, self.up, self.down, self.remove, self.undo, spacing=3)
+        below = row(self.file, None, self.play, self.save, Button("Close", "The draft is kept", self.hide))
+        for widget in (self.title, above, self.steps, self._fields, advice, below):
             column.addWidget(widget)
         for button in self.findChildren(Button):
             button.setAutoDefault(False)
@@ -172,13 +167,8 @@ class LessonEditor(QDialog):
         wrong = [line.strip() for line in self.wrong.toPlainText().splitlines() if line.strip()]
         # In order, so that the right one's place gives nothing away.
         choices = tuple(sorted({answer, *wrong}, key=lambda text: (len(text), text))) if wrong else ()
-        steps = self._with(
-            note=self.note.toPlainText(),
-            ask=self.ask.text(),
-            answer=answer,
-            choices=choices,
-            why=self.why.text(),
-        )
+        note, ask, why = self.note.toPlainText(), self.ask.text(), self.why.text()
+        steps = self._with(note=note, ask=ask, answer=answer, choices=choices, why=why)
         if self._typing_in != (place := (self._index, self.sender())):  # each field's typing is one undo step
             self._earlier.append(self.lesson.steps)
             self._typing_in = place

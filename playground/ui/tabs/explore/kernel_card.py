@@ -10,7 +10,6 @@ from PySide6.QtGui import QFocusEvent
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from playground.files.pictures import picture_from_text
-from playground.insight.inspection import kernel_tile
 from playground.nn.arrays import Array, Cell, times
 from playground.nn.layer import STRIDE
 from playground.nn.layers.conv import Conv
@@ -18,6 +17,7 @@ from playground.scene import kernels
 from playground.scene.edits import filter_edits, layer_edits
 from playground.scene.edits.filter_edits import set_kernel, set_weight
 from playground.scene.explain.labels import channel_name
+from playground.scene.kernels import kernel_tile
 from playground.scene.numbers import show, whole_number
 from playground.scene.picture import Picture
 from playground.scene.scene import Scene
