@@ -122,7 +122,7 @@ class LessonEditor(QDialog):
     def _fill(self, index: int) -> None:
         # The steps hold the photos that were opened for them, so undo need not hold as many again.
         held = sum(len(step.scene) for step in self.lesson.steps)
-        self._session.loan.users_own[0].max_bytes = max(MAX_BYTES - 3 * held, MAX_BYTES // 5)
+        self._session.loan.users_own[0].max_bytes = max(MAX_BYTES - 10 * held, MAX_BYTES // 10)
         self.title.setText(self.lesson.title)
         self.steps.blockSignals(True)
         self.steps.clear()
