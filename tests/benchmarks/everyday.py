@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
@@ -154,10 +155,11 @@ def pausing_and_cancelling(folder):
 
 
 with tempfile.TemporaryDirectory() as scratch:
-    here, source = Path(scratch), photo_image(700, 500)
+    here, rng = Path(scratch), np.random.default_rng(0)
     for n in range(5000):
         (kind := here / "5000" / str(n % 5)).mkdir(parents=True, exist_ok=True)
-        source.crop((n % 400, n % 5 * 60, n % 400 + 213, n % 5 * 60 + 160)).save(kind / f"{n}.jpg")
+        clouds = Image.fromarray(rng.integers(0, 256, (12, 16, 3), np.uint8))  # crops would be near-copies
+        clouds.resize((213, 160)).save(kind / f"{n}.jpg")
     print(f"{'ms':62}{'all':>8}{'stall':>8}")
     in_the_window(here)
     pausing_and_cancelling(here / "40")
