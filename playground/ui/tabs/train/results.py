@@ -52,8 +52,8 @@ class CurvesCard(Card):
         detail = "augmentation makes training pictures harder" if is_harder else "step by step"
         self.heading.show_text(self.title, detail)
         loss, right = self._captions
-        loss.show_text(f"Loss (how wrong): {now.held_out[0]:.2f}" if now else "Loss (how wrong) by step")
-        right.show_text(f"Right: {100 * now.held_out[1]:.1f}%" if now else "% right by step")
+        loss.show_text(f"Loss at step {now.step:,}: {now.held_out[0]:.2f}" if now else "Loss (how wrong)")
+        right.show_text(f"Right at step {now.step:,}: {100 * now.held_out[1]:.1f}%" if now else "% right")
         steps = [point.step for point in points]
         marker = now.step if now and trainer.state.looking_back is not None else None
         for index, chart, factor in ((0, self.loss, 1), (1, self.accuracy, 100)):
